@@ -1,0 +1,111 @@
+"""Tools as a model sees them, and the calls that only the client can make."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from gateway.domain.source import Arguments, WidgetId
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    name: str
+    description: str
+    # A JSON Schema for the arguments.
+    schema: Mapping[str, Any]
+    # What a user would call it, such as "Financial Data get_company_revenue_data"; None for the gateway's own tools.
+    title: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """A model's call of a tool, by its `ToolSpec.name`."""
+
+    id: str
+    name: str
+    # JSON as the model wrote it, which may be malformed.
+    arguments: str
+
+
+@dataclass(frozen=True, slots=True)
+class Param:
+    name: str
+    type: str = "text"
+    description: str = ""
+    # The value on the dashboard, else the default; None if there is neither.
+    value: Any = None
+    options: tuple[str, ...] = ()
+    # Whether the client can look the options up, and the parameters whose values that needs: (sent as, taken from).
+    has_lookup: bool = False
+    lookup_needs: tuple[tuple[str, str], ...] = ()
+    multiple: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Widget:
+    """Data that the client can fetch."""
+
+    id: WidgetId
+    name: str
+    tier: Literal["pinned", "dashboard", "catalogue"]
+    description: str = ""
+    category: str = ""
+    columns: tuple[str, ...] = ()
+    params: tuple[Param, ...] = ()
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return {param.name: param.value for param in self.params if param.value is not None}
+
+
+@dataclass(frozen=True, slots=True)
+class ClientTool:
+    """An MCP tool that the client runs."""
+
+    server_id: str
+    # "<server name>_<tool id>", exactly as the client gave it.
+    name: str
+    description: str = ""
+    schema: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class FetchWidgets:
+    widgets: tuple[tuple[WidgetId, Arguments], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class LookUpOptions:
+    widget: WidgetId
+    param: str
+    arguments: Arguments
+
+
+@dataclass(frozen=True, slots=True)
+class RunTool:
+    server_id: str
+    name: str
+    arguments: Arguments
+
+
+ClientCall = FetchWidgets | LookUpOptions | RunTool
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """A call that the client has made for the current question, and what came of it."""
+
+    call: ClientCall
+    # The ids of the materials that it returned, failures included.
+    materials: tuple[str, ...] = ()
+    # A result that is for the model alone and is no evidence, such as a parameter's options.
+    reply: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """What the pipeline needs in order to resume after a client's call. It comes back untrusted."""
+
+    round: int = 0
+    # The calls that the gateway ran itself, without their results.
+    calls: tuple[ToolCall, ...] = ()

@@ -1,0 +1,93 @@
+"""What a file or a result says, whatever its format was and whoever supplied it."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
+
+from gateway.domain.locator import CellAt, JsonPointer, Locator, OnPage, Span
+
+Cell = str | int | float | bool | None
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Table:
+    """A rectangle of cells, as saved: text files give strings, JSON and workbooks give numbers too.
+
+    Records have `keys`, and their `rows` hold data alone. A grid has no keys, and its `rows` include its title,
+    header and empty rows. Dates that a workbook holds as dates are ISO strings.
+    """
+
+    rows: Sequence[Sequence[Cell]]
+    keys: tuple[str, ...] | None = None
+    # One label for each column: the keys, or a grid's header rows joined from the top down.
+    labels: tuple[str, ...] = ()
+    # The index of the first row below the title and header rows.
+    body: int = 0
+    # What stands above the header, inside the grid or before it: caption, heading, scale line.
+    title: str = ""
+    sheet: str | None = None
+    decimal_comma: bool = False
+    # Whether 01/02/2024 is the first of February; None where the table does not settle it.
+    day_first: bool | None = None
+    # For a table set within running text (PDF, Markdown): its extent, and each cell's (start, end), in `Content.text`.
+    extent: Span | None = None
+    spans: Sequence[Sequence[tuple[int, int] | None]] | None = None
+    # For a table found within nested JSON: each cell's JSON Pointer.
+    pointers: Sequence[Sequence[str]] | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Content:
+    """Running text and tables. One object serves every request that brings the same bytes."""
+
+    # SHA-256 of what was supplied, in hex.
+    digest: str
+    text: str = ""
+    tables: tuple[Table, ...] = ()
+    # For a PDF: where each page starts in `text`, and the file, from which boxes and pictures are made.
+    pages: tuple[int, ...] = ()
+    pdf: bytes | None = field(default=None, repr=False)
+    # For nested JSON: where each long string starts in `text`, with its JSON Pointer, in order.
+    strings: tuple[tuple[int, str], ...] = ()
+    # What the user should know about the reading, such as pages that are scans.
+    notes: tuple[str, ...] = ()
+    _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
+
+    def derive(self, build: Callable[["Content"], T]) -> T:
+        """`build(self)`, kept for as long as this content is. `build` is a module-level function or class."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        return cast(T, self._derived[build])
+
+    def page_at(self, offset: int) -> int:
+        return bisect_right(self.pages, offset)
+
+    def locate_span(self, start: int, end: int) -> Locator:
+        if self.pages:
+            return OnPage(self.page_at(start), start, end)
+        if self.strings:
+            return JsonPointer(self.strings[bisect_right(self.strings, start, key=lambda entry: entry[0]) - 1][1])
+        return Span(start, end)
+
+    def locate_cell(self, table: int, row: int, column: int) -> Locator:
+        holder = self.tables[table]
+        if holder.pointers is not None:
+            return JsonPointer(holder.pointers[row][column])
+        if holder.spans is not None and (span := holder.spans[row][column]):
+            return self.locate_span(*span)
+        return CellAt(table, row, column)
+
+
+def cell_text(cell: Cell) -> str:
+    """A cell as it is quoted: 412537000.0 is 412537000, and an empty cell is ''."""
+    match cell:
+        case None:
+            return ""
+        case bool():
+            return str(cell).lower()
+        case float():
+            return f"{cell:.15g}"
+        case _:
+            return str(cell)

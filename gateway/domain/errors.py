@@ -1,0 +1,28 @@
+"""Errors whose message is written for the user and holds no secret."""
+
+
+class GatewayError(Exception):
+    pass
+
+
+class Unreadable(GatewayError):
+    """A source cannot be used. The message finishes the sentence "NAME could not be read: "."""
+
+
+class ModelError(GatewayError):
+    def __init__(self, message: str, *, transient: bool = False) -> None:
+        super().__init__(message)
+        # Whether asking again may help.
+        self.transient = transient
+
+
+class ToolError(GatewayError):
+    """A call cannot be carried out. The model is told why, and may try again."""
+
+
+class Refused(GatewayError):
+    """A request is past a limit. Reading a body that is too large raises it."""
+
+
+class StorageUnavailable(GatewayError):
+    pass

@@ -1,0 +1,76 @@
+"""What the pipeline says, in order. A stream ends with exactly one of ToolRequest, Finished and Failure.
+
+The `Text` events add up to the report's answer. A `Claim` comes when the text sent so far ends where the claim
+ends, so a door can place a mark or a citation there.
+"""
+
+from collections.abc import AsyncGenerator, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from gateway.domain.calls import ClientCall, Progress
+from gateway.domain.claim import Claim
+from gateway.domain.content import Cell
+from gateway.domain.question import Question
+from gateway.domain.report import Report
+from gateway.domain.source import Source
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class RowEnd:
+    """The text sent so far ends with the last cell of a table row, before any closing pipe."""
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """Progress, in plain text. A warning is among the report's notices too."""
+
+    message: str
+    details: Mapping[str, str] = field(default_factory=dict)
+    warning: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Artifact:
+    """A table or chart whose every value is a source's cell or a query's result."""
+
+    kind: Literal["table", "line", "bar", "scatter", "pie"]
+    title: str
+    description: str
+    # A chart's first column is its x axis or its labels, and the others are its series.
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    source: Source
+
+
+@dataclass(frozen=True, slots=True)
+class ToolRequest:
+    call: ClientCall
+    progress: Progress
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    report: Report
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """The answer is incomplete. The message is plain text, fit to show to the user."""
+
+    message: str
+    # What had been said and judged until then.
+    report: Report = field(default_factory=Report)
+    # True if a limit turned the question away before any work was done.
+    refused: bool = False
+
+
+Event = Text | Claim | RowEnd | Step | Artifact | ToolRequest | Finished | Failure
+
+# The pipeline as a door sees it. Closing the generator, or cancelling its reader, stops the model.
+Answerer = Callable[[Question], AsyncGenerator[Event, None]]

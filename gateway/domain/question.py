@@ -1,0 +1,60 @@
+"""A question, as any door hands it to the pipeline."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from gateway.domain.calls import ClientTool, Exchange, Progress, Widget
+from gateway.domain.material import Material
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Who asks. Tasks, conversations and rate limits belong to `id`."""
+
+    # "key:<name>", "platform:<user id>" or "anonymous".
+    id: str
+
+
+ANONYMOUS = Caller("anonymous")
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    role: Literal["user", "assistant"]
+    # Without a client's citation markers.
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """A model or MCP server that the request names, at an address that the door has accepted."""
+
+    # The model's or the server's name.
+    name: str
+    url: str = field(repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # True only for the configured platform. Any other address is held to the fetch rules on every connection.
+    trusted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    text: str
+    materials: tuple[Material, ...] = ()
+    history: tuple[Turn, ...] = ()
+    caller: Caller = ANONYMOUS
+    # A text to check as it stands. No model is asked.
+    draft: str | None = None
+    timezone: str | None = None
+
+    # What the client can do for the model, and what it has done for this question so far.
+    widgets: tuple[Widget, ...] = ()
+    client_tools: tuple[ClientTool, ...] = ()
+    exchanges: tuple[Exchange, ...] = ()
+    progress: Progress = field(default_factory=Progress)
+    shows_artifacts: bool = False
+
+    # An OpenAI-compatible model to use in place of the configured one, and MCP servers beside the configured ones.
+    model: Endpoint | None = None
+    mcp_servers: tuple[Endpoint, ...] = ()

@@ -1,0 +1,126 @@
+"""The words that every door and the terminal use for verdicts, places and warnings."""
+
+import json
+import re
+from collections.abc import Iterable
+
+from gateway.domain.claim import Claim, Evidence, Fault, Verdict
+from gateway.domain.locator import CellAt, JsonPointer, OnPage, Span
+from gateway.domain.report import Report
+from gateway.domain.source import Arguments, Origin, Source
+
+VERDICT_WORDS = {
+    Verdict.SUPPORTED: "Supported",
+    Verdict.COMPUTED: "Computed",
+    Verdict.PARTIAL: "Related",
+    Verdict.UNSUPPORTED: "Not traced",
+    Verdict.CONTRADICTED: "Contradicted",
+}
+CLOSING_TITLE = "Check before you rely on this"
+NOTES_TITLE = "About the sources"
+
+
+def mark(claim: Claim) -> str:
+    """What follows a claim in the text, or stands in place of a withheld one. Safe as Markdown."""
+    if claim.withheld:
+        return "⚠ (claim withheld)"
+    if not claim.warns:
+        return ""
+    return " ⚠ (source differs)" if claim.verdict is Verdict.CONTRADICTED else " ⚠ (not traced)"
+
+
+def cited(claim: Claim) -> dict[Source, list[Evidence]]:
+    """The evidence to cite, by source. A claim that is not traced gets no citation that would seem to back it."""
+    groups: dict[Source, list[Evidence]] = {}
+    if claim.verdict is Verdict.UNSUPPORTED:
+        return groups
+    for evidence in claim.evidence:
+        if evidence.source.origin.citable and (evidence.role == "conflict" or not claim.warns):
+            groups.setdefault(evidence.source, []).append(evidence)
+    return groups
+
+
+def source_title(origin: Origin) -> str:
+    """A source's name. A tool with a matching widget goes by that widget's name and a star."""
+    if origin.match:
+        return f"{origin.match.name}*"
+    return origin.filename or origin.name
+
+
+def arguments_in_words(arguments: Arguments) -> str:
+    return ", ".join(
+        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in arguments.items()
+    )
+
+
+def place(evidence: Evidence) -> str:
+    """Where in its source the evidence stands, such as "page 46, Net sales, 2018" or "Sheet1!B7"."""
+    content = evidence.source.content
+    labels = [label for label in (evidence.row_label, evidence.column_label) if label]
+    match evidence.locator:
+        case CellAt(table, row, column) if (sheet := content.tables[table].sheet) is not None:
+            where = [f"{sheet}!{column_letters(column)}{row + 1}"]
+        case CellAt(table, row, column):
+            where = [f"table {table + 1}"] if len(content.tables) > 1 else []
+            where += [] if evidence.row_label else [f"row {row + 1}"]
+            labels += [] if evidence.column_label else [f"column {column + 1}"]
+        case OnPage(page=page):
+            where = [f"page {page}"]
+        case Span(start=start):
+            where = [f"line {content.text.count(chr(10), 0, start) + 1}"]
+        case JsonPointer(pointer):
+            return pointer
+    return ", ".join(where + labels)
+
+
+def column_letters(column: int) -> str:
+    rest, last = divmod(column, 26)
+    return (column_letters(rest - 1) if rest else "") + chr(ord("A") + last)
+
+
+def warning_lines(claims: Iterable[Claim]) -> list[str]:
+    """One line of plain text for each figure or quotation that drew a warning."""
+    return list(dict.fromkeys(_warning(claim, fault) for claim in claims for fault in claim.faults))
+
+
+def _warning(claim: Claim, fault: Fault) -> str:
+    stated = "A claim was withheld" if claim.withheld else shorten(fault.stated, 120)
+    if fault.instead is None:
+        return f"{stated}: {'it ' if claim.withheld else ''}could not be traced to the sources."
+    places = "; ".join(f"{source_title(each.source.origin)}, {place(each)}" for each in fault.evidence[:3])
+    return f"{stated}: the sources give {fault.instead}" + (f" ({places})." if places else ".")
+
+
+def closing(report: Report, notices: Iterable[str] = ()) -> str:
+    """The Markdown that ends an answer: its warnings, and the notices that the door has not shown as steps."""
+    sections = ((f"⚠ {CLOSING_TITLE}", warning_lines(report.claims)), (NOTES_TITLE, list(notices)))
+    lists = "".join(
+        f"\n\n**{title}**\n" + "".join(f"\n- {markdown_text(line)}" for line in lines)
+        for title, lines in sections
+        if lines
+    )
+    return fence_closer(report.answer) + lists if lists else ""
+
+
+def fence_closer(answer: str) -> str:
+    """What ends a code fence that the answer left open, so that later text is not shown as code."""
+    opened = ""
+    for fence, rest in re.findall(r"^ {0,3}(`{3,}|~{3,})(.*)$", answer, re.MULTILINE):
+        if not opened and fence[0] not in rest:
+            opened = fence
+        elif opened and fence.startswith(opened) and not rest.strip():
+            opened = ""
+    return f"\n{opened}" if opened else ""
+
+
+def markdown_text(text: str) -> str:
+    """Plain text on one line, escaped so that Markdown shows it as it is."""
+    line = re.sub(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+    line = re.sub(r"^(\d+)([.)] )", r"\1\\\2", re.sub(r"^(?:[#>]|[+-] )", r"\\\g<0>", line))
+    return line.replace("<", "&lt;")
+
+
+def shorten(text: str, length: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
