@@ -1,0 +1,75 @@
+"""A chat's messages -> the current question, and the turns before it as a model should see them."""
+
+import re
+from collections.abc import Iterable
+
+from gateway.domain.calls import Widget
+from gateway.domain.question import Turn
+from gateway.rendering import CLOSING_TITLE, NOTES_TITLE
+from protocols.openbb.discovery import AGENT_ID
+from protocols.openbb.fields import Json, decode_text, text
+
+EVIDENCE_LABEL = "See the evidence for this answer"
+
+_MARKERS = re.compile(
+    r"<\|start_(citation|artifact)_id\|>[^<]*<\|end_\1_id\|>|<\|(?:start|end)_\w{1,20}\|>"
+    r"|</?(?:citation|artifact)\b[^<>]*>"
+)
+# A model that saw the door's own marks, lists and link would copy them.
+_ADDITIONS = re.compile(
+    rf" ?⚠ \([a-z ]{{1,20}}\)|\n\n(?:\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*|\[{EVIDENCE_LABEL}\]).*", re.DOTALL
+)
+_IMAGES = re.compile(r"!(?=\[)|<img\b[^<>]*>", re.IGNORECASE)
+_LINK = re.compile(r"https?://[^\s<>\"]*[^\s<>\"'.,;:!?)\]]")
+
+
+def question_index(messages: list[Json]) -> int | None:
+    """The user's last message or, after it, a task that another agent handed over."""
+    for index in reversed(range(len(messages))):
+        message = messages[index]
+        if message["role"] == "human":
+            return index
+        handed_over = index == len(messages) - 1 or message.get("agent_id") not in (None, AGENT_ID)
+        if handed_over and said(message):
+            return index
+    return None
+
+
+def said(message: Json) -> str:
+    """A message's words; nothing for a function call or its result."""
+    content = text(message, "content")
+    if message["role"] == "human":
+        return content
+    if message["role"] == "tool" or _is_call(content):
+        return ""
+    return _ADDITIONS.sub("", _MARKERS.sub("", content)).strip()
+
+
+def history(messages: list[Json]) -> tuple[Turn, ...]:
+    return tuple(
+        Turn("user" if message["role"] == "human" else "assistant", words)
+        for message in messages
+        if (words := said(message))
+    )
+
+
+def earlier_links(turns: Iterable[Turn]) -> list[str]:
+    """Workspace lists the links of the newest question only, and a follow-up needs the others."""
+    return [link for turn in turns if turn.role == "user" for link in _LINK.findall(turn.text)]
+
+
+def draft(message: str, widgets: Iterable[Widget]) -> str:
+    """A message as a text to check: without the mentions around it, or markup that Workspace would act on."""
+    mentions = sorted((f"@{widget.name}" for widget in widgets if widget.tier == "pinned"), key=len, reverse=True)
+    words = _IMAGES.sub("", _MARKERS.sub("", message)).strip()
+    for _ in mentions:
+        if mention := next((each for each in mentions if words.startswith(each) or words.endswith(each)), None):
+            words = words.removeprefix(mention).removesuffix(mention).strip()
+        else:
+            break
+    return words
+
+
+def _is_call(content: str) -> bool:
+    value = decode_text(content) if content.startswith("{") else None
+    return isinstance(value, dict) and "function" in value and "input_arguments" in value

@@ -1,0 +1,154 @@
+"""The pipeline's events -> Workspace's stream.
+
+Workspace puts a chip wherever the text has got to, so a claim is followed at once by its mark and its chips. A status
+update ends the current message, and one at the very end loses the chip that Workspace adds for an MCP tool. So a step
+that comes after text waits for more to be said, and a warning that is still waiting at the end joins the closing list.
+"""
+
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import aclosing
+from typing import Literal
+
+import structlog
+from openbb_ai.models import Citation
+
+from gateway.domain.claim import Claim
+from gateway.domain.errors import StorageUnavailable
+from gateway.domain.events import Artifact, Event, Failure, Finished, RowEnd, Step, Text, ToolRequest
+from gateway.domain.report import Report
+from gateway.rendering import closing, fence_closer, mark, markdown_text
+from protocols.openbb import sse
+from protocols.openbb.artifacts import client_artifact
+from protocols.openbb.calls import write_call
+from protocols.openbb.chips import Chips
+from protocols.openbb.fields import decode_text
+from protocols.openbb.messages import EVIDENCE_LABEL
+from protocols.openbb.request import Query
+
+ZERO_WIDTH_SPACE = "\u200b"
+
+# Stores an answer's evidence and gives its address. Raises StorageUnavailable.
+Keeper = Callable[[Report], Awaitable[str]]
+
+log = structlog.get_logger()
+
+
+async def frames(query: Query, events: AsyncGenerator[Event, None], keep: Keeper | None) -> AsyncGenerator[bytes, None]:
+    reply = Reply(query)
+    try:
+        async with aclosing(events):
+            async for event in events:
+                frame = await reply.finish(event.report, keep) if isinstance(event, Finished) else reply.show(event)
+                if frame:
+                    yield frame
+    except Exception as error:
+        # On a broken connection Workspace throws away the text so far, and gives no reason.
+        log.error("workspace stream failed", error=type(error).__name__)
+        yield reply.show(Failure("The gateway could not show the rest of this answer."))
+
+
+def refusal(message: str) -> bytes:
+    """A whole stream for a request that was not taken up. If a result made it too large, Workspace now drops that."""
+    return sse.chunk(f"⚠ {markdown_text(message)}") + _status("ERROR", Step(message))
+
+
+class Reply:
+    def __init__(self, query: Query) -> None:
+        self._query = query
+        self._chips = Chips(query.provenance)
+        # The current message, with "\0" for each chip and artifact, and the white space that may yet open it.
+        self._message: list[str] = []
+        self._blank = ""
+        self._row: list[Claim] = []
+        self._waiting: list[Step] = []
+        self._shown: set[str] = set()
+
+    def show(self, event: Text | Claim | RowEnd | Step | Artifact | ToolRequest | Failure) -> bytes:
+        match event:
+            case Text(text):
+                return self._say(text)
+            case Claim() if event.in_row and not event.warns:
+                self._row.append(event)
+                return b""
+            case Claim():
+                return self._say(mark(event)) + self._cite(self._chips.for_claims([event]))
+            case RowEnd():
+                return self._end_row()
+            case Step():
+                self._waiting.append(event)
+                return b"" if self._message else self._steps()
+            case Artifact():
+                frame = self._steps() + sse.event("copilotMessageArtifact", client_artifact(event))
+                self._message.append("\0")
+                return frame + self._cite(self._chips.for_source(event.source))
+            case ToolRequest():
+                call = write_call(event.call) | {"extra_state": self._query.state_after(event)}
+                return self._steps() + self._end_message() + sse.event("copilotFunctionCall", call)
+            case Failure():
+                return self._fail(event)
+
+    async def finish(self, report: Report, keep: Keeper | None) -> bytes:
+        notices, link = self._unshown(report), ""
+        if keep:
+            try:
+                link = f"\n\n[{EVIDENCE_LABEL}]({await keep(report)})"
+            except StorageUnavailable:
+                notices.append("The evidence could not be stored, so this answer has no link to it.")
+        ending = closing(report, notices) or (link and fence_closer(report.answer))
+        frame = self._end_row() if self._message else self._say("The model gave no answer.")
+        return frame + self._say(ending + link) + self._end_message()
+
+    def _fail(self, failure: Failure) -> bytes:
+        ending = closing(failure.report, self._unshown(failure.report)) or fence_closer(failure.report.answer)
+        lead = "**This answer is incomplete.** " if self._message else ""
+        words = f"{ending}\n\n⚠ {lead}{markdown_text(failure.message)}"
+        frame = self._end_row() + self._say(words if self._message else words.lstrip())
+        # Workspace deletes the chat's newest function result when it sees an error.
+        return frame + _status("WARNING" if self._query.keeps_result else "ERROR", Step(failure.message))
+
+    def _unshown(self, report: Report) -> list[str]:
+        """The notices that no step has shown. No step is shown after this."""
+        notices = [*report.notices, *(step.message for step in self._waiting if step.warning)]
+        self._waiting.clear()
+        return [notice for notice in dict.fromkeys(notices) if notice not in self._shown]
+
+    def _say(self, text: str) -> bytes:
+        if self._message and not self._waiting:
+            self._message.append(text)
+            return sse.chunk(text) if text else b""
+        if not text.strip():
+            self._blank += text
+            return b""
+        frame, text, self._blank = self._steps(), self._blank + text, ""
+        self._message.append(text)
+        return frame + sse.chunk(text)
+
+    def _cite(self, citations: list[Citation]) -> bytes:
+        if not citations:
+            return b""
+        self._message.append("\0")
+        return sse.event("copilotCitationCollection", {"citations": citations})
+
+    def _end_row(self) -> bytes:
+        claims, self._row = self._row, []
+        return self._cite(self._chips.for_claims(claims))
+
+    def _steps(self) -> bytes:
+        steps, self._waiting = self._waiting, []
+        if not steps:
+            return b""
+        self._shown.update(step.message for step in steps)
+        return self._end_message() + b"".join(_status("WARNING" if step.warning else "INFO", step) for step in steps)
+
+    def _end_message(self) -> bytes:
+        """Workspace takes a message that is all JSON, such as 42, for a function call, and deletes it."""
+        message = "".join(self._message)
+        self._message.clear()
+        return b"" if "\0" in message or decode_text(message) is message else sse.chunk(ZERO_WIDTH_SPACE)
+
+
+def _status(level: Literal["INFO", "WARNING", "ERROR"], step: Step) -> bytes:
+    details = {"details": [dict(step.details)]} if step.details else {}
+    return sse.event(
+        "copilotStatusUpdate", {"eventType": level, "message": step.message, "group": "reasoning", **details}
+    )
