@@ -56,7 +56,7 @@ class Chips:
         if provenance is None or provenance.viewer_arguments is None:
             return Citation(**fields)
         lines = (f"**{key}:** {markdown_text(str(value))}" for table in details for key, value in table.items())
-        words = ClientArtifact(type="text", name="Evidence", description="", content="\n\n".join(lines))
+        words = ClientArtifact(type="text", name="Evidence", description="", content="\n".join(lines))
         return ViewerCitation(**fields, artifacts=[words])
 
     def _extras(self, source: Source) -> list[Citation]:

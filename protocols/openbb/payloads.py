@@ -13,6 +13,8 @@ EMPTY = Missing("it returned no data")
 TEXT_FILES = frozenset({"txt", "md", "html", "csv", "tsv", "json"})
 # An object with an `error` and no keys but these is an error that its server sent as a success.
 ERROR_KEYS = frozenset({"error", "message", "detail", "details", "code", "status", "status_code", "success"})
+# MCP's kinds of content block, and the key that each must have.
+BLOCK_BODIES = {"text": "text", "image": "data", "audio": "data", "resource": "resource", "resource_link": "uri"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +43,8 @@ def tool_items(slot: Json) -> list[Item]:
     payloads: list[Payload] = []
     for entry in objects(slot, "items"):
         match failure_in(entry) or _payload(_content(entry)):
-            case Data(list(blocks)) if all(isinstance(block, str) for block in blocks):
+            case Data(list(blocks) | {"content": list(blocks)}) if all(map(_is_block, blocks)):
                 payloads += _blocks(blocks)
-            case Data({"content": [{"type": "text"}, *_]} as result):
-                payloads += _blocks([text(block, "text") for block in objects(result, "content")])
             case payload:
                 payloads.append(payload)
     return [Item(payload) for payload in payloads or [EMPTY]]
@@ -135,8 +135,14 @@ def _payload(value: Any) -> Payload:
             return EMPTY if value is None else Prose(str(value))
 
 
-def _blocks(blocks: list[str]) -> list[Payload]:
-    payloads = [payload for block in blocks if (payload := _payload(decode_text(block))) is not EMPTY]
+def _is_block(block: Any) -> bool:
+    return isinstance(block, str) or (isinstance(block, dict) and BLOCK_BODIES.get(text(block, "type"), 0) in block)
+
+
+def _blocks(blocks: list[Any]) -> list[Payload]:
+    """Pictures and sound are left out."""
+    texts = (each if isinstance(each, str) else text(mapping(each, "resource") or each, "text") for each in blocks)
+    payloads = [payload for words in texts if (payload := _payload(decode_text(words))) is not EMPTY]
     passages = [payload.text for payload in payloads if isinstance(payload, Prose)]
     values = [payload.value for payload in payloads if isinstance(payload, Data)]
     if len(values) > 1 and all(isinstance(value, dict) for value in values):

@@ -25,7 +25,7 @@ from protocols.openbb.state import MAX_CALLS, MAX_URLS, State
 from protocols.openbb.widgets import TIERS, Widgets
 
 FIELD_TYPES = {"widgets": dict, "context": list, "tools": list, "urls": list, "timezone": str}
-TYPE_NAMES = {dict: "an object", list: "a list", str: "a string"}
+TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
 
 
 class Malformed(GatewayError):

@@ -78,9 +78,7 @@ class Reply:
                 self._waiting.append(event)
                 return b"" if self._message else self._steps()
             case Artifact():
-                frame = self._steps() + sse.event("copilotMessageArtifact", client_artifact(event))
-                self._message.append("\0")
-                return frame + self._cite(self._chips.for_source(event.source))
+                return self._place(event)
             case ToolRequest():
                 call = write_call(event.call) | {"extra_state": self._query.state_after(event)}
                 return self._steps() + self._end_message() + sse.event("copilotFunctionCall", call)
@@ -95,8 +93,16 @@ class Reply:
             except StorageUnavailable:
                 notices.append("The evidence could not be stored, so this answer has no link to it.")
         ending = closing(report, notices) or (link and fence_closer(report.answer))
+        if any(material.origin.match and not material.earlier for material in self._query.question.materials):
+            # Workspace appends a chip of its own, which would vanish after a table and break a code fence.
+            link += "\n\n" if report.answer.rstrip().endswith(("|", "```")) else ""
         frame = self._end_row() if self._message else self._say("The model gave no answer.")
         return frame + self._say(ending + link) + self._end_message()
+
+    def _place(self, artifact: Artifact) -> bytes:
+        frame = self._steps() + self._say("\n\n") + sse.event("copilotMessageArtifact", client_artifact(artifact))
+        self._message.append("\0")
+        return frame + self._cite(self._chips.for_source(artifact.source)) + self._say("\n\n")
 
     def _fail(self, failure: Failure) -> bytes:
         ending = closing(failure.report, self._unshown(failure.report)) or fence_closer(failure.report.answer)
