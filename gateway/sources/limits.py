@@ -1,0 +1,30 @@
+"""How much one source may hold, and what reading it may cost. docs/sources.md lists these for users."""
+
+from gateway.domain.errors import Unreadable
+
+MEGABYTE = 1024 * 1024
+
+FILE_BYTES = 110 * MEGABYTE
+UNPACKED_BYTES = 1024 * MEGABYTE
+PAGES = 5_000
+CELLS = 10_000_000
+CHARACTERS = 30_000_000
+NESTING = 64
+
+# Text formats up to this size are parsed on the event loop, and are too cheap to be worth caching.
+IN_PLACE_BYTES = 256 * 1024
+WORKER_BYTES = 3072 * MEGABYTE
+PARSE_SECONDS = 120
+PAGE_SECONDS = 10
+CACHE_BYTES = 512 * MEGABYTE
+CACHE_ENTRIES = 64
+
+
+def check_bytes(count: int) -> None:
+    if count > FILE_BYTES:
+        raise Unreadable(f"it is larger than the limit of {FILE_BYTES // MEGABYTE} MB")
+
+
+def check_count(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise Unreadable(f"it has more than the limit of {limit:,} {things}")

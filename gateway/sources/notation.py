@@ -1,0 +1,129 @@
+"""How cells are written: which are figures or periods, and a table's decimal mark and order of day and month."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from gateway.domain.content import Cell, Table, cell_text
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3})"
+_FIGURE = re.compile(
+    rf"[-+−–(\s]*+{_CURRENCY}?[-+−–(\s]*+[.,]?\d[\d.,'’\s]*+(?:[eE][-+]?\d+)?"
+    r"[-)\s]*+(?:[%€$£¢]|[A-Z]{3}|[kKmMbBxXpc]|bn|mn|bps|pts?)?[)*\s]*+(?:\(\w\))?"
+)
+_YEAR = re.compile(r"(?:19|20)\d\d(?:\s*(?:\(\w\)|\*+))?")
+_PERIOD = re.compile(
+    rf"(?<![\d.,$])(?:19|20)\d\d(?![\d%]|[.,]\d)|\b{_MONTH}\.? ?\d|\b(?:[QH][1-4]|[1-4]Q|FY|F\d\d\b)", re.IGNORECASE
+)
+_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[ T].*)?")
+_BLANK = re.compile(r"[-–—−\s$%]*|n\.?/?[am]\.?|nan|null|none|nil|-?inf(?:inity)?|#[A-Z/0]+[!?]?", re.IGNORECASE)
+SCALE = re.compile(
+    r"(?:\bin |[($€£] ?|^|\b(?:USD|EUR|GBP) )(?:thousands?|millions?|billions?)\b|[$€£(]\s?['’]?000(?![\d,])|[$€£] ?(?:m|bn)\b",
+    re.IGNORECASE,
+)
+
+# Each of these finds a whole cell among cells that are joined by line breaks.
+_NUMBER = r"^[^\w\n]*+(?:[A-Z]{{3}} ?)?(?:{0})[^\w\n]*+(?:[A-Za-z]{{1,3}})?$"
+_DECIMAL = r"\d++{0}(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}}){0}\d+|\d{{1,3}}(?:[{1}'’ \xa0\u202f]\d{{3}})+{0}\d+|\d{{1,3}}(?:{1}\d{{3}}){{2,}}"
+_DECIMAL_COMMA = re.compile(_NUMBER.format(_DECIMAL.format(",", r"\.")), re.MULTILINE)
+_DECIMAL_POINT = re.compile(_NUMBER.format(_DECIMAL.format(r"\.", ",")), re.MULTILINE)
+_EITHER_MARK = re.compile(_NUMBER.format(r"[1-9]\d{0,2}[.,]\d{3}"), re.MULTILINE)
+_DAY_AND_MONTH = re.compile(r"^ *(\d\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d)\b", re.MULTILINE)
+_SERIAL_DAY = re.compile(r"[2-5]\d{4}(?:[.,]\d+)?")
+_DATE_LABEL = re.compile(r"(?<![a-z])(?:date|period.end(?:ing|ed)?)\s*$", re.IGNORECASE)
+_SAMPLE_ROWS = 2_000
+
+
+def is_empty(cell: Cell) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def is_blank(cell: Cell) -> bool:
+    """Whether a cell is empty or only stands in for a value, as a dash, n/a or #DIV/0! does."""
+    return bool(_BLANK.fullmatch(cell_text(cell).strip()))
+
+
+def is_year(cell: Cell) -> bool:
+    return bool(_YEAR.fullmatch(cell_text(cell).strip()))
+
+
+def is_date(cell: Cell) -> bool:
+    return isinstance(cell, str) and bool(_DATE.fullmatch(cell.strip()))
+
+
+def is_period(cell: Cell) -> bool:
+    return is_date(cell) or bool(_PERIOD.search(cell_text(cell)))
+
+
+def is_figure(cell: Cell) -> bool:
+    """Whether a cell is an amount. A bare year is not."""
+    text = cell_text(cell).strip()
+    return bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text) and not is_date(text)
+
+
+def settle(tables: Sequence[Table], *, semicolons: bool = False) -> tuple[tuple[Table, ...], tuple[str, ...]]:
+    """The tables with their notation worked out, and a note on whatever their cells leave open.
+
+    `semicolons` says that the file was saved with them, as spreadsheets do where the decimal mark is a comma.
+    """
+    settled, notes = [], list[str]()
+    for table in tables:
+        sample = table.rows[table.body : table.body + _SAMPLE_ROWS]
+        cells = "\n".join([cell for row in sample for cell in row if type(cell) is str and len(cell) < 40])
+        decimal_comma, mark_note = _decimal_mark(cells, semicolons)
+        day_first, order_note = _date_order(table) if _DAY_AND_MONTH.search(cells) else (None, None)
+        settled.append(replace(table, decimal_comma=decimal_comma, day_first=day_first))
+        notes += filter(None, (mark_note, order_note, *_serial_dates(table)))
+    return tuple(settled), tuple(dict.fromkeys(notes))[:5]
+
+
+def _decimal_mark(cells: str, semicolons: bool) -> tuple[bool, str | None]:
+    if "," not in cells and not semicolons and not re.search(r"\.\d{3}\.\d{3}", cells):
+        return False, None
+    commas = _DECIMAL_COMMA.findall(cells)
+    if not commas and not semicolons:
+        return False, None
+    points = _DECIMAL_POINT.findall(cells)
+    if commas and points:
+        comma = len(commas) > len(points)
+        return comma, (
+            f"It mixes decimal commas ({commas[0].strip()}) with decimal points ({points[0].strip()}), and was read "
+            f"with decimal {'commas' if comma else 'points'}. Save it with one decimal mark."
+        )
+    if not commas and not points and (either := _EITHER_MARK.search(cells)):
+        return False, (
+            f"In {either[0].strip()} the mark may separate thousands or decimals. Points were read as decimal marks "
+            "and commas as thousands marks. Save it without thousands marks to be sure."
+        )
+    return bool(commas), None
+
+
+def _date_order(table: Table) -> tuple[bool | None, str | None]:
+    cells = "\n".join([cell for row in table.rows for cell in row if type(cell) is str and len(cell) < 40])
+    dates = {(int(first), mark, int(second)) for first, mark, second in _DAY_AND_MONTH.findall(cells)}
+    day_first = any(first > 12 >= second for first, _, second in dates)
+    month_first = any(second > 12 >= first for first, _, second in dates)
+    if day_first != month_first:
+        return day_first, None
+    # No country writes the month first between dots.
+    if not day_first and all(mark == "." for _, mark, _ in dates):
+        return True, None
+    for date in _DAY_AND_MONTH.finditer(cells):
+        if int(date[1]) != int(date[3]) and max(int(date[1]), int(date[3])) <= 12:
+            return None, (
+                f"The date {date[0].strip()} may have the day or the month first, and the other dates do not settle "
+                "it. Write dates as YYYY-MM-DD to be sure."
+            )
+    return None, None
+
+
+def _serial_dates(table: Table) -> Iterator[str]:
+    for column, label in enumerate(table.labels):
+        if _DATE_LABEL.search(label):
+            cells = [cell_text(row[column]).strip() for row in table.rows[table.body : table.body + 20]]
+            if (filled := list(filter(None, cells))) and all(map(_SERIAL_DAY.fullmatch, filled)):
+                yield (
+                    f'The column "{label[:60]}" holds spreadsheet serial numbers such as {filled[0]}, which were not '
+                    "read as dates. Format it as dates and save it again."
+                )

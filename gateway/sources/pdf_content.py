@@ -1,0 +1,59 @@
+"""What workers send back about a PDF, and the Content that its pages add up to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby
+from typing import Literal
+
+from gateway.domain.content import Content, Table
+from gateway.domain.errors import Unreadable
+from gateway.domain.locator import Span
+from gateway.sources import limits
+
+_BREAK = "\n\n"
+_FAULTS = {"scanned": "scanned, and text in images is not read", "damaged": "damaged"}
+
+
+@dataclass(frozen=True, slots=True)
+class PageText:
+    text: str
+    # Their extents and spans count from the start of the page.
+    tables: tuple[Table, ...] = ()
+    fault: Literal["scanned", "damaged"] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PageImage:
+    png: bytes
+    # In points, as the page is displayed.
+    width: float
+    height: float
+
+
+def assemble(shares: Sequence[Sequence[PageText]], data: bytes, digest: str) -> Content:
+    """`shares` hold the pages as they were dealt out, in turn."""
+    pages = [shares[index % len(shares)][index // len(shares)] for index in range(sum(map(len, shares)))]
+    if not any(page.text.strip() and not page.fault for page in pages):
+        fault = next((page.fault for page in pages if page.fault), None)
+        raise Unreadable(f"its pages are {_FAULTS[fault]}" if fault else "it has no text")
+    starts = list(accumulate((len(page.text) + len(_BREAK) for page in pages), initial=0))
+    limits.check_count(starts.pop(), limits.CHARACTERS, "characters")
+    tables = tuple(_shifted(table, start) for page, start in zip(pages, starts, strict=True) for table in page.tables)
+    notes = []
+    for fault, cause in _FAULTS.items():
+        if numbers := [number for number, page in enumerate(pages, 1) if page.fault == fault]:
+            notes.append(
+                f"Page {numbers[0]} is {cause}." if len(numbers) == 1 else f"Pages {_ranges(numbers)} are {cause}."
+            )
+    return Content(digest, _BREAK.join(page.text for page in pages), tables, tuple(starts), data, notes=tuple(notes))
+
+
+def _shifted(table: Table, by: int) -> Table:
+    spans = [[span and (span[0] + by, span[1] + by) for span in row] for row in table.spans or ()]
+    return replace(table, extent=table.extent and Span(table.extent.start + by, table.extent.end + by), spans=spans)
+
+
+def _ranges(numbers: Sequence[int]) -> str:
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    named = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    return ", ".join(named[:12]) + (" and more" if len(named) > 12 else "")

@@ -1,0 +1,164 @@
+"""Turns what a request supplies into sources, and measures and draws the PDF pages that are cited."""
+
+import asyncio
+import json
+import os
+from dataclasses import replace
+from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import PurePosixPath
+from typing import Any, cast
+
+import orjson
+import structlog
+
+from gateway.domain.claim import Claim, Evidence
+from gateway.domain.content import Content
+from gateway.domain.errors import Unreadable
+from gateway.domain.locator import OnPage
+from gateway.domain.material import Data, File, Link, Material, Missing, Payload, Prose
+from gateway.domain.source import Source
+from gateway.sources import limits
+from gateway.sources.cache import Cache
+from gateway.sources.fetch import Fetcher
+from gateway.sources.formats import Format, parse, recognise
+from gateway.sources.links import unsigned
+from gateway.sources.markdown import read_markdown
+from gateway.sources.pdf_content import PageImage, assemble
+from gateway.sources.records import read_value, too_deep
+from gateway.sources.workers import Workers
+
+__all__ = ["PageImage", "Reader"]
+
+log = structlog.get_logger()
+
+_PDF = "gateway.sources.pdf"
+_FORMATS = "gateway.sources.formats"
+# One PDF takes at most half of the parsers, so that others are read meanwhile.
+_PDF_SHARES = min(os.cpu_count() or 1, 4)
+_PARSERS = max(4, 2 * _PDF_SHARES)
+_SHARED_PDF_BYTES = 100_000
+
+
+class Reader:
+    def __init__(self, fetcher: Fetcher) -> None:
+        self._fetcher = fetcher
+        self._cache = Cache()
+        self._parsers = Workers(_PARSERS, limits.PARSE_SECONDS, "gateway.sources.worker")
+        # Apart from the parsers and from each other, since an answer that is streaming waits for its boxes.
+        self._measurers = Workers(2, limits.PAGE_SECONDS, _PDF)
+        self._painters = Workers(2, limits.PAGE_SECONDS, _PDF)
+
+    async def read(self, material: Material) -> Source:
+        """Raises Unreadable, for an empty result too."""
+        content = await self._content(material.payload)
+        if not content.tables and (not content.text or content.text.isspace()):
+            raise Unreadable("it returned no data" if isinstance(material.payload, Data) else "it is empty")
+        if content.pdf is not None:
+            self._measurers.warm()
+        origin = unsigned(material.origin)
+        return Source(material.id, replace(origin, read_at=origin.read_at or datetime.now(UTC)), content)
+
+    async def measure(self, claim: Claim) -> Claim:
+        """The claim with boxes for its evidence in PDFs, as far as they can be measured."""
+        wanted: dict[Content, dict[OnPage, None]] = {}
+        for evidence in (*claim.evidence, *(each for fault in claim.faults for each in fault.evidence)):
+            if isinstance(evidence.locator, OnPage) and not evidence.locator.boxes and evidence.source.content.pdf:
+                wanted.setdefault(evidence.source.content, {})[evidence.locator] = None
+        if not wanted:
+            return claim
+        measured = {content: await self._boxes(content, list(spans)) for content, spans in wanted.items()}
+
+        def boxed(evidence: Evidence) -> Evidence:
+            if not isinstance(evidence.locator, OnPage):
+                return evidence
+            locator = measured.get(evidence.source.content, {}).get(evidence.locator, evidence.locator)
+            return replace(evidence, locator=locator)
+
+        faults = tuple(replace(fault, evidence=tuple(map(boxed, fault.evidence))) for fault in claim.faults)
+        return replace(claim, evidence=tuple(map(boxed, claim.evidence)), faults=faults)
+
+    async def extract_page(self, content: Content, page: int) -> bytes:
+        """A PDF of just this page, counted from 1."""
+        return cast(bytes, await self._painters.call(f"{_PDF}:extract_page", content.pdf, page))
+
+    async def render_page(self, pdf: bytes, page: int) -> PageImage:
+        return cast(PageImage, await self._painters.call(f"{_PDF}:render_page", pdf, page))
+
+    async def aclose(self) -> None:
+        for workers in (self._parsers, self._measurers, self._painters):
+            await workers.aclose()
+
+    async def _content(self, payload: Payload) -> Content:
+        match payload:
+            case Missing(cause):
+                raise Unreadable(cause)
+            case Prose(text) | Data(str(text)):
+                return await self._prose(text)
+            case Data(value):
+                data = _encode(value)
+                if len(data) <= limits.IN_PLACE_BYTES:
+                    return read_value(value, sha256(data).hexdigest())
+                return await self._file(File(data, media_type="application/json"))
+            case Link(url, name, media_type):
+                file = await self._fetcher.get(url)
+                named = name if name and PurePosixPath(name).suffix and "://" not in name else file.name
+                return await self._file(File(file.data, named, media_type or file.media_type))
+            case File():
+                return await self._file(payload)
+
+    async def _prose(self, text: str) -> Content:
+        limits.check_count(len(text), limits.CHARACTERS, "characters")
+        digest = await _digest(text.encode(errors="surrogatepass"))
+        if len(text) <= limits.IN_PLACE_BYTES:
+            return read_markdown(text, digest)
+        return await self._cache.get(digest, lambda: self._parsers.call(f"{_FORMATS}:read_markdown", text, digest))
+
+    async def _file(self, file: File) -> Content:
+        limits.check_bytes(len(file.data))
+        found, digest = recognise(file), await _digest(file.data)
+        if found is Format.PDF:
+            return await self._cache.get((digest, found), lambda: self._pdf(file.data, digest))
+        if found not in (Format.OFFICE, Format.HTML) and len(file.data) <= limits.IN_PLACE_BYTES:
+            return parse(found, file.data, digest)
+        return await self._cache.get(
+            (digest, found), lambda: self._parsers.call(f"{_FORMATS}:parse", found, file.data, digest)
+        )
+
+    async def _pdf(self, data: bytes, digest: str) -> Content:
+        count = _PDF_SHARES if len(data) > _SHARED_PDF_BYTES else 1
+        calls = [
+            asyncio.create_task(self._parsers.call(f"{_PDF}:read_pages", data, share, count)) for share in range(count)
+        ]
+        try:
+            return await asyncio.to_thread(assemble, await asyncio.gather(*calls), data, digest)
+        finally:
+            for call in calls:
+                call.cancel()
+
+    async def _boxes(self, content: Content, spans: list[OnPage]) -> dict[OnPage, OnPage]:
+        starts = content.pages
+        local = [OnPage(at.page, at.start - starts[at.page - 1], at.end - starts[at.page - 1]) for at in spans]
+        try:
+            boxes = await self._measurers.call(f"{_PDF}:measure", content.digest, None, local)
+            boxes = boxes or await self._measurers.call(f"{_PDF}:measure", content.digest, content.pdf, local)
+        except Unreadable as error:
+            log.warning("boxes not measured", cause=str(error))
+            return {}
+        return {span: replace(span, boxes=its) for span, its in zip(spans, boxes, strict=True)}
+
+
+async def _digest(data: bytes) -> str:
+    hashed = sha256(data) if len(data) < 2 * limits.MEGABYTE else await asyncio.to_thread(sha256, data)
+    return hashed.hexdigest()
+
+
+def _encode(value: Any) -> bytes:
+    try:
+        return orjson.dumps(value)
+    except orjson.JSONEncodeError:
+        # It refuses very long integers, lone surrogates and deep nesting, which JSON allows.
+        try:
+            return json.dumps(value, default=str).encode()
+        except RecursionError:
+            raise too_deep() from None
