@@ -1,14 +1,28 @@
-"""What the model is shown of its sources."""
+"""What the model is shown of its sources: all of them if they fit, and otherwise what bears most on the query.
 
+Search and Polars are imported only once something does not fit.
+"""
+
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, groupby
 
-from gateway.domain.locator import Span
 from gateway.domain.source import Excerpt, Source
 from gateway.sources import tabulation
+from gateway.sources.passages import excerpts, passages, stands_alone
 from gateway.sources.tokens import overhead, tokens
 
 __all__ = ["Selection", "select", "tokens"]
+
+# A smaller share shows too little to be of use, so the least relevant parts get nothing instead.
+_SMALLEST_SHARE = 600
+# The part that fits the query best gets this many times the share of one that does not fit it at all.
+_FAVOUR = 6
+_OPENING_LENGTH = 4000
+_OPENING_ROWS = 40
+_MOST_CHARACTERS_A_TOKEN = 12
+_MOST_NAMED = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,22 +33,143 @@ class Selection:
     partial: tuple[Source, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class _Part:
+    """What gets a share of the budget: a table that stands alone, or all the passages of a source."""
+
+    source: Source
+    table: int | None = None
+
+    @property
+    def name(self) -> str:
+        return tabulation.table_name(self.source, self.table)
+
+
 def select(query: str, sources: Sequence[Source], budget_tokens: int) -> Selection:
-    excerpts, partial = [], []
-    for source in sources:
-        content, left = source.content, budget_tokens // len(sources)
-        edges = [*(content.pages or range(0, len(content.text), 3000)), len(content.text)]
-        pieces = [Excerpt(source, content.text[a:b], Span(a, b)) for a, b in zip(edges, edges[1:], strict=False)]
-        pieces += [
-            Excerpt(source, tabulation.whole(table), table=index)
-            for index, table in enumerate(content.tables)
-            if table.extent is None
-        ]
-        for piece in pieces:
-            left -= tokens(piece.text) + overhead(source)
-            if left < 0:
-                partial.append(source)
-                break
-            excerpts.append(piece)
-    omissions = tuple(f"The model saw only part of {source.origin.name}." for source in partial)
-    return Selection(tuple(excerpts), omissions, tuple(partial))
+    parts = [part for source in sources for part in _parts(source)]
+    shown = {part: whole for part in parts if (whole := _whole(part, budget_tokens))}
+    costs = {part: _cost(whole) for part, whole in shown.items()}
+    cut: list[_Part] = []
+    if len(shown) < len(parts) or sum(costs.values()) > budget_tokens:
+        weights = _weights(query, parts)
+        left, weight_left = budget_tokens, sum(weights.values())
+        for part in sorted(parts, key=lambda part: (costs.get(part, float("inf")) / weights[part], -weights[part])):
+            if costs.get(part, float("inf")) <= left * weights[part] / weight_left:
+                left, weight_left = left - costs[part], weight_left - weights[part]
+            else:
+                cut.append(part)
+        # Tables go first among equals, since a document can use whatever they leave.
+        for part in sorted(cut, key=lambda part: (-weights[part], part.table is None)):
+            share = min(left, max(_SMALLEST_SHARE, round(left * weights[part] / weight_left)))
+            if costs.get(part, float("inf")) <= share:
+                cut.remove(part)
+            else:
+                shown[part] = _best_of(query, part, share)
+            left, weight_left = left - _cost(shown[part]), weight_left - weights[part]
+    cut.sort(key=parts.index)
+    return Selection(
+        tuple(chain.from_iterable(shown[part] for part in parts)),
+        _omissions({part: shown[part] for part in cut}),
+        tuple(dict.fromkeys(part.source for part in cut)),
+    )
+
+
+def _parts(source: Source) -> list[_Part]:
+    content = source.content
+    alone = [_Part(source, index) for index, table in enumerate(content.tables) if stands_alone(content, table)]
+    return [_Part(source), *alone] if content.derive(passages) else alone
+
+
+def _whole(part: _Part, budget_tokens: int) -> list[Excerpt]:
+    """Nothing, where the part is plainly too long to be worth writing out."""
+    content = part.source.content
+    if part.table is None:
+        every = content.derive(passages)
+        length = sum(passage.span.end - passage.span.start for passage in every if passage.span)
+        return excerpts(part.source, range(len(every))) if length <= budget_tokens * _MOST_CHARACTERS_A_TOKEN else []
+    table = content.tables[part.table]
+    if tabulation.cell_count(table) > budget_tokens:
+        return []
+    return [Excerpt(part.source, tabulation.whole(table), table.extent, part.table)]
+
+
+def _cost(shown: Sequence[Excerpt]) -> int:
+    return sum(tokens(excerpt.text) + overhead(excerpt.source) for excerpt in shown)
+
+
+def _weights(query: str, parts: Sequence[_Part]) -> dict[_Part, float]:
+    """A part weighs more if its name or its opening has words of the query that few other parts have."""
+    if len(parts) == 1:
+        return {parts[0]: 1}
+    from gateway.sources.index import keywords, stems
+
+    words = {phrase[0] for phrase in keywords(query)}
+    scores = dict.fromkeys(parts, 0.0)
+    for worth, text in ((3, lambda part: f"{part.name} {part.source.origin.description}"), (1, _opening)):
+        found = {part: words.intersection(stems(text(part))) for part in parts}
+        holders = Counter(chain.from_iterable(found.values()))
+        for part in parts:
+            scores[part] += sum(worth / holders[word] for word in sorted(found[part]) if holders[word] < len(parts))
+    best = max(3, *scores.values())
+    return {part: 1 + (_FAVOUR - 1) * score / best for part, score in scores.items()}
+
+
+def _opening(part: _Part) -> str:
+    content = part.source.content
+    if part.table is None:
+        return " ".join(passage.text(content) for passage in content.derive(passages)[:10])[:_OPENING_LENGTH]
+    table = content.tables[part.table]
+    sample = range(table.body, len(table.rows), len(table.rows) // _OPENING_ROWS + 1)
+    return " ".join([tabulation.caption(table), *tabulation.lines(table, sample)])[:_OPENING_LENGTH]
+
+
+def _best_of(query: str, part: _Part, share: int) -> list[Excerpt]:
+    source, table = part.source, part.table
+    if share <= overhead(source):
+        return []
+    if table is None:
+        from gateway.sources.ranking import fitting, hits
+
+        every = source.content.derive(passages)
+        groups = [hit.numbers for hit in hits(query, source.content, share)]
+        groups += [[number] for number in range(len(every))]
+        table = every[groups[0][0]].table
+        if table is None or len(groups[0]) > 1 or fitting(source, groups[:1], share)[0]:
+            return excerpts(source, fitting(source, groups, share)[0])
+    from gateway.sources.overview import overview
+
+    return [excerpt] if (excerpt := overview(query, source, table, share)) else []
+
+
+def _omissions(cut: dict[_Part, list[Excerpt]]) -> tuple[str, ...]:
+    said = [
+        f"{part.name} is too long to show the model in full. It was given {_portion(part, shown)}."
+        for part, shown in cut.items()
+        if shown
+    ]
+    if unseen := [part.name for part, shown in cut.items() if not shown]:
+        said.append(f"There was no room to show the model any of: {_some(unseen, '; ')}.")
+    return tuple(said)
+
+
+def _portion(part: _Part, shown: Sequence[Excerpt]) -> str:
+    content = part.source.content
+    if (rows := shown[0].rows) is not None:
+        table = content.tables[shown[0].table or 0]
+        of = "its" if part.table is not None else "one table's"
+        return (
+            f"only part: a description of the columns, and {len(rows):,} of {of} {len(table.rows) - table.body:,} rows"
+        )
+    if content.pages:
+        pages = sorted({content.page_at(excerpt.span.start) for excerpt in shown if excerpt.span})
+        runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), lambda each: each[1] - each[0])]
+        named = [f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+        return f"only part: text from {len(pages):,} of its {len(content.pages):,} pages ({', '.join(named)})"
+    length = sum(len(passage.text(content)) for passage in content.derive(passages))
+    share = min(99, round(100 * sum(len(excerpt.text) for excerpt in shown) / length))
+    return f"only part: the passages nearest to the question, {f'about {share}%' if share else 'under 1%'} of it"
+
+
+def _some(names: Sequence[str], separator: str) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return separator.join(names[:_MOST_NAMED]) + more

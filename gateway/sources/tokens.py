@@ -23,7 +23,7 @@ _CLASSES = bytes(
     for byte in range(256)
 )
 # The pointer, page and markup that the prompt sets around an excerpt.
-_FRAME = 14
+_FRAME = 20
 
 
 def tokens(text: str) -> int:
@@ -46,4 +46,4 @@ def tokens(text: str) -> int:
 def overhead(source: Source) -> int:
     """What the prompt spends on introducing one excerpt of a source."""
     origin = source.origin
-    return _FRAME + tokens(f"{origin.filename or origin.name} {origin.params or ''}")
+    return _FRAME + tokens(f"{origin.name} {origin.filename or ''} {origin.description[:300]} {origin.params or ''}")

@@ -1,0 +1,86 @@
+"""Which financial statements a question needs, and where a filing has them."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from gateway.domain.content import Content
+from gateway.domain.statements import RATIOS, STATEMENTS, FinancialStatement
+from gateway.sources.index import Phrase, stems
+from gateway.sources.passages import leaves
+
+# A statement's title stands within this many letters of the top of its page.
+_TITLE_REACH = 300
+_FEWEST_FIGURES = 15
+_FIGURE = re.compile(r"\d[,.]\d")
+
+
+def measures_in(query: str) -> list[str]:
+    """The measures that a query names, and those behind the ratios that it names."""
+    words = stems(query)
+    named = [measure for statement in STATEMENTS for measure in statement.measures if _has(words, spellings(measure))]
+    inputs = [measure for names, measures in RATIOS.items() if _has(words, _stemmed(names)) for measure in measures]
+    return list(dict.fromkeys(named + inputs))
+
+
+def statements_for(query: str) -> list[FinancialStatement]:
+    words, measures = stems(query), measures_in(query)
+    named = [statement for statement in STATEMENTS if _has(words, _stemmed(statement.titles))]
+    holding = [statement for measure in measures for statement in STATEMENTS if measure in statement.measures]
+    return list(dict.fromkeys(named + holding))
+
+
+@cache
+def spellings(measure: str) -> tuple[Phrase, ...]:
+    return _stemmed((measure,))
+
+
+def statement_leaves(content: Content) -> dict[FinancialStatement, list[int]]:
+    """The leaves that each statement takes up. Of several alike, such as a subsidiary's, the first is the filer's own."""
+    texts = [leaf.text(content) for leaf in content.derive(leaves)]
+    letters = [_letters(text) if len(_FIGURE.findall(text)) >= _FEWEST_FIGURES else "" for text in texts]
+    titled = [_statement_titled(text[:_TITLE_REACH]) for text in letters]
+    found = {}
+    for statement in STATEMENTS:
+        runs = [_run(statement, first, letters, titled) for first, each in enumerate(titled) if each is statement]
+        enough = max([len(statement.lines) / 2, *(0.75 * lines for _, lines in runs)])
+        found[statement] = next((run for run, lines in runs if lines >= enough), [])
+    return found
+
+
+def _run(
+    statement: FinancialStatement, first: int, letters: Sequence[str], titled: Sequence[FinancialStatement | None]
+) -> tuple[list[int], int]:
+    """The leaves of a statement that starts on `first`, and how many of its usual lines they have."""
+    opening, following = (
+        {line for line in statement.lines if _letters(line) in "".join(letters[at : at + 1])}
+        for at in (first, first + 1)
+    )
+    if len(following - opening) >= 2 and titled[first + 1] in (statement, None):
+        return [first, first + 1], len(opening | following)
+    return [first], len(opening)
+
+
+def _statement_titled(top: str) -> FinancialStatement | None:
+    places = [
+        (place, number)
+        for number, statement in enumerate(STATEMENTS)
+        for title in statement.titles
+        if len(title) > len("p&l") and (place := top.find(_letters(title))) >= 0
+    ]
+    return STATEMENTS[min(places)[1]] if places else None
+
+
+def _letters(text: str) -> str:
+    """PDFs break words and headings anywhere, so both are compared without their spaces."""
+    return re.sub(r"[^a-z]+", "", text.lower()).replace("statements", "statement")
+
+
+@cache
+def _stemmed(names: tuple[str, ...]) -> tuple[Phrase, ...]:
+    return tuple(dict.fromkeys(phrase for name in names if (phrase := stems(name))))
+
+
+def _has(words: Phrase, phrases: Sequence[Phrase]) -> bool:
+    spaced = f" {' '.join(words)} "
+    return any(f" {' '.join(phrase)} " in spaced for phrase in phrases)

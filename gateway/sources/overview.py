@@ -1,0 +1,159 @@
+"""What the model is shown of a table that does not fit: a description, and the rows that bear most on the query."""
+
+import calendar
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise, zip_longest
+
+import polars as pl
+
+from gateway.domain.content import cell_text
+from gateway.domain.source import Excerpt, Source
+from gateway.sources import financials, series, tabulation
+from gateway.sources.frame import Column, Frame, frame_of
+from gateway.sources.index import keywords, stems
+from gateway.sources.tokens import overhead, tokens
+
+# The model is better served by a query than by more rows than this.
+_MOST_ROWS = 150
+_MOST_VALUES = 8
+_LONGEST_VALUE = 40
+_LONGEST_NAME = 6
+_GAP = "…"
+_PRICE = re.compile(r"close|price|last|nav|value", re.IGNORECASE)
+_MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in calendar.month_name[1:]) + r"|sept)\.?"
+_YEAR, _DAY = r"(?:19|20)\d\d", r"\d\d?(?:st|nd|rd|th)?"
+# The ways in which a question names a period, with the length of that period.
+_PERIODS = (
+    (rf"{_YEAR}[-/]\d\d?[-/]\d\d?|\d\d?[./]\d\d?[./]{_YEAR}|{_DAY} {_MONTH},? {_YEAR}|{_MONTH} {_DAY},? {_YEAR}", "1d"),
+    (rf"{_MONTH},? {_YEAR}|{_YEAR}-\d\d", "1mo"),
+    (rf"Q[1-4][ -]?(?:FY ?)?{_YEAR}|{_YEAR}[ -]?Q[1-4]", "1q"),
+    (_YEAR, "1y"),
+)
+
+
+def overview(query: str, source: Source, index: int, budget_tokens: int) -> Excerpt | None:
+    """None if not even the column labels fit."""
+    frame = frame_of(source.content, index)
+    table = frame.table
+    caption = tabulation.caption(table)
+    heading = f"Only some of this table's {frame.data.height:,} rows are shown; {_GAP} marks a gap."
+    left = budget_tokens - overhead(source) - tokens(f"{heading}\n{caption}\n")
+    if left < 0:
+        return None
+    described, room = [], left // 2
+    for column in frame.columns:
+        line = _describe(frame, column)
+        if (cost := tokens(line) + 1) <= room:
+            described.append(line)
+            room, left = room - cost, left - cost
+    lines: dict[int, str] = {}
+    for row in list(dict.fromkeys(_relevant(query, frame)))[:_MOST_ROWS]:
+        line = tabulation.line(table.rows[row])
+        if (cost := tokens(f"{line}\n{_GAP}\n")) <= left:
+            lines[row] = line
+            left -= cost
+    rows = sorted(lines)
+    body = [
+        lines[row] if row == above + 1 else f"{_GAP}\n{lines[row]}" for above, row in pairwise([table.body - 1, *rows])
+    ]
+    end = [] if len(table.rows) - 1 in lines else [_GAP]
+    return Excerpt(source, "\n".join([heading, *described, caption, *body, *end]), table=index, rows=tuple(rows))
+
+
+def _describe(frame: Frame, column: Column) -> str:
+    rows = frame.data.filter(~pl.col("total"), column.value.is_not_null())
+    if rows.is_empty():
+        return f"{column.name}: empty"
+    if column.kind == "text":
+        values = rows.select(column.value.unique(maintain_order=True)).to_series()
+        some = ", ".join(tabulation.line([value[:_LONGEST_VALUE]]) for value in values.head(_MOST_VALUES))
+        return f"{column.name}: text, " + (f"one of {some}" if len(values) <= _MOST_VALUES else f"such as {some}")
+    least, most = (cell_text(frame.table.rows[row][column.index]) for row in _extremes(rows, column.value))
+    return f"{column.name}: {column.kind}s from {least} to {most}"
+
+
+def _relevant(query: str, frame: Frame) -> Iterator[int]:
+    """Rows, best first. Those that the query's names and periods pick come before the others."""
+    rows = frame.data.filter(~pl.col("total"))
+    picked = rows
+    for condition in _conditions(query, frame):
+        if not (narrower := picked.filter(condition)).is_empty():
+            picked = narrower
+    measures = _measures(query, frame)
+    yield from picked["row"] if picked.height <= _MOST_VALUES else ()
+    for part in [picked] if picked is rows else [picked, rows]:
+        if part.is_empty():
+            break
+        latest = (part.sort(frame.time.value, "row") if frame.time else part)["row"].reverse()
+        yield from (latest[0], latest[-1])
+        for column in measures:
+            yield from _extremes(part, column.value)
+            if column is measures[0] and frame.time:
+                yield from _largest_moves(frame, column, part)
+        yield from frame.data.filter("total")["row"].tail(1)
+        ranked = [part.drop_nulls(f"value {each.index}").sort(each.value, "row")["row"] for each in measures[:1]]
+        leaders = [ends for each in ranked for ends in (each.tail(10).reverse(), each.head(10))]
+        spread = part["row"].gather_every(part.height // 20 + 1)
+        turns = zip_longest(_sharing_words(query, frame, part), latest.head(_MOST_ROWS), *leaders, spread)
+        yield from (row for row in chain.from_iterable(turns) if row is not None)
+
+
+def _conditions(query: str, frame: Frame) -> Iterator[pl.Expr]:
+    words = re.findall(r"[^\W_]+", query.lower())[:500]
+    names = {" ".join(words[at : at + length]) for at in range(len(words)) for length in range(1, _LONGEST_NAME + 1)}
+    # "A" or "ALL" is a ticker only where the query writes it so.
+    names = {name for name in names if keywords(name) or re.search(rf"\B \b{name.upper()}\b| {name.upper()}\b", query)}
+    for column in frame.of_kind("text"):
+        spelled = column.value.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]+", " ").str.strip_chars()
+        yield spelled.is_in(list(names))
+    if frame.time and (periods := list(_periods(query, frame, frame.time))):
+        yield pl.any_horizontal(periods)
+    if codes := [float(word) for word in words if word.isdecimal() and len(word) >= 3]:
+        yield from (column.value.is_in(codes) for column in frame.of_kind("number")[:1] if column.index == 0)
+
+
+def _periods(query: str, frame: Frame, time: Column) -> Iterator[pl.Expr]:
+    if time.kind == "number":
+        yield from (time.value == int(year) for year in re.findall(rf"(?<!\d){_YEAR}(?!\d)", query)[:_MOST_VALUES])
+        return
+    for spelling, length in _PERIODS:
+        pattern = re.compile(rf"(?<!\d)(?:{spelling})(?!\d)", re.IGNORECASE)
+        named = [f"{text}-01" if length == "1y" else text for text in pattern.findall(query)[:_MOST_VALUES]]
+        query = pattern.sub(" ", query)
+        if named:
+            starts = series.dates(pl.Series(named), day_first=bool(frame.table.day_first))
+            yield time.value.dt.truncate(length).is_in(starts.drop_nulls().to_list())
+
+
+def _measures(query: str, frame: Frame) -> list[Column]:
+    """The columns of numbers: first those that the query names, then prices."""
+    synonyms = (phrase for measure in financials.measures_in(query) for phrase in financials.spellings(measure))
+    words = {word for phrase in chain(keywords(query), synonyms) for word in phrase}
+    columns = [column for column in frame.of_kind("number") if column is not frame.time]
+    columns.sort(key=lambda column: (-len(words.intersection(stems(column.name))), not _PRICE.search(column.name)))
+    return columns[:_MOST_VALUES]
+
+
+def _extremes(rows: pl.DataFrame, value: pl.Expr) -> Sequence[int]:
+    places = rows.select(least=value.arg_min(), most=value.arg_max()).row(0)
+    return [rows["row"][place] for place in places if place is not None]
+
+
+def _largest_moves(frame: Frame, column: Column, part: pl.DataFrame) -> Iterator[int]:
+    moves = frame.with_previous(column, frame.entities)
+    moves = moves.filter(pl.col("row").is_in(part["row"].implode()), pl.col("previous") > 0)
+    for row in _extremes(moves, column.value / pl.col("previous")):
+        yield from moves.filter(row=row).select("row", "previous row").row(0)
+
+
+def _sharing_words(query: str, frame: Frame, rows: pl.DataFrame) -> Sequence[int]:
+    """The rows whose text has the query's rarest words."""
+    words = [phrase[0] for phrase in keywords(query) if len(phrase) == 1 and len(phrase[0]) > 2][:20]
+    if not words or not (columns := frame.of_kind("text")):
+        return []
+    text = rows.select(pl.concat_str([each.value for each in columns], separator=" ", ignore_nulls=True)).to_series()
+    text = text.str.to_lowercase()
+    found = [has for word in words if (has := text.str.contains(word.removesuffix("i"), literal=True)).any()]
+    scored = rows.select("row").with_columns(score=pl.sum_horizontal(0.0, *(has / has.sum() for has in found)))
+    return scored.filter(pl.col("score") > 0).sort("score", "row", descending=True)["row"].head(_MOST_ROWS).to_list()
