@@ -60,6 +60,7 @@ class Reply:
         self._message: list[str] = []
         self._blank = ""
         self._row: list[Claim] = []
+        self._warned: list[Claim] = []
         self._waiting: list[Step] = []
         self._shown: set[str] = set()
 
@@ -71,6 +72,7 @@ class Reply:
                 self._row.append(event)
                 return b""
             case Claim():
+                self._warned += [event] if event.warns else []
                 return self._say(mark(event)) + self._cite(self._chips.for_claims([event]))
             case RowEnd():
                 return self._end_row()
@@ -81,7 +83,9 @@ class Reply:
                 return self._place(event)
             case ToolRequest():
                 call = write_call(event.call) | {"extra_state": self._query.state_after(event)}
-                return self._steps() + self._end_message() + sse.event("copilotFunctionCall", call)
+                # The request that resumes the answer will not know of the claims made so far.
+                frame = self._steps() + self._say(closing(Report(claims=tuple(self._warned))))
+                return frame + self._end_message() + sse.event("copilotFunctionCall", call)
             case Failure():
                 return self._fail(event)
 
