@@ -1,10 +1,152 @@
-"""The home page, the evidence pages and their assets."""
+"""The home page, the evidence pages and their assets.
 
-from starlette.routing import BaseRoute
+Every link is relative, so the pages work under any path prefix.
+"""
 
-from gateway.settings import Settings
-from gateway.storage.evidence import EvidenceStore
+import json
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+import gateway
+from gateway.domain.errors import StorageUnavailable, Unreadable
+from gateway.service.pages.views import audit_record, render
+from gateway.settings import EXTRACTIVE, Settings
+from gateway.storage.evidence import EvidenceStore, Expired, NotFound, NotKept
+from gateway.storage.evidence_format import Exhibit, NewerFormat
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+HEADERS = {
+    "Content-Security-Policy": POLICY,
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex, nofollow, noarchive",
+}
+PROBLEMS: dict[type[Exception], tuple[str, int]] = {
+    NotFound: ("missing", 404),
+    NotKept: ("off", 200),
+    Expired: ("expired", 410),
+    StorageUnavailable: ("unavailable", 503),
+    NewerFormat: ("newer", 503),
+    Unreadable: ("unreadable", 500),
+}
+
+Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 def routes(settings: Settings, evidence: EvidenceStore, model_name: str) -> list[BaseRoute]:
-    return []
+    async def home(request: Request) -> Response:
+        return _page(
+            "home.html",
+            root="./",
+            model=model_name,
+            extractive=model_name == EXTRACTIVE,
+            base_url=request.state.base_url,
+            keyed=bool(settings.auth.keys),
+            # Files travel as base64.
+            upload_bytes=int(settings.limits.body_megabytes * 1024 * 1024 * 3 / 4),
+        )
+
+    pages = EvidencePages(evidence)
+    return [
+        Route("/", home),
+        Route("/evidence/{key}", _explained(pages.answer)),
+        Route("/evidence/{key}/audit.json", _explained(pages.audit)),
+        Route("/evidence/{key}/source/{source}/page/{page}.png", _explained(pages.picture)),
+        Route("/evidence/{key}/{claim:path}", _explained(pages.claim)),
+        Mount("/static/sample", Assets(directory=Path(gateway.__file__).with_name("sample"))),
+        Mount("/static", Assets(directory=Path(__file__).with_name("static"))),
+    ]
+
+
+class EvidencePages:
+    def __init__(self, store: EvidenceStore) -> None:
+        self._store = store
+
+    async def answer(self, request: Request) -> Response:
+        key = request.path_params["key"]
+        return _page("answer.html", root=_root(request), key=key, saved=await self._store.open(key))
+
+    async def claim(self, request: Request) -> Response:
+        key = request.path_params["key"]
+        saved = await self._store.open(key)
+        number = _number(request.path_params["claim"])
+        if number > len(saved["exhibits"]):
+            raise NotFound
+        first = request.query_params.get("source")
+        exhibits = sorted(saved["exhibits"][number - 1], key=lambda shown: str(shown["source"] + 1) != first)
+        sizes = await self._page_sizes(key, exhibits)
+        return _page(
+            "claim.html", root=_root(request), key=key, saved=saved, number=number, exhibits=exhibits, sizes=sizes
+        )
+
+    async def picture(self, request: Request) -> Response:
+        path = request.path_params
+        picture = await self._store.picture(path["key"], _number(path["source"]) - 1, _number(path["page"]))
+        return Response(picture.png, media_type="image/png", headers=HEADERS)
+
+    async def audit(self, request: Request) -> Response:
+        saved = await self._store.open(request.path_params["key"])
+        download = {"Content-Disposition": f'attachment; filename="audit-{saved["report"]["id"]}.json"'}
+        body = json.dumps(audit_record(saved), indent=2, ensure_ascii=False).encode(errors="backslashreplace")
+        return Response(body, media_type="application/json", headers=HEADERS | download)
+
+    async def _page_sizes(self, key: str, exhibits: list[Exhibit]) -> dict[tuple[int, int], tuple[float, float]]:
+        """The size in points of each cited page that can be drawn, by its source and number."""
+        sizes = {}
+        for shown in exhibits:
+            for page in shown["pages"]:
+                try:
+                    picture = await self._store.picture(key, shown["source"], page["number"])
+                except (NotFound, Unreadable):
+                    continue
+                sizes[shown["source"], page["number"]] = picture.width, picture.height
+        return sizes
+
+
+class Assets(StaticFiles):
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        """Browsers must ask again each time, or an upgraded page would run with an old script."""
+        response = super().file_response(*args, **kwargs)
+        response.headers.update(HEADERS | {"Cache-Control": "no-cache"})
+        return response
+
+
+def _explained(endpoint: Endpoint) -> Endpoint:
+    """Answers with a page that says why there is no evidence to show, whenever there is none."""
+
+    async def respond(request: Request) -> Response:
+        try:
+            return await endpoint(request)
+        except tuple(PROBLEMS) as error:
+            problem, status = next(found for kind, found in PROBLEMS.items() if isinstance(error, kind))
+            return _page("problem.html", status, root=_root(request), problem=problem, error=error)
+
+    return respond
+
+
+def _page(template: str, status: int = 200, **values: Any) -> Response:
+    # JSON can carry half of a surrogate pair, which UTF-8 cannot.
+    html = render(template, **values).encode(errors="replace")
+    return Response(html, status, HEADERS, "text/html")
+
+
+def _root(request: Request) -> str:
+    """The way from an evidence address back up to the home page."""
+    path: str = request.scope["path"]
+    return "../" * (path.partition("/evidence/")[2].count("/") + 1)
+
+
+def _number(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10 and int(text) > 0):
+        raise NotFound
+    return int(text)

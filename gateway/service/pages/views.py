@@ -1,0 +1,107 @@
+"""What the pages and the audit record show of a stored answer."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+from urllib.parse import quote, urldefrag
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from gateway.domain.claim import Verdict
+from gateway.rendering import CLOSING_TITLE, NOTES_TITLE, VERDICT_WORDS, column_letters
+from gateway.service.pages.markdown import answer_html, claim_html
+from gateway.storage.evidence_format import Exhibit, Saved
+
+AUDIT_VERSION = 1
+FRAGMENT_WORDS = 5
+
+
+class Badge(NamedTuple):
+    word: str
+    sign: str
+    meaning: str
+
+
+BADGES = {
+    verdict.value: Badge(VERDICT_WORDS[verdict], sign, meaning)
+    for verdict, sign, meaning in (
+        (Verdict.SUPPORTED, "✓", "The sources say this."),
+        (Verdict.COMPUTED, "=", "Worked out again from figures in the sources."),
+        (Verdict.PARTIAL, "≈", "The sources bear on this, but do not establish all of it."),
+        (Verdict.UNSUPPORTED, "?", "This could not be found in the sources."),
+        (Verdict.CONTRADICTED, "≠", "The sources give another value."),
+    )
+}
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates.get_template(template).render(values)
+
+
+def audit_record(saved: Saved) -> dict[str, Any]:
+    return {
+        "version": AUDIT_VERSION,
+        "created_at": saved["created_at"],
+        "question": saved["question"],
+        "model": saved["model"],
+        "failure": saved["failure"],
+        "report": saved["report"],
+        "sources": saved["sources"],
+    }
+
+
+def original_link(url: str | None, shown: Exhibit | None = None) -> str | None:
+    """A public source's address, made to open at the cited page or words."""
+    if not url or not re.match(r"https?://", url, re.IGNORECASE):
+        return None
+    if shown is None:
+        return url
+    if shown["pages"]:
+        return f"{urldefrag(url).url}#page={shown['pages'][0]['number']}"
+    directives = dict.fromkeys(_text_directive(cited["text"]) for cited in shown["quotes"] if cited["text"].strip())
+    return f"{urldefrag(url).url}#:~:{'&'.join(directives)}"
+
+
+def _text_directive(text: str) -> str:
+    """A browser matches each term within one block, so a long or broken quotation is given by its two ends."""
+    lines = [line.split() for line in text.splitlines() if line.strip()]
+    whole = len(lines) == 1 and len(lines[0]) <= 2 * FRAGMENT_WORDS
+    terms = lines if whole else [lines[0][:FRAGMENT_WORDS], lines[-1][-FRAGMENT_WORDS:]]
+    return "text=" + ",".join(quote(" ".join(words), "", errors="ignore").replace("-", "%2D") for words in terms)
+
+
+def _tally(claims: Sequence[Mapping[str, Any]]) -> dict[str, int]:
+    counts = Counter(claim["verdict"] for claim in claims)
+    return {verdict: counts[verdict] for verdict in BADGES if counts[verdict]}
+
+
+def _argument(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _moment(time: str | datetime) -> str:
+    moment = datetime.fromisoformat(time) if isinstance(time, str) else time
+    return f"{moment.day} {moment:%B %Y, %H:%M} UTC"
+
+
+_templates = Environment(
+    loader=PackageLoader("gateway.service.pages"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals.update(
+    badges=BADGES,
+    closing_title=CLOSING_TITLE,
+    notes_title=NOTES_TITLE,
+    answer_html=answer_html,
+    claim_html=claim_html,
+    original_link=original_link,
+)
+_templates.filters.update(tally=_tally, moment=_moment, letters=column_letters, argument=_argument)
+_templates.tests["figure"] = re.compile(r"[-+−(]?[$€£¥]? ?\(?\d[\d,. ]*%?\)?%?|[-–—]?").fullmatch
