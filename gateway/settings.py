@@ -121,7 +121,8 @@ class AuthSettings(Section):
 class LimitSettings(Section):
     body_megabytes: PositiveFloat = 150
     concurrent_answers: PositiveInt = 256
-    requests_per_minute: PositiveInt = 600
+    # None is 600, but no limit on a service that only its own machine can reach.
+    questions_per_minute: PositiveInt | None = None
 
 
 class FetchSettings(Section):
@@ -178,6 +179,10 @@ class Settings(BaseSettings):
     def authenticates(self) -> bool:
         return bool(self.auth.keys or self.agentstack.platform_url)
 
+    @property
+    def local_only(self) -> bool:
+        return not (self.authenticates or self.server.allow_unauthenticated)
+
     @field_validator("mcp_servers", "widget_backends")
     @classmethod
     def _distinct_names(cls, remotes: tuple[Remote, ...]) -> tuple[Remote, ...]:
@@ -197,8 +202,8 @@ class Settings(BaseSettings):
         return env_settings, init_settings
 
 
-def load_settings(path: Path | None = None) -> Settings:
-    """The file at `path`, else ./config.toml if there is one, under the overrides of the environment."""
+def load_settings(path: Path | None = None, *, host: str | None = None, port: int | None = None) -> Settings:
+    """The file at `path`, else ./config.toml if there is one, overridden by the environment and then the arguments."""
     if path is None and Path("config.toml").is_file():
         path = Path("config.toml")
     try:
@@ -214,7 +219,9 @@ def load_settings(path: Path | None = None) -> Settings:
     if unknown := values.keys() - Settings.model_fields.keys():
         raise ConfigError("; ".join(f"{key}: unknown key" for key in sorted(unknown)))
     try:
-        return Settings(**{key: _expand(value, key) for key, value in values.items()})
+        settings = Settings(**{key: _expand(value, key) for key, value in values.items()})
+        flags = {key: value for key, value in {"host": host, "port": port}.items() if value is not None}
+        return settings.model_copy(update={"server": ServerSettings(**settings.server.model_dump() | flags)})
     except SettingsError as error:
         raise ConfigError(f"{error}: lists and tables in GATEWAY_ variables are written as JSON") from None
     except ValidationError as error:

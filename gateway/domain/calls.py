@@ -109,3 +109,6 @@ class Progress:
     round: int = 0
     # The calls that the gateway ran itself, without their results.
     calls: tuple[ToolCall, ...] = ()
+
+    def advanced(self) -> "Progress":
+        return Progress(self.round + 1, self.calls)

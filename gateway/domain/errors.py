@@ -2,7 +2,8 @@
 
 
 class GatewayError(Exception):
-    pass
+    # The kind of failure, for logs and metrics.
+    cause = "error"
 
 
 class Unreadable(GatewayError):
@@ -10,6 +11,8 @@ class Unreadable(GatewayError):
 
 
 class ModelError(GatewayError):
+    cause = "model_error"
+
     def __init__(self, message: str, *, transient: bool = False) -> None:
         super().__init__(message)
         # Whether asking again may help.
@@ -22,6 +25,14 @@ class ToolError(GatewayError):
 
 class Refused(GatewayError):
     """A request is past a limit. Reading a body that is too large raises it."""
+
+    cause = "refused"
+
+
+class Interrupted(GatewayError):
+    """An answer ran out of time, or the service is stopping."""
+
+    cause = "interrupted"
 
 
 class StorageUnavailable(GatewayError):

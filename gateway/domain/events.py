@@ -11,6 +11,7 @@ from typing import Literal
 from gateway.domain.calls import ClientCall, Progress
 from gateway.domain.claim import Claim
 from gateway.domain.content import Cell
+from gateway.domain.errors import Refused
 from gateway.domain.question import Question
 from gateway.domain.report import Report
 from gateway.domain.source import Source
@@ -66,8 +67,13 @@ class Failure:
     message: str
     # What had been said and judged until then.
     report: Report = field(default_factory=Report)
-    # True if a limit turned the question away before any work was done.
-    refused: bool = False
+    # As `GatewayError.cause`.
+    cause: str = "error"
+
+    @property
+    def refused(self) -> bool:
+        """Whether a limit turned the question away before any of it was answered."""
+        return self.cause == Refused.cause
 
 
 Event = Text | Claim | RowEnd | Step | Artifact | ToolRequest | Finished | Failure

@@ -18,6 +18,9 @@ class Report:
     notices: tuple[str, ...] = ()
     # None for a draft that someone else wrote.
     model: str | None = None
+    # As the model's server counted them; 0 where it did not say.
+    input_tokens: int = 0
+    output_tokens: int = 0
 
     def as_json(self, report_id: str) -> dict[str, Any]:
         return {

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from gateway.domain.content import Content
 from gateway.domain.locator import Span
+
+if TYPE_CHECKING:
+    from gateway.domain.material import Data, File, Prose
 
 Arguments = Mapping[str, Any]
 
@@ -53,6 +56,8 @@ class Source:
     id: str
     origin: Origin
     content: Content
+    # What was read: for a link, the file behind it. None for a query's result.
+    original: "File | Prose | Data | None" = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -29,3 +29,5 @@ class Tool:
     run: Callable[[Arguments], Awaitable[Result | ClientCall]]
     # Only a read-only call is repeated when the pipeline resumes.
     read_only: bool = True
+    # False where the schema came with the request. Its patterns could stall the service, so only its tool applies it.
+    checked: bool = True

@@ -1,0 +1,171 @@
+"""A question goes in, and events come out: read, select, ask the model, attribute."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterable
+from contextlib import aclosing
+from itertools import count
+
+import structlog
+
+from gateway.answering.model import Fallback, Model, Usage
+from gateway.answering.models import Models
+from gateway.attribution.stream import Attributor
+from gateway.deadline import Deadline
+from gateway.domain.calls import FetchWidgets, ToolCall
+from gateway.domain.claim import Claim
+from gateway.domain.errors import GatewayError, ModelError
+from gateway.domain.events import Event, Failure, Finished, Step, ToolRequest
+from gateway.domain.question import Question
+from gateway.domain.transcript import Transcript
+from gateway.settings import Settings
+from gateway.sources.fetch import Fetcher
+from gateway.sources.reader import Reader
+from gateway.tools.dossier import Dossier
+from gateway.tools.servers import McpServers
+from gateway.tools.toolbox import Toolbox
+from gateway.tools.widgets import needed_widgets
+
+log = structlog.get_logger()
+Events = AsyncGenerator[Event, None]
+
+NO_SOURCES = "There are no sources to check this answer against, so nothing in it is cited or checked."
+# A draft is judged in pieces of this many characters, and other answers get their turn in between.
+DRAFT_PIECE = 1000
+
+
+class Pipeline:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._deadlines: set[Deadline] = set()
+        self.fetcher = Fetcher(settings.fetch)
+        self.reader = Reader(self.fetcher)
+        self.models = Models(settings.model)
+        self.servers = McpServers(settings, self.fetcher)
+
+    async def start(self) -> None:
+        """Get the model and the MCP servers ready. Checking a draft needs neither."""
+        await self.models.start()
+        self.servers.start()
+
+    async def aclose(self) -> None:
+        for part in (self.servers, self.models, self.reader, self.fetcher):
+            await part.aclose()
+
+    def interrupt(self, message: str) -> None:
+        """End every running answer with this failure."""
+        for deadline in self._deadlines:
+            deadline.expire(message)
+
+    async def answer(self, question: Question) -> Events:
+        transcript = Transcript()
+        with Deadline(self._settings.answer.timeout_seconds) as deadline:
+            self._deadlines.add(deadline)
+            try:
+                async with aclosing(self._answer(question, transcript)) as events:
+                    while event := await deadline.wait(anext(events, None)):
+                        transcript.note(event)
+                        yield event
+            except GatewayError as error:
+                log.warning("answer failed", cause=type(error).__name__)
+                yield Failure(str(error), transcript.report(), cause=error.cause)
+            except Exception:
+                log.exception("answer failed")
+                yield Failure("The gateway met an internal error. The answer is incomplete.", transcript.report())
+            finally:
+                self._deadlines.discard(deadline)
+
+    async def _answer(self, question: Question, transcript: Transcript) -> Events:
+        checking = question.draft is not None
+        model = self.models.at(question.model, self.fetcher.session) if question.model else self.models.configured
+        dossier = Dossier(question, self.reader, transcript.sources)
+
+        # What earlier turns fetched is read first, since a widget whose link has expired must be fetched again.
+        await dossier.recall([material for material in question.materials if material.earlier])
+        at_hand = (source.origin for source in dossier.sources)
+        if widgets := await needed_widgets(question, at_hand, choose=checking or not model.calls_tools):
+            yield Step("Reading " + ", ".join(widget.name for widget in widgets))
+            call = FetchWidgets(tuple((widget.id, widget.arguments) for widget in widgets))
+            yield ToolRequest(call, question.progress.advanced())
+            return
+        async for step in dossier.read([material for material in question.materials if not material.earlier]):
+            yield step
+
+        withhold = self._settings.answer.on_warning == "withhold"
+        attributor = Attributor(dossier.judge, verbatim=checking, withhold=withhold and not checking)
+        if question.draft is None:
+            writing = self._converse(question, model, dossier, attributor, transcript)
+        else:
+            writing = self._check(question.draft, dossier, attributor)
+        async with aclosing(writing) as events:
+            async for event in events:
+                yield event
+                if isinstance(event, ToolRequest):
+                    return
+
+        if not dossier.sources:
+            transcript.notices.append(NO_SOURCES)
+        yield Finished(transcript.report())
+
+    async def _check(self, draft: str, dossier: Dossier, attributor: Attributor) -> Events:
+        for start in range(0, len(draft), DRAFT_PIECE):
+            for event in await _placed(attributor.feed(draft[start : start + DRAFT_PIECE]), dossier):
+                yield event
+            await asyncio.sleep(0)
+        for event in await _placed(attributor.finish(), dossier):
+            yield event
+
+    async def _converse(
+        self, question: Question, model: Model, dossier: Dossier, attributor: Attributor, transcript: Transcript
+    ) -> Events:
+        """Ask the model, and run its tools, until it answers or the client must act."""
+        transcript.model = model.name
+        toolbox = Toolbox(question, dossier, self._settings, searches=model.calls_tools)
+        async for event in toolbox.open(self.servers):
+            yield event
+
+        for round_number in count(question.progress.round):
+            last = round_number >= self._settings.answer.tool_rounds
+            prompt, omissions = await toolbox.prompt(last=last)
+            for step in omissions:
+                yield step
+            attributor.show(prompt.excerpts)
+
+            calls: list[ToolCall] = []
+            wrote = False
+            try:
+                async with aclosing(model.stream(prompt)) as stream:
+                    async for piece in stream:
+                        match piece:
+                            case str():
+                                wrote = True
+                                for event in await _placed(attributor.feed(piece), dossier):
+                                    yield event
+                            case ToolCall():
+                                calls.append(piece)
+                            case Fallback():
+                                transcript.model = piece.model
+                                yield Step(piece.message, warning=True)
+                            case Usage():
+                                transcript.count(piece.input_tokens, piece.output_tokens)
+                if calls and last:
+                    raise ModelError(f"The model was still calling tools after {round_number} rounds.")
+            except ModelError:
+                for event in await _placed(attributor.abort(), dossier):
+                    yield event
+                raise
+            if not calls:
+                break
+
+            for event in await _placed(attributor.feed("\n\n") if wrote else (), dossier):
+                yield event
+            async for event in toolbox.run(calls, round_number):
+                yield event
+
+        for event in await _placed(attributor.finish(), dossier):
+            yield event
+        if not transcript.has_content:
+            raise ModelError("The model gave an empty answer.")
+
+
+async def _placed(events: Iterable[Event], dossier: Dossier) -> list[Event]:
+    return [await dossier.place(event) if isinstance(event, Claim) else event for event in events]

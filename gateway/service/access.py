@@ -1,0 +1,83 @@
+"""Who may ask: API keys and the platform's tokens or, without either, only this machine and its own pages."""
+
+import hashlib
+import ipaddress
+from collections.abc import Awaitable, Callable
+from urllib.parse import urlsplit
+
+import structlog
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from gateway.domain.question import ANONYMOUS, Caller
+from gateway.settings import Settings
+
+# Discovery, health and pages are read with these. An evidence page is guarded by its unguessable address.
+OPEN_METHODS = ("GET", "HEAD", "OPTIONS")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+class AccessMiddleware:
+    """Sets `request.state.base_url` and, where a request may ask a question, `request.state.caller`."""
+
+    def __init__(
+        self, app: ASGIApp, settings: Settings, identify: Callable[[str, str], Awaitable[Caller | None]]
+    ) -> None:
+        self._app = app
+        self._settings = settings
+        self._identify = identify
+        # Looking up a digest takes the same time however much of a guess is right.
+        self._callers = {
+            _digest(key.get_secret_value()): Caller(f"key:{name}") for name, key in settings.auth.keys.items()
+        }
+        self._public = urlsplit(settings.server.public_url or "")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = await self._refusal(Request(scope)) if scope["type"] == "http" else None
+        await (refusal or self._app)(scope, receive, send)
+
+    async def _refusal(self, request: Request) -> Response | None:
+        request.state.base_url = self._settings.server.public_url or str(request.base_url).rstrip("/")
+        request.state.caller = ANONYMOUS
+        if request.method in OPEN_METHODS:
+            return None
+        if not self._settings.authenticates:
+            problem = self._stranger(request)
+            return JSONResponse({"error": problem}, 403) if problem else None
+
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        caller = None
+        if scheme.lower() == "bearer" and (token := token.strip()):
+            caller = self._callers.get(_digest(token)) or await self._identify(token, request.state.base_url)
+        if caller is None:
+            problem = "A valid key is needed, sent as the header Authorization: Bearer KEY."
+            return JSONResponse({"error": problem}, 401, {"WWW-Authenticate": "Bearer"})
+        request.state.caller = caller
+        structlog.contextvars.bind_contextvars(caller=caller.id)
+        return None
+
+    def _stranger(self, request: Request) -> str | None:
+        """Why a request must not drive a service that asks for no key."""
+        if self._settings.local_only:
+            if request.client and not is_loopback(request.client.host):
+                return "This service has no keys, so it answers its own machine only. Set auth.keys."
+            # Another site can point its own name at this machine, and its pages then count as of the same origin.
+            host = request.url.hostname or ""
+            if not is_loopback(host) and host != self._public.hostname:
+                return "This service has no keys, so it answers only as localhost or as server.public_url."
+        origin = request.headers.get("origin")
+        own = (f"{request.url.scheme}://{request.url.netloc}", f"{self._public.scheme}://{self._public.netloc}")
+        if origin is not None and origin not in (*own, *self._settings.server.cors_origins):
+            return "Pages of this origin may not use the service. List it in server.cors_origins."
+        return None
+
+
+def _digest(key: str) -> bytes:
+    return hashlib.sha256(key.encode()).digest()

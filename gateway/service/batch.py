@@ -1,0 +1,98 @@
+"""`check --batch`: a case a line in, a report a line out."""
+
+import json
+from contextlib import aclosing
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from gateway.domain.errors import GatewayError, Unreadable
+from gateway.domain.events import Failure, Finished
+from gateway.domain.material import Data, File, Material, Missing, Payload, Prose
+from gateway.domain.question import Question
+from gateway.domain.source import Origin
+from gateway.pipeline import Pipeline
+from gateway.service.files import read_bytes
+from gateway.settings import Settings
+
+
+class CaseSource(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str
+    name: str | None = None
+    params: dict[str, Any] | None = None
+    text: str | None = None
+    rows: list[list[Any]] | None = None
+    records: list[dict[str, Any]] | None = None
+    path: str | None = None
+
+    @model_validator(mode="after")
+    def _one_content(self) -> Self:
+        if sum(value is not None for value in (self.text, self.rows, self.records, self.path)) != 1:
+            raise ValueError("needs exactly one of text, rows, records and path")
+        return self
+
+    def material(self) -> Material:
+        name = self.name or (Path(self.path).name if self.path else self.id)
+        return Material(self.id, Origin("file", name, params=self.params or {}), self._payload())
+
+    def _payload(self) -> Payload:
+        if self.path is None:
+            return Data(self.rows or self.records) if self.text is None else Prose(self.text)
+        try:
+            return File(read_bytes(self.path), Path(self.path).name)
+        except Unreadable as error:
+            return Missing(str(error))
+
+
+class Case(BaseModel):
+    question: str | None = None
+    answer: str
+    sources: list[CaseSource]
+
+    @model_validator(mode="after")
+    def _distinct_ids(self) -> Self:
+        if len({source.id for source in self.sources}) < len(self.sources):
+            raise ValueError("two sources have the same id")
+        return self
+
+
+async def check_batch(settings: Settings, path: Path) -> int:
+    try:
+        lines = path.open("rb")
+    except OSError as error:
+        raise GatewayError(f"{path} could not be read: {error.strerror}") from None
+    with lines:
+        async with aclosing(Pipeline(settings)) as pipeline:
+            for number, line in enumerate(lines, 1):
+                if line.strip():
+                    print(json.dumps(await _report(pipeline, line, number)), flush=True)
+    return 0
+
+
+async def _report(pipeline: Pipeline, line: bytes, number: int) -> dict[str, Any]:
+    case_id = None
+    try:
+        value = json.loads(line)
+        case_id = value.get("id") if isinstance(value, dict) else None
+        return await _check(pipeline, Case.model_validate(value)) | {"id": case_id}
+    except ValidationError as error:
+        problem = "; ".join(f"{'.'.join(map(str, each['loc'])) or 'case'}: {each['msg']}" for each in error.errors())
+    except (ValueError, RecursionError):
+        problem = f"line {number} is not valid JSON"
+    except GatewayError as error:
+        problem = str(error)
+    return {"id": case_id, "error": problem, "claims": []}
+
+
+async def _check(pipeline: Pipeline, case: Case) -> dict[str, Any]:
+    materials = tuple(source.material() for source in case.sources)
+    *_, last = [event async for event in pipeline.answer(Question(case.question or "", materials, draft=case.answer))]
+    if isinstance(last, Failure):
+        raise GatewayError(last.message)
+    assert isinstance(last, Finished), "a draft calls no tool"
+    if materials and not last.report.sources:
+        raise GatewayError(" ".join(last.report.notices[: len(materials)]))
+    return last.report.as_json("")

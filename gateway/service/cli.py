@@ -1,0 +1,100 @@
+"""The citation-gateway command."""
+
+import argparse
+import asyncio
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from gateway.domain.errors import GatewayError
+from gateway.settings import LogSettings, load_settings
+
+ERROR = 2
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = _parse(sys.argv[1:] if argv is None else argv)
+    try:
+        return _run(options)
+    except GatewayError as error:
+        print(f"citation-gateway: {error}", file=sys.stderr)
+        return ERROR
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return ERROR
+
+
+def _run(options: argparse.Namespace) -> int:
+    # Each command imports only what it needs: the doors' SDKs alone take seconds.
+    from gateway.service.logs import configure_logs
+
+    if options.command == "serve":
+        settings = load_settings(options.config, host=options.host, port=options.port)
+        configure_logs(settings.log)
+        from gateway.service.server import serve
+
+        return 0 if serve(settings) else ERROR
+
+    settings = load_settings(options.config)
+    configure_logs(LogSettings(level="error"))
+    if options.command == "doctor":
+        from gateway.service.doctor import examine
+
+        return asyncio.run(examine(settings))
+    if options.command == "check" and options.batch:
+        from gateway.service.batch import check_batch
+
+        return asyncio.run(check_batch(settings, options.batch))
+
+    from gateway.service import terminal
+
+    if options.command == "ask":
+        return asyncio.run(terminal.ask(settings, options.question, options.files, as_json=options.json))
+    return asyncio.run(terminal.check(settings, options.files[0], options.files[1:], as_json=options.json))
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        "citation-gateway", description="Answers from your sources, with every claim checked against them."
+    )
+    parser.add_argument("--version", action="version", version=version("citation-gateway"))
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    serve = commands.add_parser("serve", help="run the service")
+    serve.add_argument("--host", metavar="H", help="overrides server.host")
+    serve.add_argument("--port", metavar="N", type=int, help="overrides server.port")
+
+    ask = commands.add_parser("ask", help="answer a question in the terminal")
+    ask.add_argument("question", metavar="QUESTION")
+    ask.add_argument("files", metavar="FILE", nargs="*", help="a source: a file or an http(s) link")
+
+    check = commands.add_parser(
+        "check",
+        help="check a text that someone else wrote",
+        usage="%(prog)s ANSWER_FILE FILE... [--json] [--config F]\n       %(prog)s --batch CASES.jsonl [--config F]",
+        epilog="Exit status: 0 without warnings, 1 if the text draws a warning, 2 on an error.",
+    )
+    check.add_argument("files", metavar="FILE", nargs="*", help="the text to check, then its sources")
+    check.add_argument(
+        "--batch", metavar="CASES.jsonl", type=Path, help="check a case a line, and print a report a line"
+    )
+
+    doctor = commands.add_parser("doctor", help="try the configuration, model, storage, MCP servers and backends")
+    for command in (ask, check):
+        command.add_argument("--json", action="store_true", help="print the report as JSON")
+    for command in (serve, ask, check, doctor):
+        command.add_argument("--config", metavar="F", type=Path, help="default: ./config.toml, if there is one")
+
+    # Flags may stand between the files, which argparse allows only within a single command.
+    command_parser = commands.choices.get(argv[0]) if argv else None
+    options = (
+        command_parser.parse_intermixed_args(argv[1:], argparse.Namespace(command=argv[0]))
+        if command_parser
+        else parser.parse_args(argv)
+    )
+    if options.command == "check" and (options.files if options.batch else len(options.files) < 2):
+        check.error("give the text to check and at least one source, or --batch alone")
+    return options

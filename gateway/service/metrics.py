@@ -1,0 +1,83 @@
+"""What is counted and logged of each answer. Neither holds any of its content."""
+
+import time
+from collections import Counter as Tally
+from typing import Self
+
+import structlog
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+from gateway.domain.errors import ModelError
+from gateway.domain.events import Event, Failure, Finished, Text, ToolRequest
+from gateway.domain.report import Report
+
+log = structlog.get_logger()
+SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self.answers = Counter("gateway_answers", "Answers, by how they ended.", ["door", "outcome"], registry=registry)
+        self.running = Gauge("gateway_answers_running", "Answers under way.", registry=registry)
+        self.first_token = Histogram(
+            "gateway_first_token_seconds", "From question to first text.", ["door"], buckets=SECONDS, registry=registry
+        )
+        self.duration = Histogram(
+            "gateway_answer_seconds", "From question to last event.", ["door"], buckets=SECONDS, registry=registry
+        )
+        self.model_errors = Counter("gateway_model_errors", "Answers that the model failed.", registry=registry)
+        self.tokens = Counter("gateway_tokens", "Tokens, as the model counts them.", ["direction"], registry=registry)
+        self.claims = Counter("gateway_claims", "Judged claims.", ["verdict"], registry=registry)
+
+    def meter(self, door: str) -> "Meter":
+        return Meter(self, door)
+
+
+class Meter:
+    def __init__(self, metrics: Metrics, door: str) -> None:
+        self._metrics = metrics
+        self._door = door
+        self._began = time.perf_counter()
+        self._has_text = False
+        self._outcome = "abandoned"
+        self._report = Report()
+
+    def __enter__(self) -> Self:
+        self._metrics.running.inc()
+        return self
+
+    def note(self, event: Event) -> None:
+        match event:
+            case Text():
+                if not self._has_text:
+                    self._has_text = True
+                    self._metrics.first_token.labels(self._door).observe(time.perf_counter() - self._began)
+            case Finished(report):
+                self._outcome, self._report = "finished", report
+            case ToolRequest():
+                self._outcome = "tool_request"
+            case Failure(report=report, cause=cause):
+                self._outcome, self._report = cause, report
+
+    def __exit__(self, *_: object) -> None:
+        metrics, report, seconds = self._metrics, self._report, time.perf_counter() - self._began
+        verdicts = Tally(claim.verdict.value for claim in report.claims)
+        metrics.running.dec()
+        metrics.answers.labels(self._door, self._outcome).inc()
+        metrics.duration.labels(self._door).observe(seconds)
+        metrics.model_errors.inc(self._outcome == ModelError.cause)
+        metrics.tokens.labels("input").inc(report.input_tokens)
+        metrics.tokens.labels("output").inc(report.output_tokens)
+        for verdict, count in verdicts.items():
+            metrics.claims.labels(verdict).inc(count)
+        log.info(
+            "answer",
+            door=self._door,
+            outcome=self._outcome,
+            model=report.model,
+            sources=len(report.sources),
+            verdicts=verdicts,
+            seconds=round(seconds, 3),
+        )

@@ -1,0 +1,119 @@
+"""`ask` and `check`: the pipeline in the terminal. The answer goes to standard output, and progress to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import aclosing
+from pathlib import Path
+
+from gateway import rendering
+from gateway.domain.claim import Claim, Verdict
+from gateway.domain.errors import GatewayError, Unreadable
+from gateway.domain.events import Failure, Finished, Step, Text
+from gateway.domain.material import Material
+from gateway.domain.question import Question
+from gateway.domain.report import Report
+from gateway.domain.web import links_in, web_material
+from gateway.pipeline import Pipeline
+from gateway.service.files import file_material, read_text
+from gateway.settings import Settings
+
+WARNED, FAILED = 1, 2
+# A source or a model could otherwise move the cursor, or reverse the text, and so hide a warning.
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+async def ask(settings: Settings, text: str, files: Sequence[str], *, as_json: bool) -> int:
+    if not text.strip():
+        raise GatewayError("the question is empty")
+    question = Question(text, _materials([*files, *links_in(text)]))
+    async with aclosing(Pipeline(settings)) as pipeline:
+        await pipeline.start()
+        return 0 if await _show(pipeline, question, as_json=as_json) else FAILED
+
+
+async def check(settings: Settings, answer_file: str, files: Sequence[str], *, as_json: bool) -> int:
+    question = Question("", _materials(files), draft=read_text(answer_file))
+    async with aclosing(Pipeline(settings)) as pipeline:
+        report = await _show(pipeline, question, as_json=as_json)
+    if report is None or len(report.sources) < len(question.materials):
+        return FAILED
+    return WARNED if any(claim.warns for claim in report.claims) else 0
+
+
+def _materials(arguments: Sequence[str]) -> tuple[Material, ...]:
+    """Each file goes by its name, or by its path where two share a name."""
+    arguments = list(dict.fromkeys(arguments))
+    names = [Path(argument).name for argument in arguments]
+    materials = []
+    for number, (argument, name) in enumerate(zip(arguments, names, strict=True), 1):
+        if re.match("https?://", argument, re.IGNORECASE):
+            materials.append(web_material(f"link-{number}", argument))
+            continue
+        try:
+            materials.append(file_material(name if names.count(name) == 1 else argument, argument))
+        except Unreadable as error:
+            raise GatewayError(f"{argument} could not be read: {error}") from None
+    return tuple(materials)
+
+
+async def _show(pipeline: Pipeline, question: Question, *, as_json: bool) -> Report | None:
+    """Print the answer as it comes. Returns its report, or None if it failed or had none of its sources."""
+    citations: dict[str, int] = {}
+    report, failure, said = Report(), None, set()
+    async for event in pipeline.answer(question):
+        match event:
+            case Text(text) if not as_json:
+                _write(text)
+            case Claim() if not as_json:
+                numbers = [citations.setdefault(entry, len(citations) + 1) for entry in _entries(event)]
+                _write(rendering.mark(event) + (f" [{', '.join(map(str, numbers))}]" if numbers else ""))
+            case Step(message, warning=warning):
+                said.add(message)
+                _progress(f"{'warning: ' if warning else ''}{message}")
+            case Finished():
+                report = event.report
+            case Failure():
+                report, failure = event.report, event.message
+
+    if as_json:
+        print(json.dumps(report.as_json("1") | ({"error": failure} if failure else {})))
+    else:
+        _write("" if report.answer.endswith("\n") or not report.answer else "\n")
+        _section("Sources", [f"[{number}] {entry}" for entry, number in citations.items()])
+        _section(f"⚠ {rendering.CLOSING_TITLE}", [f"- {line}" for line in rendering.warning_lines(report.claims)])
+    for notice in report.notices:
+        if notice not in said:
+            _progress(f"warning: {notice}")
+    if failure:
+        _progress(f"citation-gateway: {failure}")
+    return None if failure or (question.materials and not report.sources) else report
+
+
+def _entries(claim: Claim) -> list[str]:
+    """What the list of sources says for a claim: one entry for each source that it cites."""
+    verdict = "" if claim.verdict is Verdict.SUPPORTED else f" ({rendering.VERDICT_WORDS[claim.verdict].lower()})"
+    return [
+        "\n    ".join(
+            [
+                rendering.source_title(source.origin) + verdict,
+                *(f'{rendering.place(each)}: "{rendering.shorten(each.quote, 240)}"' for each in evidence),
+                *(rendering.shorten(line, 400) for line in (claim.working, claim.note) if line),
+            ]
+        )
+        for source, evidence in rendering.cited(claim).items()
+    ]
+
+
+def _section(title: str, lines: Sequence[str]) -> None:
+    if lines:
+        _write(f"\n{title}\n" + "".join(f"{line}\n" for line in lines))
+
+
+def _write(text: str) -> None:
+    print(CONTROLS.sub("", text), end="", flush=True)
+
+
+def _progress(line: str) -> None:
+    print(CONTROLS.sub("", line), file=sys.stderr, flush=True)

@@ -1,0 +1,64 @@
+"""Results of widgets and tools that look like data, but must not become evidence."""
+
+import re
+from typing import Any
+
+from gateway.domain.content import cell_text
+from gateway.domain.errors import Unreadable
+from gateway.domain.material import Data, Material, Prose
+from gateway.domain.source import Source
+from gateway.rendering import shorten
+
+ERROR_KEYS = ("error", "errors", "error_type", "error_message", "error message", "iserror")
+ERROR_TEXT = re.compile(r"\s*(?:error\s*:|error (?:executing|calling)\b|traceback \(most recent)", re.IGNORECASE)
+# Parameters and columns that say whose data it is. Those in one group stand for each other.
+IDENTITIES = (("symbol", "ticker", "symbols", "tickers"), ("isin",), ("cusip",), ("year", "fiscal_year"))
+
+
+def reported(message: str) -> str:
+    """Someone else's error as a cause, without the queries of its addresses, which may be signatures or keys."""
+    message = shorten(re.sub(r"\?[\w%.-]+=[^\s'\"]*", "", message[:2000]), 300).rstrip(".")
+    return f"it reported an error ({message})" if message else "it reported an error"
+
+
+def refuse_error(material: Material) -> None:
+    """Raise Unreadable for an error that a backend or tool sent as if it had succeeded."""
+    if material.origin.kind not in ("widget", "tool"):
+        return
+    match material.payload:
+        case Prose(text) if material.origin.kind == "tool" and ERROR_TEXT.match(text):
+            raise Unreadable(reported(text))
+        case Data(dict() as value) | Data([dict() as value]) if message := _error_in(value):
+            raise Unreadable(reported(message))
+
+
+def _error_in(value: dict[str, Any]) -> str | None:
+    fields = {str(key).lower(): inner for key, inner in value.items()}
+    if any(isinstance(inner, list) and inner for key, inner in fields.items() if key not in (*ERROR_KEYS, "content")):
+        return None
+    # A number under "error" is a measurement, such as a tracking error.
+    errors = [fields[key] for key in ERROR_KEYS if fields.get(key) and type(fields[key]) not in (int, float)]
+    if not (errors or fields.get("success") is False or fields.get("status") == "error" or fields.keys() == {"detail"}):
+        return None
+    return str(fields.get("message") or fields.get("detail") or fields.get("content") or next(iter(errors), "no cause"))
+
+
+def refuse_mismatch(source: Source) -> None:
+    """Raise Unreadable if every row belongs to one company or year, and it is not the one that was asked for."""
+    for name, requested in source.origin.params.items():
+        group = next((group for group in IDENTITIES if name.lower() in group), None)
+        if group is None or requested in (None, "", []):
+            continue
+        asked = [str(each) for each in requested] if isinstance(requested, list) else str(requested).split(",")
+        for table in source.content.tables:
+            column = next((index for index, label in enumerate(table.labels) if label.lower() in group), None)
+            if column is None:
+                continue
+            found = {cell_text(row[column]) for row in table.rows[table.body :]} - {""}
+            if len(found) == 1 and not any(_parts(each) & _parts(*found) for each in asked):
+                raise Unreadable(f"its rows are for {name} {shorten(found.pop(), 40)}, not {', '.join(asked)} as asked")
+
+
+def _parts(identifier: str) -> set[str]:
+    """What two spellings of one identifier share: BRK.B and BRK-B, NASDAQ:MSFT and MSFT.O, FY2024 and 2024."""
+    return set(re.findall(r"[A-Z]+|\d+", identifier.upper().rpartition(":")[2].partition(".")[0]))
