@@ -1,0 +1,167 @@
+"""A caller's earlier questions and answers, and their sources by content hash, until the conversation expires."""
+
+import asyncio
+import hashlib
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy.dialects import postgresql, sqlite
+
+from gateway.domain.material import Data, File, Material, Missing, Payload, Prose
+from gateway.domain.question import Turn
+from gateway.domain.source import Origin
+from gateway.storage.database import Database
+from gateway.storage.schema import contents, conversations, turns
+
+ROUNDS_RECALLED = 100
+# Hashing more than this takes long enough to be worth a thread.
+LARGE_BYTES = 1_000_000
+
+_THIS = conversations.c.key == bindparam("conversation")
+_RECALL = (
+    select(turns.c.body)
+    .join(conversations)
+    .where(_THIS, conversations.c.expires_at > bindparam("now"))
+    .order_by(turns.c.id.desc())
+    .limit(ROUNDS_RECALLED)
+)
+_CONTENTS = select(contents.c.digest, contents.c.body).where(
+    contents.c.conversation == bindparam("conversation"), contents.c.digest.in_(bindparam("digests", expanding=True))
+)
+_FORGET_EXPIRED = delete(conversations).where(_THIS, conversations.c.expires_at <= bindparam("now"))
+_ADD_ROUND = insert(turns)
+
+
+class _Kept(BaseModel):
+    id: str
+    origin: Origin
+    digest: str
+    size: int
+    form: Literal["file", "prose", "data"]
+    name: str | None = None
+    media_type: str | None = None
+
+
+class _Round(BaseModel):
+    version: Literal[1] = 1
+    question: str
+    answer: str
+    sources: list[_Kept]
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    turns: tuple[Turn, ...] = ()
+    # The latest first, each once.
+    materials: tuple[Material, ...] = ()
+
+
+class Conversations:
+    def __init__(self, database: Database, keep_seconds: float, recall_bytes: int) -> None:
+        self._database = database
+        self._keep_seconds = keep_seconds
+        self._recall_bytes = recall_bytes
+        upsert = sqlite.insert if database.is_sqlite else postgresql.insert
+        opening = upsert(conversations)
+        self._prolong = opening.on_conflict_do_update(["key"], set_={"expires_at": opening.excluded.expires_at})
+        self._add_contents = upsert(contents).on_conflict_do_nothing()
+
+    async def recall(self, caller: str, name: str) -> Conversation:
+        key = _key(caller, name)
+        async with self._database.transaction() as connection:
+            bodies = await connection.scalars(_RECALL, {"conversation": key, "now": time.time()})
+            rounds = [_Round.model_validate_json(body) for body in bodies]
+            sources = _distinct(rounds)
+            blobs: dict[str, bytes] = {}
+            if digests := _within(sources, self._recall_bytes):
+                found = await connection.execute(_CONTENTS, {"conversation": key, "digests": digests})
+                blobs = {digest: body for digest, body in found}
+        return Conversation(
+            tuple(
+                turn
+                for each in reversed(rounds)
+                for turn in (Turn("user", each.question), Turn("assistant", each.answer))
+                if turn.text
+            ),
+            tuple(_material(kept, blobs.get(kept.digest)) for kept in sources),
+        )
+
+    async def add(self, caller: str, name: str, question: str, answer: str, materials: Sequence[Material]) -> None:
+        """Adds a question with its answer and its new sources, and starts the conversation's time anew."""
+        key, now = _key(caller, name), time.time()
+        sources, blobs = [], {}
+        for material in materials:
+            if packed := await _pack(material):
+                sources.append(packed[0])
+                blobs[packed[0].digest] = packed[1]
+        body = _Round(question=question, answer=answer, sources=sources).model_dump_json().encode()
+        async with self._database.transaction() as connection:
+            await connection.execute(_FORGET_EXPIRED, {"conversation": key, "now": now})
+            await connection.execute(self._prolong, {"key": key, "expires_at": now + self._keep_seconds})
+            await connection.execute(_ADD_ROUND, {"conversation": key, "body": body})
+            if blobs:
+                rows = [{"conversation": key, "digest": digest, "body": blob} for digest, blob in blobs.items()]
+                await connection.execute(self._add_contents, rows)
+
+
+def _key(caller: str, name: str) -> str:
+    return hashlib.sha256(json.dumps([caller, name]).encode()).hexdigest()
+
+
+def _distinct(rounds: Sequence[_Round]) -> list[_Kept]:
+    seen: dict[tuple[str, str], _Kept] = {}
+    for each in rounds:
+        for kept in each.sources:
+            # A tool's arguments label its result, so the same rows for other arguments are another source.
+            seen.setdefault((kept.digest, repr(kept.origin.params)), kept)
+    return list(seen.values())
+
+
+def _within(sources: Sequence[_Kept], room: int) -> list[str]:
+    digests = []
+    for kept in sources:
+        if kept.size <= room:
+            room -= kept.size
+            digests.append(kept.digest)
+    return digests
+
+
+async def _pack(material: Material) -> tuple[_Kept, bytes] | None:
+    form: Literal["file", "prose", "data"]
+    name = media_type = None
+    match material.payload:
+        case File(blob, name, media_type):
+            form = "file"
+        case Prose(text):
+            form, blob = "prose", text.encode(errors="replace")
+        case Data(value):
+            form, blob = "data", json.dumps(value).encode()
+        case _:
+            return None
+    hashed = await asyncio.to_thread(hashlib.sha256, blob) if len(blob) > LARGE_BYTES else hashlib.sha256(blob)
+    kept = _Kept(
+        id=material.id,
+        origin=material.origin,
+        digest=hashed.hexdigest(),
+        size=len(blob),
+        form=form,
+        name=name,
+        media_type=media_type,
+    )
+    return kept, blob
+
+
+def _material(kept: _Kept, blob: bytes | None) -> Material:
+    payload: Payload
+    if blob is None:
+        payload = Missing("later sources of this conversation have taken its room, so send it again if it is needed")
+    elif kept.form == "file":
+        payload = File(blob, kept.name, kept.media_type)
+    else:
+        payload = Prose(blob.decode()) if kept.form == "prose" else Data(json.loads(blob))
+    return Material(kept.id, kept.origin, payload, earlier=blob is not None)

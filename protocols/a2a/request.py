@@ -1,0 +1,179 @@
+"""An A2A message as a question: its text, its sources, and what may be kept of it."""
+
+import base64
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import unquote
+
+from a2a.types import (
+    DataPart,
+    FilePart,
+    FileWithBytes,
+    FileWithUri,
+    InvalidParamsError,
+    Message,
+    MessageSendParams,
+    Part,
+    TextPart,
+)
+from a2a.utils.errors import ServerError
+
+from gateway.domain.material import Data, File, Link, Material, Missing, Payload, Prose
+from gateway.domain.question import Caller, Question
+from gateway.domain.source import Origin
+from gateway.rendering import shorten
+from protocols.a2a.card import ANSWER, CHECK
+from protocols.a2a.dialects import upload_id
+
+MOST_PARTS = 100
+MOST_LINKS = 5
+LONGEST_ID = 256
+LONGEST_NAME = 200
+UNASKED = "Summarise the sources."
+
+_CHECK_COMMAND = re.compile(r"\s*/check\b:?\s*", re.IGNORECASE)
+# Brackets belong to an address only in pairs, and closing punctuation belongs to the sentence.
+_LINK = re.compile(r"https?://(?:[^\s<>()\[\]\"`]|\([^\s<>()]*\))+(?<![.,;:!?'*_”’])", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """What the HTTP request says beside its body."""
+
+    caller: Caller
+    base_url: str
+    # The platform's JWT, if that is how the caller got in.
+    platform_token: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    # As the message alone gives it. An upload is still a Link to its platform URI.
+    question: Question
+    # None for a conversation that starts here.
+    context_id: str | None
+    # Holds credentials.
+    metadata: Mapping[str, Any] = field(repr=False)
+    # The message without metadata, file contents or addresses.
+    keepable: Message
+
+
+def invalid(problem: str) -> ServerError:
+    return ServerError(InvalidParamsError(message=problem))
+
+
+def read_ask(params: MessageSendParams, caller: Caller) -> Ask:
+    message = params.message
+    if not 0 < len(message.parts) <= MOST_PARTS:
+        raise invalid(f"params.message.parts: must hold between 1 and {MOST_PARTS} parts")
+    for name, value in (("contextId", message.context_id), ("messageId", message.message_id)):
+        if value and len(value) > LONGEST_ID:
+            raise invalid(f"params.message.{name}: must be at most {LONGEST_ID} characters long")
+    metadata = {**(params.metadata or {}), **(message.metadata or {})}
+    if (skill := metadata.get("skill", ANSWER.id)) not in (ANSWER.id, CHECK.id):
+        raise invalid(f'params.message.metadata.skill: must be "{ANSWER.id}" or "{CHECK.id}"')
+
+    parts = [part.root for part in message.parts if not isinstance(part.root, TextPart) or part.root.text.strip()]
+    if not parts:
+        raise invalid("params.message.parts: the text is empty")
+    asking = _asking_part(parts, checking=skill == CHECK.id)
+    materials = [_material(part) for part in parts if part is not asking]
+    text = asking.text if asking else ""
+    if (command := _CHECK_COMMAND.match(text)) or skill == CHECK.id:
+        draft = text[command.end() :] if command else text
+        if not draft:
+            raise invalid("params.message.parts: there is no draft to check")
+        question = Question("", distinctly_named(materials), caller=caller, draft=draft)
+    else:
+        question = Question(text or UNASKED, distinctly_named([*materials, *_linked(text)]), caller=caller)
+    keepable = Message(
+        message_id=message.message_id,
+        role=message.role,
+        parts=[Part(TextPart(text=text) if part is asking else _mention(part)) for part in parts],
+    )
+    return Ask(question, message.context_id or None, metadata, keepable)
+
+
+def distinctly_named(materials: Sequence[Material]) -> tuple[Material, ...]:
+    """The first of a name keeps it. The next is "name (2)", in the report and in citations alike."""
+    named: dict[str, Material] = {}
+    for material in materials:
+        renamed, count = material, 1
+        while renamed.id in named:
+            count += 1
+            origin = material.origin
+            if origin.kind == "file":
+                origin = replace(origin, name=f"{origin.name} ({count})")
+            renamed = replace(material, id=f"{material.id} ({count})", origin=origin)
+        named[renamed.id] = renamed
+    return tuple(named.values())
+
+
+def file_material(file: FileWithBytes | FileWithUri) -> Material:
+    payload: Payload
+    if isinstance(file, FileWithUri):
+        payload = Link(file.uri, file.name, file.mime_type)
+    else:
+        try:
+            data = base64.b64decode("".join(file.bytes.split()), validate=True)
+            payload = File(data, file.name, file.mime_type)
+        except ValueError:
+            payload = Missing("its bytes are not valid base64")
+    name = _file_name(file)
+    return Material(name, Origin("file", name), payload)
+
+
+def _asking_part(parts: Sequence[TextPart | FilePart | DataPart], *, checking: bool) -> TextPart | None:
+    """Of the text parts without a name, the first that is a command or a question, or else simply the first."""
+    unnamed = [part for part in parts if isinstance(part, TextPart) and not _given_name(part)]
+    commands = [part for part in unnamed if _CHECK_COMMAND.match(part.text)]
+    questions = [] if checking else [part for part in unnamed if part.text.rstrip().endswith(("?", "？"))]
+    return next(iter(commands or questions or unnamed), None)
+
+
+def _material(part: TextPart | FilePart | DataPart) -> Material:
+    if isinstance(part, FilePart):
+        return file_material(part.file)
+    name = _name(part)
+    return Material(name, Origin("file", name), Prose(part.text) if isinstance(part, TextPart) else Data(part.data))
+
+
+def _mention(part: TextPart | FilePart | DataPart) -> FilePart | DataPart:
+    """What stands for a source in a task's history. A platform's upload can be named, since its URI opens nothing."""
+    if isinstance(part, FilePart) and isinstance(part.file, FileWithUri) and upload_id(part.file.uri):
+        return FilePart(file=part.file)
+    return DataPart(data={"source": _name(part)})
+
+
+def _name(part: TextPart | FilePart | DataPart) -> str:
+    return _file_name(part.file) if isinstance(part, FilePart) else _given_name(part) or part.kind
+
+
+def _given_name(part: TextPart | DataPart) -> str:
+    name = (part.metadata or {}).get("name")
+    return shorten(name, LONGEST_NAME) if isinstance(name, str) else ""
+
+
+def _file_name(file: FileWithBytes | FileWithUri) -> str:
+    name = file.name or ""
+    if not name and isinstance(file, FileWithUri):
+        name = unquote(PurePosixPath(_bare_address(file.uri)).name)
+    return shorten(name, LONGEST_NAME) or "file"
+
+
+def _linked(text: str) -> list[Material]:
+    materials = []
+    for index, url in enumerate(list(dict.fromkeys(_LINK.findall(text)))[: MOST_LINKS + 1]):
+        name = shorten(_bare_address(url), LONGEST_NAME)
+        payload = Link(url) if index < MOST_LINKS else Missing(f"only a question's first {MOST_LINKS} links are read")
+        materials.append(Material(name, Origin("web", name, url=url), payload))
+    return materials
+
+
+def _bare_address(url: str) -> str:
+    """The host and path, without the user, password and query that may be credentials."""
+    host, slash, path = re.split(r"[?#]", url.partition("://")[2])[0].partition("/")
+    return (host.rpartition("@")[2] + slash + path).rstrip("/")

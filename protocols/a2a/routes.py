@@ -1,0 +1,102 @@
+"""The A2A door: the agent card and the JSON-RPC endpoint."""
+
+from collections.abc import AsyncGenerator
+
+import orjson
+from a2a.extensions.common import HTTP_EXTENSION_HEADER, get_requested_extensions
+from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH, PREV_AGENT_CARD_WELL_KNOWN_PATH
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from gateway.domain.events import Answerer
+from gateway.domain.question import Caller
+from gateway.settings import MEGABYTE, Settings
+from gateway.sources.fetch import Fetcher
+from gateway.storage.conversations import Conversations
+from gateway.storage.database import Database
+from gateway.storage.evidence import DAY, EvidenceStore
+from gateway.storage.tasks import Tasks
+from protocols.a2a import rpc
+from protocols.a2a.card import RPC_PATH, Card
+from protocols.a2a.context import Contexts
+from protocols.a2a.executor import Executor
+from protocols.a2a.handler import Handler
+from protocols.a2a.identity import CALLER_PREFIX, Verifier
+from protocols.a2a.platform import Platform
+from protocols.a2a.request import Call
+from protocols.a2a.run import Means
+from protocols.a2a.services import Services
+from protocols.a2a.tasks import TaskStore
+
+JSON = "application/json"
+SSE = "text/event-stream"
+UNBUFFERED = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+
+
+class A2ADoor:
+    def __init__(
+        self, settings: Settings, answer: Answerer, database: Database, evidence: EvidenceStore, fetcher: Fetcher
+    ) -> None:
+        keep_seconds = settings.storage.conversation_days * DAY
+        most_bytes = int(settings.limits.body_megabytes * MEGABYTE)
+        url = settings.agentstack.platform_url
+        self._platform = platform = Platform(url, settings.fetch.timeout_seconds) if url else None
+        self._verifier = Verifier(platform) if platform else None
+        self._store = TaskStore(Tasks(database, keep_seconds))
+        conversations = Conversations(database, keep_seconds, most_bytes)
+        contexts = Contexts(conversations, Services(settings.agentstack, platform, fetcher), platform, most_bytes)
+        self._executor = Executor(Means(answer, contexts, evidence, self._store))
+        self._card = Card(settings)
+        self._blocking_by_default = settings.a2a.blocking_by_default
+        self.routes = [
+            Route(AGENT_CARD_WELL_KNOWN_PATH, self._serve_card),
+            Route(PREV_AGENT_CARD_WELL_KNOWN_PATH, self._serve_card),
+            Route(RPC_PATH, self._serve_rpc, methods=["POST"]),
+        ]
+
+    async def start(self) -> None:
+        if self._platform:
+            await self._platform.start()
+
+    async def aclose(self, deadline_seconds: float) -> None:
+        """Lets running tasks finish until the deadline, then ends the rest as failed."""
+        await self._executor.aclose(deadline_seconds)
+        if self._platform:
+            await self._platform.aclose()
+
+    async def identify(self, token: str, base_url: str) -> Caller | None:
+        """The platform's user, if the token is the platform's JWT for this gateway."""
+        return await self._verifier.identify(token, base_url) if self._verifier else None
+
+    async def _serve_card(self, request: Request) -> Response:
+        return Response(orjson.dumps(self._card.at(request.state.base_url)), media_type=JSON)
+
+    async def _serve_rpc(self, request: Request) -> Response:
+        handler = Handler(self._executor, self._store, _call(request), blocking_by_default=self._blocking_by_default)
+        asked = get_requested_extensions(request.headers.getlist(HTTP_EXTENSION_HEADER)) & self._card.extension_uris
+        headers = UNBUFFERED | ({HTTP_EXTENSION_HEADER: ", ".join(sorted(asked))} if asked else {})
+        request_id = None
+        try:
+            # Not `request.body()`, which would hold on to the bytes for as long as the answer streams.
+            decoded = rpc.decode(b"".join([chunk async for chunk in request.stream()]))
+            request_id = decoded.get("id")
+            reply = rpc.dispatch(decoded, handler)
+            if isinstance(reply, AsyncGenerator):
+                return StreamingResponse(rpc.events(request_id, reply), headers=headers, media_type=SSE)
+            return Response(rpc.result_body(request_id, await reply), headers=headers, media_type=JSON)
+        except ClientDisconnect:
+            return Response(status_code=400)
+        except Exception as error:
+            body = rpc.error_body(request_id, error)
+        # A client that expects a stream and nothing else would hide the message of any other reply.
+        if request.headers.get("accept") == SSE:
+            return Response(rpc.event(body), headers=headers, media_type=SSE)
+        return Response(body, headers=headers, media_type=JSON)
+
+
+def _call(request: Request) -> Call:
+    caller: Caller = request.state.caller
+    # Any other credential is the gateway's own key, which the platform must not be sent.
+    token = request.headers["authorization"].split()[-1] if caller.id.startswith(CALLER_PREFIX) else None
+    return Call(caller, request.state.base_url, token)

@@ -1,0 +1,205 @@
+"""One task on the replica that runs it. It goes on whether or not anyone listens, and it always ends."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import structlog
+from a2a.types import Task, TaskState
+
+from gateway.domain.claim import Claim
+from gateway.domain.errors import Refused, StorageUnavailable
+from gateway.domain.events import Answerer, Failure, Finished, Step, Text
+from gateway.domain.report import Report
+from gateway.rendering import fence_closer, markdown_text
+from gateway.storage.evidence import EvidenceStore
+from protocols.a2a.context import Contexts
+from protocols.a2a.request import Ask, Call
+from protocols.a2a.stream import Transcript, Update
+from protocols.a2a.tasks import TaskStore, agent_message, status
+
+KEEP_ALIVE_SECONDS = 3
+# How long a finished answer waits for a database that is restarting.
+PATIENCE_SECONDS = 10
+RETRY_SECONDS = 0.5
+
+CANCELED = "It was stopped at the caller's request."
+BROKE = "The gateway met an internal error."
+UNSAVED = "The answer could not be stored, because the gateway's database is not available. Ask again shortly."
+
+T = TypeVar("T")
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, slots=True)
+class Means:
+    answer: Answerer
+    contexts: Contexts
+    evidence: EvidenceStore
+    store: TaskStore
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    state: TaskState
+    error: str | None = None
+    report: Report | None = None
+
+
+class Run:
+    def __init__(self, submitted: Task, ask: Ask, call: Call, means: Means) -> None:
+        self.submitted = submitted
+        # The task as it ended, once `life` is done.
+        self.task = submitted
+        self.caller = call.caller
+        self._ask = ask
+        self._call = call
+        self._means = means
+        self._updates: list[Update] = []
+        self._listeners: set[asyncio.Event] = set()
+        self._record = means.evidence.begin(ask.question, call.base_url)
+        self._transcript = Transcript(self._record, self._send)
+        self._stopped = Outcome(TaskState.canceled)
+        self._answering = asyncio.create_task(self._answer())
+        self.life = asyncio.create_task(self._live())
+        self.life.add_done_callback(self._wake)
+
+    def stop(self, outcome: Outcome) -> None:
+        """Stops the model. An answer that is already complete stays so."""
+        if not self._answering.cancelling():
+            self._stopped = outcome
+            self._answering.cancel()
+
+    async def follow(self) -> AsyncIterator[Update]:
+        """Every update from the first on, with waiting text joined. An empty text means that nothing has happened."""
+        news = asyncio.Event()
+        self._listeners.add(news)
+        try:
+            position = 0
+            while position < len(self._updates) or not self.life.done():
+                if position < len(self._updates):
+                    update, position = self._next(position)
+                    yield update
+                    continue
+                news.clear()
+                reminder = asyncio.get_running_loop().call_later(KEEP_ALIVE_SECONDS, news.set)
+                await news.wait()
+                reminder.cancel()
+                if position == len(self._updates) and not self.life.done():
+                    yield ""
+        finally:
+            self._listeners.discard(news)
+
+    def _next(self, position: int) -> tuple[Update, int]:
+        if not isinstance(update := self._updates[position], str):
+            return update, position + 1
+        position += 1
+        while position < len(self._updates) and isinstance(more := self._updates[position], str):
+            update += more
+            position += 1
+        return update, position
+
+    def _send(self, update: Update) -> None:
+        self._updates.append(update)
+        self._wake()
+
+    def _wake(self, _: object = None) -> None:
+        for listener in self._listeners:
+            listener.set()
+
+    def _warn(self, message: str) -> None:
+        self._transcript.add_step(Step(message, warning=True))
+
+    async def _answer(self) -> Outcome:
+        try:
+            question = await self._means.contexts.question(self._ask, self._call, self._warn)
+        except Refused as error:
+            return Outcome(TaskState.rejected, str(error))
+        except StorageUnavailable as error:
+            return Outcome(TaskState.failed, str(error))
+        async with aclosing(self._means.answer(question)) as events:
+            async for event in events:
+                match event:
+                    case Text(text):
+                        first = not self._transcript.text
+                        self._transcript.add_text(text)
+                        if first:
+                            # A model that sends everything at once must not hold up the first words.
+                            await asyncio.sleep(0)
+                    case Claim():
+                        self._transcript.add_claim(event)
+                    case Step():
+                        self._transcript.add_step(event)
+                    case Finished(report):
+                        return Outcome(TaskState.completed, report=report)
+                    case Failure(message, report, refused):
+                        return Outcome(TaskState.rejected if refused else TaskState.failed, message, report)
+        raise RuntimeError("the pipeline ended without an outcome")
+
+    async def _live(self) -> None:
+        await asyncio.wait([self._answering])
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        try:
+            outcome = self._stopped if self._answering.cancelled() else self._answering.result()
+            await self._end(await self._conclude(outcome, deadline), deadline)
+        except StorageUnavailable:
+            # The task's lease runs out, and the store then says the same.
+            self.task = self._failed(UNSAVED)
+        except Exception:
+            log.exception("task_broke")
+            self.task = self._failed(BROKE)
+            with suppress(StorageUnavailable):
+                await self._end(self.task, deadline)
+
+    async def _conclude(self, outcome: Outcome, deadline: float) -> Task:
+        """Stores all that the answer leaves behind, and returns the task as it should end."""
+        task, transcript = self.task, self._transcript
+        ending = {"status": status(task, outcome.state, outcome.error)}
+        if outcome.state is TaskState.rejected:
+            return task.model_copy(update=ending)
+        complete = outcome.state is TaskState.completed
+        cause = None if complete else outcome.error or CANCELED
+        report = _with_notices(outcome.report or transcript.report_so_far(), *transcript.notices)
+        transcript.close(report)
+        if report.claims:
+            await _patiently(lambda: self._record.save(report, cause), deadline)
+        transcript.cite(report)
+        await _patiently(lambda: self._means.contexts.remember(self._ask, task.context_id, report), deadline)
+
+        incomplete = [f"This answer is incomplete. {cause}"] if cause else []
+        text = transcript.text
+        for notice in incomplete:
+            text = f"{text}{fence_closer(text)}\n\n⚠ {markdown_text(notice)}".lstrip()
+        messages = [*(task.history or ()), agent_message(task, text, transcript.metadata)]
+        await self._means.contexts.write_history(self._ask, self._call, messages, self._warn)
+
+        artifact = transcript.artifact(
+            task.id, _with_notices(report, *transcript.notices, *incomplete), complete=complete
+        )
+        return task.model_copy(update={**ending, "artifacts": [artifact] if complete or report.answer else None})
+
+    async def _end(self, ended: Task, deadline: float) -> None:
+        store = self._means.store
+        if not await _patiently(lambda: store.end(ended, self.caller), deadline):
+            # Another replica took this one for gone, and what it wrote stands.
+            ended = await _patiently(lambda: store.get(ended.id, self.caller), deadline)
+        self.task = ended
+
+    def _failed(self, error: str) -> Task:
+        return self.task.model_copy(update={"status": status(self.task, TaskState.failed, error)})
+
+
+def _with_notices(report: Report, *notices: str) -> Report:
+    return replace(report, notices=tuple(dict.fromkeys((*report.notices, *notices))))
+
+
+async def _patiently(store: Callable[[], Awaitable[T]], deadline: float) -> T:
+    while time.monotonic() < deadline:
+        with suppress(StorageUnavailable):
+            return await store()
+        await asyncio.sleep(RETRY_SECONDS)
+    return await store()
