@@ -13,7 +13,7 @@ export class Client {
     const response = await this.#call("message/stream", { message }, signal);
     if (!response.headers.get("Content-Type")?.startsWith("text/event-stream")) {
       const body = await response.json().catch(() => ({}));
-      throw new Error(body.error?.message ?? `The request was refused (HTTP ${response.status}).`);
+      throw new Error(body.error?.message ?? body.error ?? `The request was refused (HTTP ${response.status}).`);
     }
     for await (const line of lines(response.body)) {
       if (!line.startsWith("data:")) continue;
