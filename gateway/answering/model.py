@@ -41,6 +41,18 @@ class Usage:
     output_tokens: int
 
 
+@dataclass(frozen=True, slots=True)
+class Fallback:
+    """Another model answers than the one that was asked. It comes before anything that this model says."""
+
+    model: str
+    # For the user: which model failed, why, and which answers instead.
+    message: str
+
+
+Output = str | ToolCall | Usage | Fallback
+
+
 class Model(Protocol):
     @property
     def name(self) -> str: ...
@@ -49,7 +61,7 @@ class Model(Protocol):
     def calls_tools(self) -> bool:
         """Whether it can make use of the gateway's search and query tools."""
 
-    def stream(self, prompt: Prompt) -> AsyncGenerator[str | ToolCall | Usage, None]:
+    def stream(self, prompt: Prompt) -> AsyncGenerator[Output, None]:
         """Text as it arrives, and each tool call once it is whole.
 
         Raises ModelError on an error, a stall, or a stream that is cut off or runs out of tokens.

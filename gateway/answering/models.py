@@ -1,0 +1,58 @@
+"""The models of one running service, built from its settings."""
+
+import asyncio
+from contextlib import AsyncExitStack
+
+import aiohttp
+
+from gateway.answering import providers
+from gateway.answering.chat import ChatModel
+from gateway.answering.direct import Direct, open_session
+from gateway.answering.extractive.model import Extractive
+from gateway.answering.model import Model
+from gateway.answering.retries import Retrying
+from gateway.domain.question import Endpoint
+from gateway.settings import EXTRACTIVE, ModelChoice, ModelSettings
+
+
+class Models:
+    """`configured` and `at` are there between `start` and `aclose`."""
+
+    configured: Model
+
+    def __init__(self, settings: ModelSettings) -> None:
+        self._settings = settings
+        self._resources = AsyncExitStack()
+
+    async def start(self) -> None:
+        self._session = await self._resources.enter_async_context(open_session())
+        choices = (self._settings, *self._settings.fallbacks)
+        self.configured = Retrying([await self._build(choice) for choice in choices], self._settings.retries)
+
+    async def aclose(self) -> None:
+        await self._resources.aclose()
+
+    def at(self, endpoint: Endpoint, guarded: aiohttp.ClientSession) -> Model:
+        """A request's own model. It has no fallbacks, since its sources were meant for that model alone."""
+        session = self._session if endpoint.trusted else guarded
+        fields = {"model": endpoint.name}
+        direct = Direct(endpoint.name, session, endpoint.url, endpoint.headers, fields, self._settings.stall_seconds)
+        return Retrying([ChatModel(endpoint.name, direct, self._settings)], self._settings.retries)
+
+    async def _build(self, choice: ModelChoice) -> Model:
+        if choice.name == EXTRACTIVE:
+            return Extractive(uses_tools=self._settings.tools)
+        if choice.is_direct:
+            return ChatModel(choice.name, self._direct(choice), self._settings)
+        provider = providers.Provider(await asyncio.to_thread(providers.load), choice, self._settings.stall_seconds)
+        return ChatModel(choice.name, provider, self._settings)
+
+    def _direct(self, choice: ModelChoice) -> Direct:
+        """The endpoint that litellm would call for this choice, with the same headers and fields."""
+        params = dict(choice.params)
+        headers = dict(params.pop("extra_headers", {}))
+        if choice.api_key:
+            headers["Authorization"] = f"Bearer {choice.api_key.get_secret_value().strip()}"
+        extra_body = params.pop("extra_body", {})
+        fields = {**params, **extra_body, "model": choice.name.split("/", 1)[-1]}
+        return Direct(choice.name, self._session, str(choice.api_base), headers, fields, self._settings.stall_seconds)
