@@ -1,0 +1,154 @@
+"""Where sentences end, in an answer that is still arriving and in a source."""
+
+import re
+from collections.abc import Iterator
+
+import regex
+
+from gateway.attribution.window import Window
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Abbreviations that end no sentence, those that end none before a number, and those that may end one.
+_TITLES = _words(
+    "mr mrs ms dr prof gov sen rep gen lt col sgt capt rev hon messrs mt vs v e.g i.e cf approx ca incl excl viz adj "
+    "avg z.b bzw ggf inkl vgl sra"
+)
+_BEFORE_NUMBERS = _words(
+    "no nos nr fig figs p pp vol art sec ch para ref est rs c jan feb mar apr jun jul aug sep sept oct nov dec"
+)
+_SHORTENED = _words("inc corp co ltd llc plc bros jr sr st etc al dept intl ave mio mrd mln pty ph.d yr qtr op ex")
+_SENTENCE_OPENERS = _words(
+    "The This That These Those It Its In On At For As A An We Our They Their He She His Her However But Therefore "
+    "Thus So There If When While Although During After Before By With From Both Revenue Revenues Sales Net Total "
+    "Meanwhile Overall Additionally Also Operating Shares Der Die Das"
+)
+_MONTHS_AFTER_ORDINALS = _words("Januar Februar März Mai Juni Juli Oktober Dezember Quartal Halbjahr")
+# Words on which a line breaks only because it was wrapped.
+_DANGLING = _words(
+    "a an the of in on at to by for from with and or but as than that which is are was were be been has have had its "
+    "their our about between versus vs. per into over under"
+)
+
+STOPS = ".!?…。！？｡।؟۔።။។"
+_STOP = regex.compile(
+    r"(?:[.!?…]{1,6}(?P<closers>[\"'”’»)\]*_]{0,6})(?P<end>)(?:(?:[ \t\xa0]{1,8}(?P<next>\S)|\s)|\Z)"
+    rf"|[{STOPS[4:]}]{{1,6}}[\"”’」』）)]{{0,3}}(?:\*{{1,3}}(?P<end>)(?:\s|\Z)|(?P<end>))"
+    r"|(?<=[\p{Han}\p{Hiragana}\p{Katakana}])[!?](?P<end>)\w)"
+)
+_NEXT_WORD = regex.compile(r"[*_\"“(]{0,3}(?P<word>\w{0,14}\.?)")
+_LAST_WORD = re.compile(r"(?<![\w&/$€£'’-])(?:[^\W\d_]+\.)*\w+\Z")
+_CANDIDATE = re.compile(rf"[{STOPS}\n\f]")
+_LINE_START = re.compile(r"[ \t\r]*(?:(?P<marker>[-*+•▪●◦·]\s|#{1,6}\s|>|\||\(?\d{1,2}[.)]\s)|(?P<first>\S))?")
+_MARKER = re.compile(r"\s*(?:(?:[-*+•▪●◦·]|#{1,6}|>|\d{1,2}[.)])\s+)*")
+# A wrapped line is at least this long, and no page is wider than the second.
+_FULL_LINE, _WIDEST_LINE = 55, 220
+_LONGEST = 1200
+
+
+def sentence_end(window: Window, at: int) -> int | None:
+    """The end of the sentence, closing quotes included, if the stop at `at` ends one."""
+    if not (stop := window.match(_STOP, at)):
+        return None
+    end, following = stop.start("end"), stop["next"]
+    if following is None:
+        return None if stop["closers"] == "" and _last_word(window.text, at).lower() in _TITLES else end
+    if window.text[at : stop.start("closers")] != ".":
+        return None if following.islower() or following.isdigit() else end
+    return None if _runs_on(window, stop, _last_word(window.text, at)) else end
+
+
+def _last_word(text: str, at: int) -> str:
+    found = _LAST_WORD.search(text, max(at - 12, 0), at)
+    return found[0] if found else ""
+
+
+def _runs_on(window: Window, stop: regex.Match[str], word: str) -> bool:
+    following, lower = stop["next"], word.lower()
+    if lower in _TITLES or (lower in _BEFORE_NUMBERS and (following.isdigit() or following in "$€£(")):
+        return not stop["closers"] or following.islower()
+    shortened = lower in _SHORTENED or "." in word or (len(word) == 1 and word.isupper())
+    ordinal = word.isdigit() and len(word) <= 2 and following in "JFMODQH"
+    if not (shortened or ordinal or following.islower()):
+        return False
+    found = window.match(_NEXT_WORD, stop.start("next"))
+    assert found
+    if shortened:
+        return found["word"] not in _SENTENCE_OPENERS
+    if ordinal:
+        return found["word"].rstrip(".") in _MONTHS_AFTER_ORDINALS
+    return found["word"].islower() and (bool(stop["closers"]) or (word.isalpha() and len(word) <= 4))
+
+
+def is_wrapped(line: str, following: str) -> bool:
+    """Whether a sentence goes on past `line`, given the first character of the next."""
+    words = line.rsplit(None, 1)
+    if not words or words[-1].endswith(":"):
+        return False
+    last = words[-1]
+    if last in _DANGLING or last.lower().rstrip(".") in _TITLES or last[-1] in ",，、":
+        return True
+    if following.islower():
+        return len(line) >= _FULL_LINE or not re.search(r"[:=]", line)
+    prose = _FULL_LINE <= len(line) <= _WIDEST_LINE and not re.search(r"[:=|]", line)
+    return prose and last.isalpha() and last.islower() and (following.isalnum() or following in "$€£¥(")
+
+
+def sentences(text: str) -> Iterator[tuple[int, int]]:
+    """The sentences of a source, without list and heading markers. A line that is not wrapped counts as one."""
+    window, start = Window(text, closed=True), 0
+    for candidate in _CANDIDATE.finditer(text):
+        at = candidate.start()
+        if at < start:
+            continue
+        if candidate[0] in "\n\f":
+            end = None if at - start < _LONGEST and _goes_on(text, start, at) else at
+        else:
+            end = None if _MARKER.fullmatch(text[start : at + 2] if at - start < 12 else "x") else _source_end(window, at)
+        if end is not None:
+            yield from _pieces(text, start, end)
+            start = end
+    yield from _pieces(text, start, len(text))
+
+
+def _source_end(window: Window, at: int) -> int | None:
+    """A stop at the end of a wrapped line is read as if the next line followed it."""
+    near = max(at - 13, 0)
+    around = window.text[near : at + 40]
+    if "\n\n" not in around[at - near : at - near + 5]:
+        around = around.replace("\r", " ").replace("\n", " ")
+    end = sentence_end(Window(around, closed=True), at - near)
+    return None if end is None else near + end
+
+
+def _goes_on(text: str, start: int, newline: int) -> bool:
+    following = _LINE_START.match(text, newline + 1)
+    if text[newline] == "\f" or not following or not (first := following["first"]):
+        return False
+    line_start = text.rfind("\n", max(newline - _WIDEST_LINE - 2, 0), newline) + 1 or max(newline - _WIDEST_LINE - 2, 0)
+    line = text[line_start:newline].strip()
+    if line.startswith(("#", "|")) or not text[start:newline].strip():
+        return False
+    if is_wrapped(line, first):
+        return True
+    words = line.split()
+    running = sum(word.isalpha() and word.islower() for word in words) * 2 > len(words)
+    if running and _FULL_LINE <= len(line) <= _WIDEST_LINE and line[-1] != ":":
+        return not (words[-1][-1] in "0123456789)%" and re.search(r"\d", words[-2]))
+    return len(line) >= 20 and all(re.match(r"[\u3040-\u9fff]", char) for char in (line[-1], first))
+
+
+def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The stretch without its margins, in parts if it is too long to be a sentence."""
+    marker = _MARKER.match(text, start, end)
+    start = marker.end() if marker else start
+    while start < end:
+        cut = end
+        if end - start > _LONGEST:
+            cut = text.rfind(" ", start + _LONGEST // 2, start + _LONGEST) + 1 or start + _LONGEST
+        if piece := text[start:cut].rstrip():
+            yield start, start + len(piece)
+        start = cut

@@ -1,0 +1,105 @@
+"""Words as they are compared between a claim and a passage."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+# Scripts without spaces: Thai, Lao, Burmese, Khmer, kana and Han. Their terms are pairs of characters.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(
+    rf"[{_UNSPACED}]+|\d+(?:[.,]\d+)*(?:st|nd|rd|th|s)?|(?:[A-Z]\.){{2,}}"
+    rf"|(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963])+(?:[&'’][^\W\d_]+)?"
+)
+_UNSPACED_START = re.compile(f"[{_UNSPACED}]")
+
+_FUNCTION_WORDS = frozenset(
+    """a an the of in on at to by for from with into onto as and or but so than then that this these those which who
+    whom whose what when where while how it its he him his she her they them their we us our you your i me my is are
+    was were be been being am has have had having do does did done will would shall there here also too very such
+    both each other another some any itself himself herself themselves about over through during within upon via per
+    however therefore thus moreover additionally furthermore meanwhile specifically overall indeed yes s
+    der die das den dem des ein eine und ist im von mit zu le la les un une et est du de el los las y en""".split()
+)
+NEGATIONS = frozenset(
+    "not no never neither nor none cannot without nobody nothing unable nicht kein keine keinen pas nunca".split()
+)
+MONTHS = "january february march april may june july august september october november december".split()
+# Forms that a stemmer does not bring together, and everyday synonyms. Each goes by the first of its line.
+_ALIKE = """
+    rise rose risen increase grow grew grown growth climb jump surge
+    fall fell fallen decrease decline drop shrink shrank shrunk reduce reduction
+    revenue sales turnover
+    buy bought acquire acquisition purchase
+    sell sold divest
+    begin began begun start commence launch
+    say said tell told
+    expect anticipate forecast
+    main primary primarily principal chief mainly
+    company firm corporation
+    employee staff headcount workforce
+    headquarters headquartered
+    win won winner victory
+    lose lost
+    lead led
+    make made
+    take took taken
+    give gave given
+    hold held
+    pay paid
+    build built
+    write wrote written
+    leave left
+    become became
+    die died death dead
+    born birth
+    marry wed marriage wedding
+    choose chose chosen select
+    drive drove driven
+    film movie
+    1 one
+    2 two
+    3 three
+    4 four
+    5 five
+    6 six
+    7 seven
+    8 eight
+    9 nine
+    10 ten
+"""
+_STEMMERS = threading.local()
+
+
+def _stem(word: str) -> str:
+    if not hasattr(_STEMMERS, "english"):
+        _STEMMERS.english = Stemmer.Stemmer("english", 0)
+    return str(_STEMMERS.english.stemWord(word))
+
+
+_SAME = {_stem(word): _stem(line.split()[0]) for line in _ALIKE.strip().splitlines() for word in line.split()}
+_SAME |= {month[:3]: _stem(month) for month in MONTHS} | {"sept": _stem("september")}
+
+
+def terms(text: str) -> list[str]:
+    return [term for word in WORD.findall(text) for term in word_terms(word)]
+
+
+@lru_cache(maxsize=1 << 15)
+def word_terms(word: str) -> tuple[str, ...]:
+    """No term for a function word, several for a run of an unspaced script, and otherwise one."""
+    if _UNSPACED_START.match(word):
+        return tuple(word[at : at + 2] for at in range(max(len(word) - 1, 1)))
+    if word[0].isdigit():
+        return (word.rstrip("stndrh").replace(",", "").lstrip("0") or "0",)
+    if word.replace(".", "") == "US":
+        return ("us",)
+    folded = word.casefold().replace("’", "'").replace(".", "")
+    if not folded.isascii():
+        folded = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", folded))
+    if folded in NEGATIONS or folded.endswith("n't") or folded.removesuffix("'s") in _FUNCTION_WORDS:
+        return ()
+    stem = _stem(folded)
+    return (_SAME.get(stem, stem),)
