@@ -1,13 +1,13 @@
 """A question goes in, and events come out: read, select, ask the model, attribute."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from itertools import count
 
 import structlog
 
-from gateway.answering.model import Fallback, Model, Usage
+from gateway.answering.model import Fallback, Model, Prompt, Usage
 from gateway.answering.models import Models
 from gateway.attribution.stream import Attributor
 from gateway.deadline import Deadline
@@ -79,7 +79,7 @@ class Pipeline:
         model = self.models.at(question.model, self.fetcher.session) if question.model else self.models.configured
         dossier = Dossier(question, self.reader, transcript.sources)
 
-        # What earlier turns fetched is read first, since a widget whose link has expired must be fetched again.
+        # What earlier turns brought is read first, since a widget whose link has expired must be fetched again.
         await dossier.recall([material for material in question.materials if material.earlier])
         at_hand = (source.origin for source in dossier.sources)
         if widgets := await needed_widgets(question, at_hand, choose=checking or not model.calls_tools):
@@ -90,15 +90,15 @@ class Pipeline:
         async for step in dossier.read([material for material in question.materials if not material.earlier]):
             yield step
 
-        withhold = self._settings.answer.on_warning == "withhold"
-        attributor = Attributor(dossier.judge, verbatim=checking, withhold=withhold and not checking)
+        withhold = self._settings.answer.on_warning == "withhold" and not checking
+        attributor = Attributor(dossier.judge, verbatim=checking, withhold=withhold)
         if question.draft is None:
             writing = self._converse(question, model, dossier, attributor, transcript)
         else:
-            writing = self._check(question.draft, dossier, attributor)
-        async with aclosing(writing) as events:
-            async for event in events:
-                yield event
+            writing = _check(question.draft, attributor)
+        async with aclosing(writing):
+            async for event in writing:
+                yield await dossier.place(event) if isinstance(event, Claim) else event
                 if isinstance(event, ToolRequest):
                     return
 
@@ -106,66 +106,70 @@ class Pipeline:
             transcript.notices.append(NO_SOURCES)
         yield Finished(transcript.report())
 
-    async def _check(self, draft: str, dossier: Dossier, attributor: Attributor) -> Events:
-        for start in range(0, len(draft), DRAFT_PIECE):
-            for event in await _placed(attributor.feed(draft[start : start + DRAFT_PIECE]), dossier):
-                yield event
-            await asyncio.sleep(0)
-        for event in await _placed(attributor.finish(), dossier):
-            yield event
-
     async def _converse(
         self, question: Question, model: Model, dossier: Dossier, attributor: Attributor, transcript: Transcript
     ) -> Events:
         """Ask the model, and run its tools, until it answers or the client must act."""
         transcript.model = model.name
         toolbox = Toolbox(question, dossier, self._settings, searches=model.calls_tools)
-        async for event in toolbox.open(self.servers):
-            yield event
+        async for step in toolbox.open(self.servers):
+            yield step
 
         for round_number in count(question.progress.round):
             last = round_number >= self._settings.answer.tool_rounds
             prompt, omissions = await toolbox.prompt(last=last)
             for step in omissions:
                 yield step
-            attributor.show(prompt.excerpts)
-
             calls: list[ToolCall] = []
-            wrote = False
-            try:
-                async with aclosing(model.stream(prompt)) as stream:
-                    async for piece in stream:
-                        match piece:
-                            case str():
-                                wrote = True
-                                for event in await _placed(attributor.feed(piece), dossier):
-                                    yield event
-                            case ToolCall():
-                                calls.append(piece)
-                            case Fallback():
-                                transcript.model = piece.model
-                                yield Step(piece.message, warning=True)
-                            case Usage():
-                                transcript.count(piece.input_tokens, piece.output_tokens)
-                if calls and last:
-                    raise ModelError(f"The model was still calling tools after {round_number} rounds.")
-            except ModelError:
-                for event in await _placed(attributor.abort(), dossier):
+            async with aclosing(_reply(model, prompt, attributor, transcript, calls)) as events:
+                async for event in events:
                     yield event
-                raise
             if not calls:
                 break
-
-            for event in await _placed(attributor.feed("\n\n") if wrote else (), dossier):
-                yield event
+            if last:
+                raise ModelError(f"The model was still calling tools after {round_number} rounds, and gave no answer.")
             async for event in toolbox.run(calls, round_number):
                 yield event
 
-        for event in await _placed(attributor.finish(), dossier):
+        for event in attributor.finish():
             yield event
         if not transcript.has_content:
             raise ModelError("The model gave an empty answer.")
 
 
-async def _placed(events: Iterable[Event], dossier: Dossier) -> list[Event]:
-    return [await dossier.place(event) if isinstance(event, Claim) else event for event in events]
+async def _reply(
+    model: Model, prompt: Prompt, attributor: Attributor, transcript: Transcript, calls: list[ToolCall]
+) -> Events:
+    """One reply of the model, attributed as it arrives. Its tool calls are added to `calls`."""
+    attributor.show(prompt.excerpts)
+    wrote = False
+    try:
+        async with aclosing(model.stream(prompt)) as pieces:
+            async for piece in pieces:
+                match piece:
+                    case str():
+                        wrote = True
+                        for event in attributor.feed(piece):
+                            yield event
+                    case ToolCall():
+                        calls.append(piece)
+                    case Fallback():
+                        transcript.model = piece.model
+                        yield Step(piece.message, warning=True)
+                    case Usage():
+                        transcript.count(piece.input_tokens, piece.output_tokens)
+    except ModelError:
+        for event in attributor.abort():
+            yield event
+        raise
+    for event in attributor.feed("\n\n") if wrote and calls else ():
+        yield event
+
+
+async def _check(draft: str, attributor: Attributor) -> Events:
+    for start in range(0, len(draft), DRAFT_PIECE):
+        for event in attributor.feed(draft[start : start + DRAFT_PIECE]):
+            yield event
+        await asyncio.sleep(0)
+    for event in attributor.finish():
+        yield event

@@ -24,6 +24,16 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
+def exposure(settings: Settings) -> str | None:
+    """Why the service must not listen where it is told to."""
+    if settings.local_only and not is_loopback(settings.server.host):
+        return (
+            f"server.host: anyone who can reach {settings.server.host} could use the service, since it has no auth. "
+            "Set auth.keys or agentstack.platform_url, or else server.allow_unauthenticated = true."
+        )
+    return None
+
+
 class AccessMiddleware:
     """Sets `request.state.base_url` and, where a request may ask a question, `request.state.caller`."""
 

@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
-from protocols.a2a.routes import A2ADoor
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
@@ -21,6 +20,7 @@ from gateway.service.pages import routes as pages
 from gateway.settings import Settings, load_settings
 from gateway.storage.database import Database
 from gateway.storage.evidence import EvidenceStore
+from protocols.a2a.routes import A2ADoor
 from protocols.openbb import routes as workspace
 
 

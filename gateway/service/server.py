@@ -6,7 +6,7 @@ import socket
 import uvicorn
 from starlette.applications import Starlette
 
-from gateway.service.access import is_loopback
+from gateway.service.access import exposure
 from gateway.service.admission import FAREWELL_SECONDS, Admission
 from gateway.service.app import build_app
 from gateway.settings import ConfigError, Settings
@@ -35,11 +35,8 @@ class Server(uvicorn.Server):
 
 def bind(settings: Settings) -> socket.socket:
     host, port = settings.server.host, settings.server.port
-    if settings.local_only and not is_loopback(host):
-        raise ConfigError(
-            f"server.host: anyone who can reach {host} could use the service, since it has no auth. "
-            "Set auth.keys or agentstack.platform_url, or else server.allow_unauthenticated = true."
-        )
+    if problem := exposure(settings):
+        raise ConfigError(problem)
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

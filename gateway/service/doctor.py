@@ -1,0 +1,88 @@
+"""`doctor`: tries everything that the configuration names, and says what to fix."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from typing import Literal
+
+from gateway.answering.model import Prompt
+from gateway.answering.models import Models
+from gateway.domain.errors import GatewayError
+from gateway.service.access import exposure, is_loopback
+from gateway.settings import EXTRACTIVE, ModelSettings, Settings
+from gateway.sources.fetch import Fetcher
+from gateway.storage.database import Database
+from gateway.tools.servers import McpServers
+
+Finding = tuple[Literal["ok", "note", "FIX"], str]
+SHORT_KEY = 16
+
+
+async def examine(settings: Settings) -> int:
+    """Returns 1 if there is something to fix."""
+    healthy = True
+    for part, check in {"config": _config, "model": _models, "storage": _storage, "tools": _tools}.items():
+        async for level, message in check(settings):
+            healthy &= level != "FIX"
+            print(f"{level:<5} {part:<8} {message}", flush=True)
+    return 0 if healthy else 1
+
+
+async def _config(settings: Settings) -> AsyncIterator[Finding]:
+    problem = exposure(settings)
+    yield ("FIX", problem) if problem else ("ok", "Every key is known and valid.")
+    if not is_loopback(settings.server.host) and settings.server.public_url is None:
+        yield "note", "Set server.public_url, or citation links will use whatever address a request came to."
+    if settings.server.allow_unauthenticated and not settings.authenticates:
+        yield "note", "Anyone who can reach the service may use it. Set auth.keys to change that."
+    for name, key in settings.auth.keys.items():
+        if len(key.get_secret_value()) < SHORT_KEY:
+            yield "note", f"auth.keys.{name} is easy to guess. Make one with: openssl rand -hex 24"
+
+
+async def _models(settings: Settings) -> AsyncIterator[Finding]:
+    """Each model is tried alone, so that a fallback cannot hide a fault."""
+    choices = {"model": settings.model} | {
+        f"model.fallbacks.{n}": each for n, each in enumerate(settings.model.fallbacks)
+    }
+    for key, choice in choices.items():
+        if choice.name == EXTRACTIVE:
+            yield "ok", "The extractive model quotes the sources. Set model.name for written answers."
+            continue
+        alone = ModelSettings(
+            **dict(choice) | {"stall_seconds": settings.model.stall_seconds, "retries": 0, "fallbacks": ()}
+        )
+        try:
+            async with aclosing(Models(alone)) as models:
+                await models.start()
+                async with aclosing(models.configured.stream(Prompt("Say hello."))) as pieces:
+                    await anext(pieces)
+            yield "ok", f"{choice.name} answers."
+        except GatewayError as error:
+            yield "FIX", f"{key} ({choice.name}): {error}"
+
+
+async def _storage(settings: Settings) -> AsyncIterator[Finding]:
+    try:
+        async with aclosing(Database(settings.storage)) as database:
+            await database.start()
+            await database.ping()
+        yield "ok", "The database is reachable, and its schema is up to date."
+    except GatewayError as error:
+        yield "FIX", f"{error} Check storage.url: the database or its folder must exist and admit this user."
+
+
+async def _tools(settings: Settings) -> AsyncIterator[Finding]:
+    async with aclosing(Fetcher(settings.fetch)) as fetcher:
+        servers = McpServers(settings, fetcher)
+        await servers.refresh()
+    for section, remotes, down in (
+        ("mcp_servers", settings.mcp_servers, servers.servers_down),
+        ("widget_backends", settings.widget_backends, servers.backends_down),
+    ):
+        for remote in remotes:
+            if cause := down.get(remote.name):
+                yield "FIX", f"{remote.name}: {cause}. Start it, or correct its url and headers in [[{section}]]."
+            else:
+                yield "ok", f"{remote.name} answers."
+    for problem in servers.misnamed():
+        yield "FIX", problem
