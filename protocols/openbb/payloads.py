@@ -11,8 +11,6 @@ from protocols.openbb.fields import Json, array, decode_text, mapping, objects, 
 
 EMPTY = Missing("it returned no data")
 TEXT_FILES = frozenset({"txt", "md", "html", "csv", "tsv", "json"})
-# An object with an `error` and no keys but these is an error that its server sent as a success.
-ERROR_KEYS = frozenset({"error", "message", "detail", "details", "code", "status", "status_code", "success"})
 # MCP's kinds of content block, and the key that each must have.
 BLOCK_BODIES = {"text": "text", "image": "data", "audio": "data", "resource": "resource", "resource_link": "uri"}
 
@@ -75,8 +73,6 @@ def failure_in(value: Any) -> Missing | None:
         cause = " ".join(text(block, "text") for block in objects(value, "content")) or text(value, "content")
     elif text(value, "error_type"):
         cause = text(value, "content") or text(value, "error_type")
-    elif value.get("error") and value.keys() <= ERROR_KEYS:
-        cause = text(value, "error") or text(mapping(value, "error"), "message") or text(value, "message")
     else:
         return None
     # The query of an address may be a signature or a key.

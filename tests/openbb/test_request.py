@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -12,8 +11,8 @@ from gateway.domain.question import ANONYMOUS, Turn
 from gateway.domain.source import WidgetId
 from protocols.openbb.calls import write_call
 from protocols.openbb.request import Malformed, parse
+from tests.support.workspace_client import FIXTURES
 
-FIXTURES = {path.name[:2]: path.read_text() for path in sorted(Path("tests/fixtures/workspace").glob("*.json"))}
 TEXT = {"data_type": "object", "parse_as": "text"}
 
 
@@ -105,7 +104,6 @@ def test_results_that_the_sdk_rejects_are_read_one_by_one():
         {"items": [{"error_type": "gateway_error", "content": "HTTP 503"}]},
         {"items": [{"content": '{"error_type": "unexpected_error", "content": "HTTP 503"}'}]},
         {"items": [{"content": '{"isError": true, "content": [{"type": "text", "text": "HTTP 503"}]}'}]},
-        {"items": [{"content": '{"error": "HTTP 503", "code": 503}'}]},
     ],
 )
 def test_an_error_in_any_form_is_no_source(slot):
@@ -115,11 +113,6 @@ def test_an_error_in_any_form_is_no_source(slot):
 def test_an_error_does_not_repeat_a_signed_address():
     slot = {"error_type": "not_found", "content": "https://files.example/a.pdf?X-Amz-Signature=abc gave 403."}
     assert payloads(with_slot(slot))[0] == Missing("https://files.example/a.pdf gave 403")
-
-
-def test_a_record_with_an_error_column_is_data():
-    record = {"error": 0.3, "estimate": 4.1}
-    assert payloads(with_slot({"items": [{"content": json.dumps(record)}]}))[0] == Data(record)
 
 
 @pytest.mark.parametrize(
@@ -173,7 +166,7 @@ def test_an_mcp_result_is_decoded_twice_and_carries_its_match():
         ([{"type": "resource", "resource": {"text": "Up 4%."}}], [Prose("Up 4%.")]),
         ({"results": [{"a": 1}]}, [Data({"results": [{"a": 1}]})]),
         ([{"type": "text", "count": 3}], [Data([{"type": "text", "count": 3}])]),
-        (['{"error": "No such ticker"}'], [Missing("No such ticker")]),
+        (['{"error_type": "not_found", "content": "No such ticker"}'], [Missing("No such ticker")]),
         ([], [Missing("it returned no data")]),
     ],
 )
@@ -329,7 +322,7 @@ def places(value):
     return [place for key in keys for place in [(value, key), *places(value[key])]]
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@settings(max_examples=400)
 @given(st.sampled_from(sorted(FIXTURES)), st.lists(st.tuples(st.integers(0, 10_000), JUNK), min_size=1, max_size=4))
 def test_any_damage_gives_a_question_or_names_a_field(number, damage):
     body = fixture(number)

@@ -20,11 +20,14 @@ import re
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import aiohttp
 
 AGENT_ID = "citation-gateway"
+# The text of each request fixture, by its number. Point their links at loopback before sending one.
+FIXTURES = {path.name[:2]: path.read_text() for path in (Path(__file__).parents[1] / "fixtures/workspace").iterdir()}
 MAX_ROUNDS = 30
 CALL_FIELDS = {
     "get_widget_data": {"data_sources"},
