@@ -87,3 +87,29 @@ RATIOS: dict[tuple[str, ...], tuple[str, ...]] = {
         ),
     }.items()
 }
+
+# Subjects of a filing's other sections, in the words of both questions and filings.
+SUBJECTS = tuple(
+    map(
+        _list,
+        (
+            "legal proceedings; litigation; lawsuit; legal; plaintiff; class action; settlement",
+            "acquisition; acquired; business combination; merger; takeover; purchase price",
+            "divestiture; disposal; sale of business; discontinued operations; spin-off; separation",
+            "guidance; outlook; forecast; expects",
+            "segment; division; business unit; line of business; product category; disaggregation",
+            "geography; geographic; region; country; international",
+            "employees; headcount; workforce; staff; human capital",
+            "customers; clients",
+            "restructuring; severance; layoffs",
+            "pension; retirement; retiree; postretirement",
+            "competition; competitors; rivals",
+            "credit facility; credit agreement; revolver; revolving; borrowings",
+            "derivative; hedge; swap; notional",
+            "impairment; write-down; write-off",
+            "auditor; independent registered public accounting firm",
+            "chief executive officer; ceo",
+            "chief financial officer; cfo",
+        ),
+    )
+)

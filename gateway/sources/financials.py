@@ -5,47 +5,63 @@ from collections.abc import Sequence
 from functools import cache
 
 from gateway.domain.content import Content
-from gateway.domain.statements import RATIOS, STATEMENTS, FinancialStatement
+from gateway.domain.statements import RATIOS, STATEMENTS, SUBJECTS, FinancialStatement
 from gateway.sources.index import Phrase, stems
 from gateway.sources.passages import leaves
 
 # A statement's title stands within this many letters of the top of its page.
 _TITLE_REACH = 300
-_FEWEST_FIGURES = 15
-_FIGURE = re.compile(r"\d[,.]\d")
+_FEWEST_FIGURES = 20
+_FIGURE = re.compile(r"\d[\d,.]+")
+_MOST_CANDIDATES = 50
+_TOGETHER = 6
 
 
-def measures_in(query: str) -> list[str]:
+def _measures_in(query: str) -> list[str]:
     """The measures that a query names, and those behind the ratios that it names."""
     words = stems(query)
-    named = [measure for statement in STATEMENTS for measure in statement.measures if _has(words, spellings(measure))]
+    named = [measure for statement in STATEMENTS for measure in statement.measures if _has(words, _spellings(measure))]
     inputs = [measure for names, measures in RATIOS.items() if _has(words, _stemmed(names)) for measure in measures]
     return list(dict.fromkeys(named + inputs))
 
 
 def statements_for(query: str) -> list[FinancialStatement]:
-    words, measures = stems(query), measures_in(query)
+    words, measures = stems(query), _measures_in(query)
     named = [statement for statement in STATEMENTS if _has(words, _stemmed(statement.titles))]
     holding = [statement for measure in measures for statement in STATEMENTS if measure in statement.measures]
     return list(dict.fromkeys(named + holding))
 
 
+def synonyms(query: str) -> list[Phrase]:
+    """Other words for the measures and subjects of a query."""
+    words = stems(query)
+    groups = [*map(_spellings, _measures_in(query)), *(each for each in map(_stemmed, SUBJECTS) if _has(words, each))]
+    return [phrase for group in groups for phrase in group]
+
+
 @cache
-def spellings(measure: str) -> tuple[Phrase, ...]:
+def _spellings(measure: str) -> tuple[Phrase, ...]:
     return _stemmed((measure,))
 
 
 def statement_leaves(content: Content) -> dict[FinancialStatement, list[int]]:
-    """The leaves that each statement takes up. Of several alike, such as a subsidiary's, the first is the filer's own."""
+    """The leaves that each statement takes up.
+
+    The statements stand together, unlike the pages that discuss them, and the filer's own precede any subsidiary's.
+    """
     texts = [leaf.text(content) for leaf in content.derive(leaves)]
     letters = [_letters(text) if len(_FIGURE.findall(text)) >= _FEWEST_FIGURES else "" for text in texts]
     titled = [_statement_titled(text[:_TITLE_REACH]) for text in letters]
-    found = {}
+    candidates = {}
     for statement in STATEMENTS:
         runs = [_run(statement, first, letters, titled) for first, each in enumerate(titled) if each is statement]
         enough = max([len(statement.lines) / 2, *(0.75 * lines for _, lines in runs)])
-        found[statement] = next((run for run, lines in runs if lines >= enough), [])
-    return found
+        candidates[statement] = [run for run, lines in runs if lines >= enough][:_MOST_CANDIDATES]
+
+    def neighbours(run: list[int]) -> int:
+        return sum(any(abs(other[0] - run[0]) <= _TOGETHER for other in runs) for runs in candidates.values())
+
+    return {statement: max(runs, key=neighbours, default=[]) for statement, runs in candidates.items()}
 
 
 def _run(
@@ -56,7 +72,7 @@ def _run(
         {line for line in statement.lines if _letters(line) in "".join(letters[at : at + 1])}
         for at in (first, first + 1)
     )
-    if len(following - opening) >= 2 and titled[first + 1] in (statement, None):
+    if len(opening) > len(following - opening) >= 2 and titled[first + 1] in (statement, None):
         return [first, first + 1], len(opening | following)
     return [first], len(opening)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -13,6 +13,8 @@ from gateway.sources import series, tabulation
 
 # The share of a column's filled cells that must read as numbers, or as dates, for the column to be such.
 _MOSTLY = 0.8
+_SAMPLE = 500
+_UNIX_TIME = r"^1\d{9}(?:\d{3})?$"
 _TIME_LABEL = re.compile(r"date|datum|time|period|(?<![a-z])(?:year|day|fy)(?![a-z])", re.IGNORECASE)
 _YEAR_LABEL = re.compile(r"(?:fiscal|calendar)?[ _]?(?:year|fy)", re.IGNORECASE)
 _ENTITY_LABEL = re.compile(r"symbol|ticker|isin|cusip|company|security|instrument", re.IGNORECASE)
@@ -31,12 +33,16 @@ class Column:
     ambiguous: bool = False
 
     @property
-    def value(self) -> pl.Expr:
-        return pl.col(f"value {self.index}")
+    def key(self) -> str:
+        return f"value {self.index}"
 
     @property
-    def unit(self) -> pl.Expr:
-        return pl.col(f"unit {self.index}")
+    def unit_key(self) -> str:
+        return f"unit {self.index}"
+
+    @property
+    def value(self) -> pl.Expr:
+        return pl.col(self.key)
 
 
 class Frame:
@@ -46,10 +52,12 @@ class Frame:
         self.table = table
         names = tabulation.column_names(table)
         body = table.rows[table.body :]
-        cells = [[cell_text(row[index]) for row in body] for index in range(len(names))]
-        texts = pl.DataFrame([series.without_blanks(pl.Series(str(at), each, str)) for at, each in enumerate(cells)])
+        texts = pl.DataFrame(
+            {str(index): [cell_text(row[index]).strip() or None for row in body] for index in range(len(names))},
+            schema={str(index): pl.String for index in range(len(names))},
+        )
         texts = texts.with_row_index("row", table.body).filter(_has_data(table))
-        typed = [_typed(table, index, name, texts[str(index)]) for index, name in enumerate(names)]
+        typed = [_typed(table, Column(index, name, "text"), texts[str(index)]) for index, name in enumerate(names)]
         self.columns = tuple(column for column, _ in typed)
         self.data = pl.DataFrame([texts["row"], *(each for _, values in typed for each in values)])
         self.data = self.data.with_columns(total=self._totals(texts))
@@ -76,6 +84,13 @@ class Frame:
             if self._distinct(list(dict.fromkeys([self.time, *keys, *more]))) >= 0.95 * height:
                 return tuple(dict.fromkeys(keys + more))
         return tuple(keys)
+
+    @cached_property
+    def naming(self) -> tuple[Column, ...]:
+        """The columns that say which row is which."""
+        first = [self.columns[0]] if self.columns[0].kind != "number" else self.of_kind("text")[:1]
+        named = {*first, *self.entities, *filter(None, [self.time])}
+        return tuple(column for column in self.columns if column in named) or self.columns[:1]
 
     def with_previous(self, column: Column, per: Sequence[Column]) -> pl.DataFrame:
         """The rows with a value, in order of time, each with the `previous` value and `previous row` of its series."""
@@ -133,28 +148,29 @@ def _has_data(table: Table) -> pl.Expr:
     return (filled > 0) & ~header & ~remark
 
 
-def _typed(table: Table, index: int, name: str, texts: pl.Series) -> tuple[Column, list[pl.Series]]:
-    value, unit = f"value {index}", f"unit {index}"
-    filled = texts.filter(~texts.str.contains(_TOTAL).fill_null(True))
-    sample = filled.gather_every(len(filled) // 200 + 1)
+def _typed(table: Table, column: Column, texts: pl.Series) -> tuple[Column, list[pl.Series]]:
+    """A column of text as what it mostly holds, with its values."""
+    sample = texts.drop_nulls()
+    sample = sample.gather_every(len(sample) // _SAMPLE + 1)
+    sample = sample.filter(~series.is_blank(sample) & ~sample.str.contains(_TOTAL))
 
     def mostly(read: pl.Series) -> bool:
         return read.count() >= _MOSTLY * len(sample) > 0
 
     numeric = mostly(series.numbers(sample, decimal_comma=table.decimal_comma))
-    timely = bool(_TIME_LABEL.search(name))
-    if timely and mostly(sample.filter(sample.str.contains(r"^1\d{9}(?:\d{3})?$"))):
+    timely = bool(_TIME_LABEL.search(column.name))
+    if timely and mostly(sample.filter(sample.str.contains(_UNIX_TIME))):
         milliseconds = texts.str.pad_end(13, "0").cast(pl.Int64, strict=False)
-        return Column(index, name, "date"), [(milliseconds * 1000).cast(pl.Datetime("us")).alias(value)]
+        return replace(column, kind="date"), [(milliseconds * 1000).cast(pl.Datetime("us")).alias(column.key)]
     if (timely or not numeric) and any(mostly(series.dates(sample, day_first=first)) for first in (False, True)):
         moments, ambiguous = _dates(table, texts)
-        return Column(index, name, "date", ambiguous=ambiguous), [moments.alias(value)]
+        return replace(column, kind="date", ambiguous=ambiguous), [moments.alias(column.key)]
     if not numeric:
-        return Column(index, name, "text"), [texts.alias(value)]
-    numbers = series.numbers(texts, decimal_comma=table.decimal_comma).alias(value)
-    units = series.units(texts).set(numbers.is_null(), None).alias(unit)
+        return column, [texts.alias(column.key)]
+    numbers = series.numbers(texts, decimal_comma=table.decimal_comma).alias(column.key)
+    units = series.units(texts).set(numbers.is_null(), None).alias(column.unit_key)
     has_units = units.count() > 0
-    return Column(index, name, "number", has_units), [numbers, units] if has_units else [numbers]
+    return replace(column, kind="number", has_units=has_units), [numbers, units] if has_units else [numbers]
 
 
 def _dates(table: Table, texts: pl.Series) -> tuple[pl.Series, bool]:

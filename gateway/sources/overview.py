@@ -1,6 +1,5 @@
 """What the model is shown of a table that does not fit: a description, and the rows that bear most on the query."""
 
-import calendar
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise, zip_longest
@@ -21,15 +20,6 @@ _LONGEST_VALUE = 40
 _LONGEST_NAME = 6
 _GAP = "…"
 _PRICE = re.compile(r"close|price|last|nav|value", re.IGNORECASE)
-_MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in calendar.month_name[1:]) + r"|sept)\.?"
-_YEAR, _DAY = r"(?:19|20)\d\d", r"\d\d?(?:st|nd|rd|th)?"
-# The ways in which a question names a period, with the length of that period.
-_PERIODS = (
-    (rf"{_YEAR}[-/]\d\d?[-/]\d\d?|\d\d?[./]\d\d?[./]{_YEAR}|{_DAY} {_MONTH},? {_YEAR}|{_MONTH} {_DAY},? {_YEAR}", "1d"),
-    (rf"{_MONTH},? {_YEAR}|{_YEAR}-\d\d", "1mo"),
-    (rf"Q[1-4][ -]?(?:FY ?)?{_YEAR}|{_YEAR}[ -]?Q[1-4]", "1q"),
-    (_YEAR, "1y"),
-)
 
 
 def overview(query: str, source: Source, index: int, budget_tokens: int) -> Excerpt | None:
@@ -92,7 +82,7 @@ def _relevant(query: str, frame: Frame) -> Iterator[int]:
             if column is measures[0] and frame.time:
                 yield from _largest_moves(frame, column, part)
         yield from frame.data.filter("total")["row"].tail(1)
-        ranked = [part.drop_nulls(f"value {each.index}").sort(each.value, "row")["row"] for each in measures[:1]]
+        ranked = [part.drop_nulls(each.key).sort(each.value, "row")["row"] for each in measures[:1]]
         leaders = [ends for each in ranked for ends in (each.tail(10).reverse(), each.head(10))]
         spread = part["row"].gather_every(part.height // 20 + 1)
         turns = zip_longest(_sharing_words(query, frame, part), latest.head(_MOST_ROWS), *leaders, spread)
@@ -103,7 +93,7 @@ def _conditions(query: str, frame: Frame) -> Iterator[pl.Expr]:
     words = re.findall(r"[^\W_]+", query.lower())[:500]
     names = {" ".join(words[at : at + length]) for at in range(len(words)) for length in range(1, _LONGEST_NAME + 1)}
     # "A" or "ALL" is a ticker only where the query writes it so.
-    names = {name for name in names if keywords(name) or re.search(rf"\B \b{name.upper()}\b| {name.upper()}\b", query)}
+    names = {name for name in names if keywords(name) or re.search(rf" {name.upper()}\b", query)}
     for column in frame.of_kind("text"):
         spelled = column.value.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]+", " ").str.strip_chars()
         yield spelled.is_in(list(names))
@@ -114,22 +104,18 @@ def _conditions(query: str, frame: Frame) -> Iterator[pl.Expr]:
 
 
 def _periods(query: str, frame: Frame, time: Column) -> Iterator[pl.Expr]:
-    if time.kind == "number":
-        yield from (time.value == int(year) for year in re.findall(rf"(?<!\d){_YEAR}(?!\d)", query)[:_MOST_VALUES])
-        return
-    for spelling, length in _PERIODS:
+    for spelling in series.PERIOD_SPELLINGS.values():
         pattern = re.compile(rf"(?<!\d)(?:{spelling})(?!\d)", re.IGNORECASE)
-        named = [f"{text}-01" if length == "1y" else text for text in pattern.findall(query)[:_MOST_VALUES]]
+        for text in pattern.findall(query)[:_MOST_VALUES]:
+            if period := series.period(text, day_first=bool(frame.table.day_first)):
+                within = time.value.is_between(period.start, period.end, closed="left")
+                yield within if time.kind == "date" else time.value == period.start.year
         query = pattern.sub(" ", query)
-        if named:
-            starts = series.dates(pl.Series(named), day_first=bool(frame.table.day_first))
-            yield time.value.dt.truncate(length).is_in(starts.drop_nulls().to_list())
 
 
 def _measures(query: str, frame: Frame) -> list[Column]:
     """The columns of numbers: first those that the query names, then prices."""
-    synonyms = (phrase for measure in financials.measures_in(query) for phrase in financials.spellings(measure))
-    words = {word for phrase in chain(keywords(query), synonyms) for word in phrase}
+    words = {word for phrase in chain(keywords(query), financials.synonyms(query)) for word in phrase}
     columns = [column for column in frame.of_kind("number") if column is not frame.time]
     columns.sort(key=lambda column: (-len(words.intersection(stems(column.name))), not _PRICE.search(column.name)))
     return columns[:_MOST_VALUES]

@@ -101,6 +101,18 @@ def excerpts(source: Source, numbers: Iterable[int]) -> list[Excerpt]:
     return [Excerpt(source, run.text(source.content), run.span, run.table) for run in runs]
 
 
+def numbers_within(source: Source, shown: Iterable[Excerpt]) -> set[int]:
+    """The passages of a source that these excerpts show in full."""
+    own = [excerpt for excerpt in shown if excerpt.source is source and excerpt.rows is None]
+    spans, tables = [excerpt.span for excerpt in own if excerpt.span], {excerpt.table for excerpt in own} - {None}
+    return {
+        number
+        for number, passage in enumerate(source.content.derive(passages))
+        if passage.table in tables
+        or (passage.span and any(span.start <= passage.span.start and passage.span.end <= span.end for span in spans))
+    }
+
+
 def _joined(run: Passage, following: Passage) -> Passage | None:
     if run.span is None or following.span is None or run.page != following.page:
         return None

@@ -1,19 +1,21 @@
 """The passages of a long document that bear most on a query."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gateway.domain.content import Content
 from gateway.domain.source import Source
 from gateway.sources import financials
-from gateway.sources.index import Phrase, keywords, page_index, passage_index
+from gateway.sources.index import Phrase, keywords, page_index, passage_index, stems
 from gateway.sources.passages import passages, leaves
 from gateway.sources.tokens import overhead, tokens
 
 # With this many tokens to spend, a passage is shown with the rest of its page.
 _ROOM_FOR_PAGES = 5000
 _SYNONYM_WEIGHT = 0.5
-_SMALLEST_PASSAGE = 30
+_COVER_LENGTH = 1500
+_COVER_WEIGHT = 0.2
+_SMALLEST_PASSAGE = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +27,7 @@ class Hit:
 
 def hits(query: str, content: Content, budget_tokens: int) -> list[Hit]:
     """Best first: the financial statements that the query needs, then whatever shares its words."""
-    phrases = _phrases(query)
+    phrases = _phrases(query, content)
     every = content.derive(leaves)
     scores = content.derive(passage_index).scores(phrases)
     found = [Hit([number], score) for number, score in scores.items()]
@@ -46,29 +48,28 @@ def hits(query: str, content: Content, budget_tokens: int) -> list[Hit]:
     return [hit for hit in statements if hit.numbers] + found
 
 
-def fitting(
-    source: Source, groups: Iterable[Sequence[int]], budget_tokens: int, shown: Collection[int] = ()
-) -> tuple[set[int], int]:
-    """The passages of each group in turn that the budget still allows, and the tokens that they take."""
-    content, frame = source.content, overhead(source)
-    every, costs = content.derive(passages), content.derive(_costs)
-    chosen: set[int] = set()
-    spent = 0
-    for group in groups:
-        fresh = [number for number in group if number not in chosen and number not in shown]
+def fitting(groups: Iterable[tuple[Source, Sequence[int]]], budget_tokens: int) -> dict[Source, set[int]]:
+    """The passages of each group in turn that the budget still allows."""
+    chosen: dict[Source, set[int]] = {}
+    for source, group in groups:
+        every, costs = source.content.derive(passages), source.content.derive(_costs)
+        fresh = [number for number in group if number not in chosen.get(source, ())]
         frames = len({every[number].page or -number for number in fresh})
-        cost = sum(costs[number] for number in fresh) + frames * frame
-        if spent + cost <= budget_tokens:
-            chosen.update(fresh)
-            spent += cost
-        if budget_tokens - spent < frame + _SMALLEST_PASSAGE:
+        cost = sum(costs[number] for number in fresh) + frames * overhead(source)
+        if fresh and cost <= budget_tokens:
+            chosen.setdefault(source, set()).update(fresh)
+            budget_tokens -= cost
+        if budget_tokens < _SMALLEST_PASSAGE:
             break
-    return chosen, spent
+    return chosen
 
 
-def _phrases(query: str) -> dict[Phrase, float]:
-    synonyms = (phrase for measure in financials.measures_in(query) for phrase in financials.spellings(measure))
-    return dict.fromkeys(synonyms, _SYNONYM_WEIGHT) | keywords(query)
+def _phrases(query: str, content: Content) -> dict[Phrase, float]:
+    """A name on a document's cover, such as the filer's, says which document is meant and not which page."""
+    phrases = dict.fromkeys(financials.synonyms(query), _SYNONYM_WEIGHT) | keywords(query)
+    names = set(stems(" ".join(word for word in query.split()[1:] if word[0].isupper() and word[-1].isalpha())))
+    names &= set(stems(content.text[:_COVER_LENGTH])) if content.pages else set()
+    return {phrase: weight * (_COVER_WEIGHT if names.issuperset(phrase) else 1) for phrase, weight in phrases.items()}
 
 
 def _best_first(hit: Hit) -> tuple[float, int]:

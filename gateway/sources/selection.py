@@ -22,13 +22,13 @@ _FAVOUR = 6
 _OPENING_LENGTH = 4000
 _OPENING_ROWS = 40
 _MOST_CHARACTERS_A_TOKEN = 12
-_MOST_NAMED = 12
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True, slots=True)
 class Selection:
     excerpts: tuple[Excerpt, ...] = ()
-    # Sentences for the user.
+    # What the user is told of each source in `partial`.
     omissions: tuple[str, ...] = ()
     partial: tuple[Source, ...] = ()
 
@@ -66,11 +66,13 @@ def select(query: str, sources: Sequence[Source], budget_tokens: int) -> Selecti
             else:
                 shown[part] = _best_of(query, part, share)
             left, weight_left = left - _cost(shown[part]), weight_left - weights[part]
-    cut.sort(key=parts.index)
+    partial: dict[Source, dict[_Part, list[Excerpt]]] = {}
+    for part in filter(set(cut).__contains__, parts):
+        partial.setdefault(part.source, {})[part] = shown[part]
     return Selection(
         tuple(chain.from_iterable(shown[part] for part in parts)),
-        _omissions({part: shown[part] for part in cut}),
-        tuple(dict.fromkeys(part.source for part in cut)),
+        tuple(_omission(source, portions) for source, portions in partial.items()),
+        tuple(partial),
     )
 
 
@@ -111,7 +113,11 @@ def _weights(query: str, parts: Sequence[_Part]) -> dict[_Part, float]:
         for part in parts:
             scores[part] += sum(worth / holders[word] for word in sorted(found[part]) if holders[word] < len(parts))
     best = max(3, *scores.values())
-    return {part: 1 + (_FAVOUR - 1) * score / best for part, score in scores.items()}
+    # The model asked for a query's result, so that comes before all else.
+    return {
+        part: _FAVOUR * len(parts) if part.source.origin.kind == "query" else 1 + (_FAVOUR - 1) * score / best
+        for part, score in scores.items()
+    }
 
 
 def _opening(part: _Part) -> str:
@@ -134,42 +140,40 @@ def _best_of(query: str, part: _Part, share: int) -> list[Excerpt]:
         groups = [hit.numbers for hit in hits(query, source.content, share)]
         groups += [[number] for number in range(len(every))]
         table = every[groups[0][0]].table
-        if table is None or len(groups[0]) > 1 or fitting(source, groups[:1], share)[0]:
-            return excerpts(source, fitting(source, groups, share)[0])
+        chosen = fitting(((source, group) for group in groups), share).get(source, set())
+        # Where the best passage is a table that is larger than the whole share, its best rows are shown instead.
+        if table is None or len(groups[0]) > 1 or groups[0][0] in chosen:
+            return excerpts(source, chosen)
     from gateway.sources.overview import overview
 
     return [excerpt] if (excerpt := overview(query, source, table, share)) else []
 
 
-def _omissions(cut: dict[_Part, list[Excerpt]]) -> tuple[str, ...]:
-    said = [
-        f"{part.name} is too long to show the model in full. It was given {_portion(part, shown)}."
+def _omission(source: Source, cut: dict[_Part, list[Excerpt]]) -> str:
+    name = tabulation.table_name(source, None)
+    if len(cut) == len(_parts(source)) and not any(cut.values()):
+        return f"There was no room to show the model any of {name}."
+    portions = [
+        _portion(part, shown) + (f" in {place}" if (place := part.name.removeprefix(name).lstrip(", ")) else "")
         for part, shown in cut.items()
-        if shown
     ]
-    if unseen := [part.name for part, shown in cut.items() if not shown]:
-        said.append(f"There was no room to show the model any of: {_some(unseen, '; ')}.")
-    return tuple(said)
+    more = f"; and so for {len(portions) - _MOST_NAMED:,} more tables" if len(portions) > _MOST_NAMED else ""
+    return f"The model saw only part of {name}, which is too long for it: {'; '.join(portions[:_MOST_NAMED])}{more}."
 
 
 def _portion(part: _Part, shown: Sequence[Excerpt]) -> str:
     content = part.source.content
+    if not shown:
+        return "none of the text" if part.table is None else "none of the rows"
     if (rows := shown[0].rows) is not None:
         table = content.tables[shown[0].table or 0]
-        of = "its" if part.table is not None else "one table's"
-        return (
-            f"only part: a description of the columns, and {len(rows):,} of {of} {len(table.rows) - table.body:,} rows"
-        )
+        which = " of one table" if part.table is None else ""
+        return f"a description of the columns and {len(rows):,} of the {len(table.rows) - table.body:,} rows{which}"
     if content.pages:
         pages = sorted({content.page_at(excerpt.span.start) for excerpt in shown if excerpt.span})
         runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), lambda each: each[1] - each[0])]
-        named = [f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
-        return f"only part: text from {len(pages):,} of its {len(content.pages):,} pages ({', '.join(named)})"
+        named = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+        return f"text from {len(pages):,} of its {len(content.pages):,} pages ({named})"
     length = sum(len(passage.text(content)) for passage in content.derive(passages))
     share = min(99, round(100 * sum(len(excerpt.text) for excerpt in shown) / length))
-    return f"only part: the passages nearest to the question, {f'about {share}%' if share else 'under 1%'} of it"
-
-
-def _some(names: Sequence[str], separator: str) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return separator.join(names[:_MOST_NAMED]) + more
+    return f"the passages nearest to the question, {f'about {share}%' if share else 'under 1%'} of the whole"

@@ -1,12 +1,18 @@
 """A column of cells read as numbers or dates, all at once. A cell that is neither comes out as null."""
 
+import calendar
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
 import polars as pl
+
+from gateway.sources import notation
 
 _SCALES = {"": 1.0, "k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "t": 1e12, "tn": 1e12}
 _SCALES |= {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|JPY|CHF|CNY|CAD|AUD|INR"
-_UNIT = rf"{_CURRENCY}|%|bps?$|[x×]$"
-_BLANKS = ["", "-", "--", "–", "—", ".", "n/a", "#n/a", "na", "n.a.", "nan", "nm", "n/m", "null", "none"]
+_UNIT = rf"{_CURRENCY}|%|bps?$|pp$|[x×]$"
 _TIME = r"[T ]+(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*([AP]M)?\s*(?:Z|UTC|[+-]\d\d:?\d\d)?$"
 _MONTHS = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"]
 _YEAR, _MONTH, _DAY, _NAME = r"(?<y>\d{4}|\d\d)", r"(?<m>\d\d?)", r"(?<d>\d\d?)", r"(?<m>[A-Z]{3})[A-Z]*"
@@ -22,10 +28,30 @@ _DATES = (
     r"(?<y>(?:19|20)\d\d)(?<m>\d\d)(?<d>\d\d)",
 )
 
+# The calendar's periods, shortest first: their lengths, and how a question names one.
+PERIODS = {"day": "1d", "month": "1mo", "quarter": "1q", "year": "1y"}
+_ANY_MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in calendar.month_name[1:]) + r"|sept)\.?"
+_ANY_YEAR, _ANY_DAY = r"(?:1[6-9]|2\d)\d\d", r"\d\d?(?:st|nd|rd|th)?"
+PERIOD_SPELLINGS = {
+    "day": rf"{_ANY_YEAR}[-/]\d\d?[-/]\d\d?|\d\d?[./]\d\d?[./]{_ANY_YEAR}"
+    rf"|(?:{_ANY_DAY} {_ANY_MONTH}|{_ANY_MONTH} {_ANY_DAY}),? {_ANY_YEAR}",
+    "month": rf"{_ANY_MONTH},?[ -]{_ANY_YEAR}|{_ANY_YEAR}[-/]\d\d?|\d\d?/{_ANY_YEAR}",
+    "quarter": rf"(?:Q[1-4]|[1-4]Q)[ -]?(?:FY ?)?(?:{_ANY_YEAR}|\d\d)|{_ANY_YEAR}[ -]?Q[1-4]",
+    "year": _ANY_YEAR,
+}
 
-def without_blanks(texts: pl.Series) -> pl.Series:
-    stripped = texts.str.strip_chars()
-    return stripped.set(stripped.str.to_lowercase().is_in(_BLANKS).fill_null(False), None)
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    name: str
+    start: datetime
+    # The first moment after it.
+    end: datetime
+
+
+def is_blank(texts: pl.Series) -> pl.Series:
+    """Whether each cell only stands in for a value, as a dash or n/a does."""
+    return texts.str.contains(f"(?i)^(?:{notation._BLANK.pattern})$").fill_null(True)
 
 
 def numbers(texts: pl.Series, *, decimal_comma: bool = False) -> pl.Series:
@@ -74,3 +100,21 @@ def _day(parts: pl.DataFrame) -> pl.Series:
     day = pl.col("d").fill_null("1") if "d" in parts.columns else pl.lit("1")
     spelled = pl.concat_str(year.cast(pl.String), month.str.zfill(2), day.str.zfill(2), separator="-")
     return parts.select(spelled.str.to_date("%Y-%m-%d", strict=False).cast(pl.Datetime("us"))).to_series()
+
+
+def period(text: str, *, day_first: bool = False) -> Period | None:
+    """The year, quarter, month, day or moment that a text names."""
+    text = re.sub(r"(?i)^FY ?(?=\d{4}$)", "", text.strip())
+    unit = next((unit for unit, spelling in PERIOD_SPELLINGS.items() if re.fullmatch(spelling, text, re.I)), "day")
+    starts = dates(pl.Series([f"{text}-01" if unit == "year" else text]), day_first=day_first)
+    if (start := starts[0]) is None:
+        return None
+    if ":" in text:
+        return Period(start.isoformat(" "), start, starts.dt.offset_by("1us")[0])
+    return Period(period_name(start, unit), start, starts.dt.offset_by(PERIODS[unit])[0])
+
+
+def period_name(moment: datetime, unit: str) -> str:
+    if unit == "quarter":
+        return f"{moment.year}-Q{(moment.month + 2) // 3}"
+    return moment.isoformat()[: {"year": 4, "month": 7, "day": 10}[unit]]
