@@ -47,7 +47,7 @@ class ChatModel:
                 if text := completion.take_text():
                     yield text
                 if objections and not completion.has_spoken:
-                    log.warning("model_field_refused", model=self.name, field=objections[0])
+                    log.warning("model refused a field", model=self.name, field=objections[0])
                     dropped[objections[0]] = failure.unsupported
                     continue
                 # After the finish reason, only the token count can be lost.

@@ -49,7 +49,8 @@ class Direct:
                     is_stream = True
                     yield chunks
                 if last == b"[DONE]":
-                    return await _drain(response)
+                    await _drain(response)
+                    return
                 if (last and data) or len(rest) > LONGEST_LINE or not (data or is_stream):
                     raise CallFailed(self.name, Cause.GARBAGE)
                 if not data:

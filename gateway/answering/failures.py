@@ -16,7 +16,6 @@ class Cause(Enum):
     CERTIFICATE = "has a TLS certificate that could not be verified. Check model.api_base", False
     FORBIDDEN_ADDRESS = "is at an address that the gateway may not contact. See fetch.allow", False
     MALFORMED = "could not be called. Check model.api_base, model.api_key and model.params", False
-    UNKNOWN = "is not a model name that litellm knows. Set model.name to PROVIDER/MODEL", False
     REDIRECTED = "answered with a redirect, which is not followed. Set model.api_base to the final address", False
     UNAUTHORISED = "did not accept the credentials. Check model.api_key", False
     NO_CREDIT = "is out of quota or credit. Check the account with its provider", False
@@ -51,7 +50,7 @@ _BY_STATUS = {
 _BY_CLASS = {3: Cause.REDIRECTED, 4: Cause.REJECTED}
 _TOO_LONG = re.compile(r"context[ _]?(length|size|window)|(prompt|input) is too long|maximum number of tokens", re.I)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.I)
-_BAD_KEY = re.compile(r"API[ _]key[ _](not valid|invalid)", re.I)
+_BAD_KEY = re.compile(r"API[ _]key[ _](not valid|invalid)|missing (\w+ )?(credentials|API key)|api_key .{0,20}must be set", re.I)
 # Request fields that an answer can do without, and the words by which a server objects to each.
 _OPTIONAL = {
     "stream_options": re.compile(r"stream_options|include_usage"),
@@ -65,7 +64,7 @@ class CallFailed(ModelError):
         code = f" (HTTP {status})" if status else ""
         what, *advice = cause.words.split(". ")
         super().__init__(". ".join([f"The model {model} {what}{code}", *advice]) + ".", transient=cause.transient)
-        self.cause = cause
+        self.reason = cause
         # Seconds that the server asked us to wait.
         self.retry_after = 0.0
         # The optional fields that the server objected to, and whether it said that it never takes them.

@@ -16,13 +16,12 @@ from gateway.settings import EXTRACTIVE, ModelChoice, ModelSettings
 
 
 class Models:
-    """`configured` and `at` are there between `start` and `aclose`."""
-
-    configured: Model
+    """A model can be asked between `start` and `aclose`."""
 
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._resources = AsyncExitStack()
+        self.configured: Model = Retrying((), 0)
 
     async def start(self) -> None:
         self._session = await self._resources.enter_async_context(open_session())
@@ -44,7 +43,10 @@ class Models:
             return Extractive(uses_tools=self._settings.tools)
         if choice.is_direct:
             return ChatModel(choice.name, self._direct(choice), self._settings)
-        provider = providers.Provider(await asyncio.to_thread(providers.load), choice, self._settings.stall_seconds)
+        litellm = await asyncio.to_thread(providers.load)
+        self._resources.push_async_callback(litellm.close_litellm_async_clients)
+        provider = providers.Provider(litellm, choice, self._settings.stall_seconds)
+        await provider.warm()
         return ChatModel(choice.name, provider, self._settings)
 
     def _direct(self, choice: ModelChoice) -> Direct:

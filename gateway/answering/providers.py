@@ -2,13 +2,18 @@
 
 import logging
 import os
-from collections.abc import AsyncGenerator
+import ssl
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
+
+import aiohttp
 
 from gateway.answering.completion import Chunk
 from gateway.answering.failures import CallFailed, Cause, refusal
-from gateway.settings import ModelChoice
+from gateway.settings import ConfigError, ModelChoice
 
 # Without these, litellm fetches price lists, header tables and tokenizers, and reads a .env file.
 OFFLINE = {
@@ -17,6 +22,13 @@ OFFLINE = {
     "LITELLM_OFFLINE_MODE": "true",
     "LITELLM_MODE": "PRODUCTION",
 }
+# litellm reports most faults of the connection as HTTP 500. The errors behind its own tell them apart.
+_UNDERLYING: tuple[tuple[tuple[type[BaseException], ...], Cause], ...] = (
+    ((ssl.SSLCertVerificationError,), Cause.CERTIFICATE),
+    ((aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError), Cause.UNREACHABLE),
+    ((TimeoutError,), Cause.STALLED),
+    ((StopAsyncIteration, aiohttp.ClientPayloadError, aiohttp.ClientConnectionError), Cause.CUT_OFF),
+)
 
 
 def load() -> Any:
@@ -37,28 +49,61 @@ class Provider:
     choice: ModelChoice
     stall_seconds: float
 
-    async def __call__(self, request: dict[str, Any]) -> AsyncGenerator[list[Chunk], None]:
-        stream = None
+    async def warm(self) -> None:
+        """Checks the name, and has litellm load what a first call needs. Nothing is sent."""
         try:
-            stream = await self.litellm.acompletion(**{**self._arguments(), **request})
-            async for chunk in stream:
-                yield [chunk.model_dump(warnings=False)]
+            self.litellm.get_llm_provider(self.choice.name, api_base=self.choice.api_base)
+        except self.litellm.BadRequestError:
+            raise ConfigError(
+                f'model.name: "{self.choice.name}" names no provider. Write it as PROVIDER/MODEL, such as '
+                f'"openai/{self.choice.name}" for an OpenAI-compatible server'
+            ) from None
+        rehearsal = {"messages": [{"role": "user", "content": "Hello"}], "stream": True, "mock_response": "Hello"}
+        with suppress(CallFailed):
+            async with aclosing(self(rehearsal)) as chunks:
+                async for _ in chunks:
+                    pass
+
+    async def __call__(self, request: dict[str, Any]) -> AsyncGenerator[list[Chunk], None]:
+        try:
+            async with aclosing(await self.litellm.acompletion(**{**self._arguments(), **request})) as stream:
+                async for chunk in stream:
+                    yield [chunk.model_dump(warnings=False)]
         except Exception as error:
             raise self._failure(error) from None
-        finally:
-            if stream is not None:
-                await stream.aclose()
 
     def _arguments(self) -> dict[str, Any]:
         choice = self.choice
+        key = choice.api_key.get_secret_value().strip() if choice.api_key else None
+        # The OpenAI client insists on a key, though a server of one's own may need none.
+        if choice.api_base and choice.name.startswith("openai/"):
+            key = key or "none"
         return {
             **choice.params,
             "model": choice.name,
             "api_base": choice.api_base,
-            "api_key": choice.api_key.get_secret_value() if choice.api_key else None,
+            "api_key": key,
             "timeout": self.stall_seconds,
             "max_retries": 0,
+            "num_retries": 0,
         }
 
     def _failure(self, error: Exception) -> CallFailed:
-        return refusal(self.choice.name, getattr(error, "status_code", None), str(error))
+        name, behind = self.choice.name, list(islice(_chain(error), 12))
+        for kinds, cause in _UNDERLYING:
+            if any(isinstance(each, kinds) for each in behind):
+                return CallFailed(name, cause)
+        if any(isinstance(each, self.litellm.Timeout) for each in behind):
+            return CallFailed(name, Cause.STALLED)
+        if isinstance(error, self.litellm.exceptions.MidStreamFallbackError):
+            if any(isinstance(each, ValueError) for each in behind):
+                return CallFailed(name, Cause.GARBAGE)
+            return refusal(name, None, str(error))
+        headers = getattr(error, "litellm_response_headers", None) or {}
+        return refusal(name, getattr(error, "status_code", None), str(error), headers.get("retry-after", ""))
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = getattr(error, "original_exception", None) or error.__cause__ or error.__context__

@@ -47,7 +47,7 @@ class Retrying:
                             yield output
                     return
                 except CallFailed as failure:
-                    log.warning("model_failed", model=model.name, cause=failure.cause.name.lower(), attempt=attempt + 1)
+                    log.warning("model call failed", model=model.name, cause=failure.reason.name.lower())
                     if has_begun:
                         raise
                     if attempt == self._retries or not failure.transient or failure.retry_after > LONGEST_PAUSE_SECONDS:
