@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from gateway.domain.calls import Widget
 from gateway.domain.question import Turn
+from gateway.domain.web import links_in
 from gateway.rendering import CLOSING_TITLE, NOTES_TITLE
 from protocols.openbb.discovery import AGENT_ID
 from protocols.openbb.fields import Json, decode_text, text
@@ -20,7 +21,6 @@ _ADDITIONS = re.compile(
     rf" ?⚠ \([a-z ]{{1,20}}\)|\n\n(?:\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*|\[{EVIDENCE_LABEL}\]).*", re.DOTALL
 )
 _IMAGES = re.compile(r"!(?=\[)|<img\b[^<>]*>", re.IGNORECASE)
-_LINK = re.compile(r"https?://[^\s<>\"]*[^\s<>\"'.,;:!?)\]]")
 
 
 def question_index(messages: list[Json]) -> int | None:
@@ -55,7 +55,7 @@ def history(messages: list[Json]) -> tuple[Turn, ...]:
 
 def earlier_links(turns: Iterable[Turn]) -> list[str]:
     """Workspace lists the links of the newest question only, and a follow-up needs the others."""
-    return [link for turn in turns if turn.role == "user" for link in _LINK.findall(turn.text)]
+    return [link for turn in turns if turn.role == "user" for link in links_in(turn.text)]
 
 
 def draft(message: str, widgets: Iterable[Widget]) -> str:

@@ -1,12 +1,12 @@
 """One slot of a function result -> the files, data and failures in it. Errors are found on the raw JSON."""
 
 import base64
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from gateway.domain.material import Data, File, Link, Missing, Payload, Prose
-from gateway.rendering import shorten
+from gateway.tools.blocks import read_blocks
+from gateway.tools.screening import reported
 from protocols.openbb.fields import Json, array, decode_text, mapping, objects, text
 
 EMPTY = Missing("it returned no data")
@@ -24,7 +24,7 @@ class Item:
 
 def widget_items(slot: Json) -> list[Item]:
     """At least one item."""
-    if failure := failure_in(slot):
+    if failure := _failure(slot):
         return [Item(failure)]
     items = [_item(entry) for entry in objects(slot, "items")]
     passages = [item.payload.text for item in items if isinstance(item.payload, Prose)]
@@ -36,13 +36,13 @@ def widget_items(slot: Json) -> list[Item]:
 
 def tool_items(slot: Json) -> list[Item]:
     """At least one item. An MCP result is normally a JSON array of text blocks, each of which may hold JSON."""
-    if failure := failure_in(slot):
+    if failure := _failure(slot):
         return [Item(failure)]
     payloads: list[Payload] = []
     for entry in objects(slot, "items"):
-        match failure_in(entry) or _payload(_content(entry)):
+        match _failure(entry) or _payload(_content(entry)):
             case Data(list(blocks) | {"content": list(blocks)}) if all(map(_is_block, blocks)):
-                payloads += _blocks(blocks)
+                payloads += read_blocks(map(_block_text, blocks))
             case payload:
                 payloads.append(payload)
     return [Item(payload) for payload in payloads or [EMPTY]]
@@ -66,7 +66,7 @@ def options_reply(slot: Json) -> str:
             return "The options could not be looked up."
 
 
-def failure_in(value: Any) -> Missing | None:
+def _failure(value: Any) -> Missing | None:
     if not isinstance(value, dict):
         return None
     if value.get("isError") is True:
@@ -75,9 +75,7 @@ def failure_in(value: Any) -> Missing | None:
         cause = text(value, "content") or text(value, "error_type")
     else:
         return None
-    # The query of an address may be a signature or a key.
-    cause = re.sub(r"\?[\w%.-]+=[^\s'\"]*", "", cause[:2000])
-    return Missing(shorten(cause, 300).rstrip(".") or "it reported an error")
+    return Missing(reported(cause))
 
 
 def _item(entry: Json) -> Item:
@@ -87,7 +85,7 @@ def _item(entry: Json) -> Item:
     name = f"{filename or 'file'}.{data_type}" if is_file and not filename.lower().endswith(data_type) else filename
     parse_as = text(data_format, "parse_as")
     payload: Payload
-    if failure := failure_in(entry):
+    if failure := _failure(entry):
         payload = failure
     elif url := text(entry, "url"):
         payload = Link(url, name or None)
@@ -126,7 +124,7 @@ def _payload(value: Any) -> Payload:
         case str():
             return EMPTY if value.strip() in ("", "null") else Prose(value)
         case dict() | list():
-            return failure_in(value) or (Data(value) if value else EMPTY)
+            return _failure(value) or (Data(value) if value else EMPTY)
         case _:
             return EMPTY if value is None else Prose(str(value))
 
@@ -135,17 +133,9 @@ def _is_block(block: Any) -> bool:
     return isinstance(block, str) or (isinstance(block, dict) and BLOCK_BODIES.get(text(block, "type"), 0) in block)
 
 
-def _blocks(blocks: list[Any]) -> list[Payload]:
-    """Pictures and sound are left out."""
-    texts = (each if isinstance(each, str) else text(mapping(each, "resource") or each, "text") for each in blocks)
-    payloads = [payload for words in texts if (payload := _payload(decode_text(words))) is not EMPTY]
-    passages = [payload.text for payload in payloads if isinstance(payload, Prose)]
-    values = [payload.value for payload in payloads if isinstance(payload, Data)]
-    if len(values) > 1 and all(isinstance(value, dict) for value in values):
-        # A tool that returns a list of records sends a block for each.
-        values = [values]
-    failures = [payload for payload in payloads if isinstance(payload, Missing)]
-    return [*map(Data, values), *([Prose("\n\n".join(passages))] if passages else []), *failures]
+def _block_text(block: Any) -> str:
+    """Nothing for a picture or sound."""
+    return block if isinstance(block, str) else text(mapping(block, "resource") or block, "text")
 
 
 def _option(option: Any) -> str:

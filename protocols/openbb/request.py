@@ -8,14 +8,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import urlsplit
 
 from gateway.domain.calls import ClientTool, FetchWidgets, Progress
 from gateway.domain.errors import GatewayError
 from gateway.domain.events import ToolRequest
-from gateway.domain.material import Link, Material, Missing
+from gateway.domain.material import Material, Missing
 from gateway.domain.question import Caller, Question
 from gateway.domain.source import Arguments, Origin, WidgetId
+from gateway.domain.web import web_material
 from protocols.openbb import messages as chat
 from protocols.openbb.discovery import CHECK_DRAFT, EVIDENCE_LINK
 from protocols.openbb.fields import Json, array, decode, mapping, objects, strings, text
@@ -158,13 +158,7 @@ def _artifacts(request: Json) -> Iterator[Material]:
 
 def _pages(urls: tuple[str, ...], earlier: list[str]) -> Iterator[Material]:
     for index, url in enumerate(list(dict.fromkeys([*urls, *reversed(earlier)]))[:MAX_URLS]):
-        try:
-            parts = urlsplit(url)
-            name = f"{parts.hostname or ''}{parts.path}".rstrip("/")
-        except ValueError:
-            name = ""
-        origin = Origin("web", name or f"Link {index + 1}", url=url)
-        yield Material(f"link:{index + 1}", origin, Link(url), earlier=url not in urls)
+        yield web_material(f"link:{index + 1}", url, earlier=url not in urls)
 
 
 def _nameless_widgets(request: Json) -> Iterator[Material]:

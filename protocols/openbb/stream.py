@@ -82,10 +82,7 @@ class Reply:
             case Artifact():
                 return self._place(event)
             case ToolRequest():
-                call = write_call(event.call) | {"extra_state": self._query.state_after(event)}
-                # The request that resumes the answer will not know of the claims made so far.
-                frame = self._steps() + self._say(closing(Report(claims=tuple(self._warned))))
-                return frame + self._end_message() + sse.event("copilotFunctionCall", call)
+                return self._hand_over(event)
             case Failure():
                 return self._fail(event)
 
@@ -108,6 +105,12 @@ class Reply:
         self._message.append("\0")
         return frame + self._cite(self._chips.for_source(artifact.source)) + self._say("\n\n")
 
+    def _hand_over(self, request: ToolRequest) -> bytes:
+        call = write_call(request.call) | {"extra_state": self._query.state_after(request)}
+        # The request that resumes the answer will not know of the claims made so far.
+        warnings = self._append(closing(Report(claims=tuple(self._warned))))
+        return warnings + self._end_message() + self._steps() + sse.event("copilotFunctionCall", call)
+
     def _fail(self, failure: Failure) -> bytes:
         ending = closing(failure.report, self._unshown(failure.report)) or fence_closer(failure.report.answer)
         lead = "**This answer is incomplete.** " if self._message else ""
@@ -124,14 +127,18 @@ class Reply:
 
     def _say(self, text: str) -> bytes:
         if self._message and not self._waiting:
-            self._message.append(text)
-            return sse.chunk(text) if text else b""
+            return self._append(text)
         if not text.strip():
             self._blank += text
             return b""
-        frame, text, self._blank = self._steps(), self._blank + text, ""
+        text, self._blank = self._blank + text, ""
+        return self._steps() + self._append(text)
+
+    def _append(self, text: str) -> bytes:
+        if not text:
+            return b""
         self._message.append(text)
-        return frame + sse.chunk(text)
+        return sse.chunk(text)
 
     def _cite(self, citations: list[Citation]) -> bytes:
         if not citations:

@@ -151,3 +151,21 @@ async def test_a_model_error_does_not_cost_an_earlier_turn_its_result(workspace,
     assert (failed.statuses[-1][0], failed.text[0]) == ("WARNING", "⚠")
     answer = await workspace.ask("Shorter.")
     assert (answer.calls, symbols(answer)) == ([], ["QLMR"])
+
+
+async def test_charts_and_tables_hold_source_cells_and_come_back_as_sources(workspace, model):
+    columns = ["quarter", "revenue_musd"]
+    shown = [calling("chart", kind=kind, columns=columns) for kind in ("bar", "pie", "table", "table")]
+    model.script(*shown, "Here they are.", Q2)
+    answer = await workspace.ask("Chart revenue.")
+    bar, pie, table, again = answer.artifacts
+    assert bar["chart_params"] == {"chartType": "bar", "xKey": "quarter", "yKey": ["revenue_musd"]}
+    assert pie["chart_params"] == {"chartType": "pie", "calloutLabelKey": "quarter", "angleKey": "revenue_musd"}
+    assert (table["type"], table["content"][1]) == ("table", {"quarter": "2025-Q2", "revenue_musd": 412.5})
+    assert table["name"] != again["name"]
+    assert symbols(answer) == ["QLMR"] * 4
+
+    workspace.pinned, workspace.messages = [], []
+    chip = (await workspace.ask("What was revenue in 2025-Q2?")).chips[0]
+    assert chip.info["type"] == "artifact"
+    assert chip.name in {artifact["name"] for artifact in answer.artifacts}

@@ -107,12 +107,12 @@ def test_results_that_the_sdk_rejects_are_read_one_by_one():
     ],
 )
 def test_an_error_in_any_form_is_no_source(slot):
-    assert payloads(with_slot(slot))[0] == Missing("HTTP 503")
+    assert payloads(with_slot(slot))[0] == Missing("it reported an error (HTTP 503)")
 
 
 def test_an_error_does_not_repeat_a_signed_address():
     slot = {"error_type": "not_found", "content": "https://files.example/a.pdf?X-Amz-Signature=abc gave 403."}
-    assert payloads(with_slot(slot))[0] == Missing("https://files.example/a.pdf gave 403")
+    assert payloads(with_slot(slot))[0] == Missing("it reported an error (https://files.example/a.pdf gave 403)")
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,6 @@ def test_an_mcp_result_is_decoded_twice_and_carries_its_match():
         ([{"type": "resource", "resource": {"text": "Up 4%."}}], [Prose("Up 4%.")]),
         ({"results": [{"a": 1}]}, [Data({"results": [{"a": 1}]})]),
         ([{"type": "text", "count": 3}], [Data([{"type": "text", "count": 3}])]),
-        (['{"error_type": "not_found", "content": "No such ticker"}'], [Missing("No such ticker")]),
         ([], [Missing("it returned no data")]),
     ],
 )

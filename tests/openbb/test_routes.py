@@ -54,7 +54,7 @@ async def test_a_result_that_is_too_large_is_refused_and_the_chat_goes_on(gatewa
 
 
 async def test_a_caller_past_the_rate_limit_is_told_so(gateway, model):
-    workspace = Workspace(await gateway(limits={"requests_per_minute": 1}))
+    workspace = Workspace(await gateway(limits={"questions_per_minute": 1}))
     await workspace.ask("Hello")
     refused = await workspace.ask("Hello again")
     assert refused.statuses[-1][0] == "ERROR"
