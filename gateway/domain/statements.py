@@ -1,4 +1,7 @@
-"""The primary financial statements: what they are called, and which measures and ratios are read from each."""
+"""The primary financial statements: what they are called, and which measures and ratios are read from each.
+
+Every name here also stands for its synonyms in gateway.domain.measures.
+"""
 
 from dataclasses import dataclass
 
@@ -9,7 +12,6 @@ class FinancialStatement:
     titles: tuple[str, ...]
     # Lines that nearly every such statement has, by which it is told from a page that discusses it.
     lines: tuple[str, ...]
-    # Other spellings of these come from gateway.domain.measures.
     measures: tuple[str, ...]
 
 
@@ -28,8 +30,8 @@ INCOME = FinancialStatement(
         net income; net earnings; net loss; profit for the"""
     ),
     measures=_list(
-        """revenue; cost of revenue; gross profit; operating expenses; operating income; net income; sg&a;
-        research and development; interest expense; pretax income; income tax; earnings per share"""
+        """revenue; cost of revenue; gross profit; operating expenses; income; operating income; net income; sg&a;
+        research and development; interest expense; pretax; income tax; earnings per share"""
     ),
 )
 BALANCE = FinancialStatement(
@@ -65,10 +67,10 @@ RATIOS: dict[tuple[str, ...], tuple[str, ...]] = {
         "operating margin; ebit": "revenue; operating income",
         "net margin; profit margin; profitability; profitable": "revenue; net income",
         "ebitda": "operating income; depreciation; amortization",
-        "tax rate": "income tax; pretax income",
+        "tax rate": "income tax; pretax",
         "interest coverage; interest cover; times interest earned": "operating income; interest expense",
-        "return on assets; roa": "net income; total assets",
-        "return on equity; roe": "net income; equity",
+        "return on assets": "net income; total assets",
+        "return on equity": "net income; equity",
         "return on invested capital; return on capital; roic; roce": "operating income; debt; equity",
         "asset turnover": "revenue; total assets; property, plant and equipment",
         "inventory turnover; inventory turns; days inventory; dio": "cost of revenue; inventory",
@@ -78,7 +80,7 @@ RATIOS: dict[tuple[str, ...], tuple[str, ...]] = {
         "working capital; current ratio; liquidity": "current assets; current liabilities",
         "quick ratio; acid test; cash ratio": "cash and cash equivalents; accounts receivable; current liabilities",
         "leverage; gearing; solvency; book value": "debt; equity; total liabilities",
-        "free cash flow; fcf; cash conversion": "operating cash flow; capital expenditure; net income",
+        "free cash flow; cash conversion": "operating cash flow; capital expenditure; net income",
         "payout ratio; retention ratio": "dividends; net income",
         "capital intensity; capital intensive": "capital expenditure; revenue; property, plant and equipment",
         "growth; cagr": "revenue",
@@ -96,10 +98,10 @@ SUBJECTS = tuple(
             "legal proceedings; litigation; lawsuit; legal; plaintiff; class action; settlement",
             "acquisition; acquired; business combination; merger; takeover; purchase price",
             "divestiture; disposal; sale of business; discontinued operations; spin-off; separation",
-            "guidance; outlook; forecast; expects",
+            "guidance; outlook; forecast",
             "segment; division; business unit; line of business; product category; disaggregation",
             "geography; geographic; region; country; international",
-            "employees; headcount; workforce; staff; human capital",
+            "employees; human capital",
             "customers; clients",
             "restructuring; severance; layoffs",
             "pension; retirement; retiree; postretirement",

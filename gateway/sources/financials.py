@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from gateway.domain.content import Content
+from gateway.domain.measures import SYNONYMS
 from gateway.domain.statements import RATIOS, STATEMENTS, SUBJECTS, FinancialStatement
 from gateway.sources.index import Phrase, stems
 from gateway.sources.passages import leaves
@@ -17,31 +18,19 @@ _MOST_CANDIDATES = 50
 _TOGETHER = 6
 
 
-def _measures_in(query: str) -> list[str]:
-    """The measures that a query names, and those behind the ratios that it names."""
-    words = stems(query)
-    named = [measure for statement in STATEMENTS for measure in statement.measures if _has(words, _spellings(measure))]
-    inputs = [measure for names, measures in RATIOS.items() if _has(words, _stemmed(names)) for measure in measures]
-    return list(dict.fromkeys(named + inputs))
-
-
 def statements_for(query: str) -> list[FinancialStatement]:
-    words, measures = stems(query), _measures_in(query)
-    named = [statement for statement in STATEMENTS if _has(words, _stemmed(statement.titles))]
-    holding = [statement for measure in measures for statement in STATEMENTS if measure in statement.measures]
+    words = stems(query)
+    named = [statement for statement in STATEMENTS if _has(words, statement.titles)]
+    holding = [statement for measure in _measures(words) for statement in STATEMENTS if measure in statement.measures]
     return list(dict.fromkeys(named + holding))
 
 
 def synonyms(query: str) -> list[Phrase]:
     """Other words for the measures and subjects of a query."""
     words = stems(query)
-    groups = [*map(_spellings, _measures_in(query)), *(each for each in map(_stemmed, SUBJECTS) if _has(words, each))]
-    return [phrase for group in groups for phrase in group]
-
-
-@cache
-def _spellings(measure: str) -> tuple[Phrase, ...]:
-    return _stemmed((measure,))
+    groups = [*((measure,) for measure in _measures(words)), *(each for each in SUBJECTS if _has(words, each))]
+    groups += [(name,) for name in SYNONYMS if _has(words, (name,))]
+    return [phrase for names in groups for phrase in _spellings(names)]
 
 
 def statement_leaves(content: Content) -> dict[FinancialStatement, list[int]]:
@@ -92,11 +81,24 @@ def _letters(text: str) -> str:
     return re.sub(r"[^a-z]+", "", text.lower()).replace("statements", "statement")
 
 
-@cache
-def _stemmed(names: tuple[str, ...]) -> tuple[Phrase, ...]:
-    return tuple(dict.fromkeys(phrase for name in names if (phrase := stems(name))))
+def _measures(words: Phrase) -> list[str]:
+    """The measures that a query names, and those behind the ratios that it names."""
+    named = [measure for statement in STATEMENTS for measure in statement.measures if _has(words, (measure,))]
+    return named + [measure for names, inputs in RATIOS.items() if _has(words, names) for measure in inputs]
 
 
-def _has(words: Phrase, phrases: Sequence[Phrase]) -> bool:
+def _has(words: Phrase, names: tuple[str, ...]) -> bool:
     spaced = f" {' '.join(words)} "
-    return any(f" {' '.join(phrase)} " in spaced for phrase in phrases)
+    return any(f" {' '.join(phrase)} " in spaced for phrase in _spellings(names))
+
+
+@cache
+def _spellings(names: tuple[str, ...]) -> tuple[Phrase, ...]:
+    own = [stems(name) for name in names]
+    others = [phrase for group in _synonym_groups() if any(each in group for each in own) for phrase in group]
+    return tuple(dict.fromkeys(own + others))
+
+
+@cache
+def _synonym_groups() -> list[list[Phrase]]:
+    return [[stems(spelling) for spelling in (name, *others)] for name, others in SYNONYMS.items()]

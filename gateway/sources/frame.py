@@ -1,7 +1,7 @@
 """A table as typed columns. Importing this module imports Polars."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -14,6 +14,7 @@ from gateway.sources import series, tabulation
 # The share of a column's filled cells that must read as numbers, or as dates, for the column to be such.
 _MOSTLY = 0.8
 _SAMPLE = 500
+_ROUNDING = 0.005
 _UNIX_TIME = r"^1\d{9}(?:\d{3})?$"
 _TIME_LABEL = re.compile(r"date|datum|time|period|(?<![a-z])(?:year|day|fy)(?![a-z])", re.IGNORECASE)
 _YEAR_LABEL = re.compile(r"(?:fiscal|calendar)?[ _]?(?:year|fy)", re.IGNORECASE)
@@ -46,7 +47,7 @@ class Column:
 
 
 class Frame:
-    """`data` holds each row that has data: `row` (its place in the table), `total` (whether it sums others) and values."""
+    """`data` has, for each row with data, its place in the table (`row`), whether it is a `total`, and its values."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
@@ -115,15 +116,20 @@ class Frame:
             plain=pl.any_horizontal(label.str.contains(_TOTAL) for label in labels).fill_null(False),
             named=pl.any_horizontal(label.str.contains(_NAMED_TOTAL) for label in labels).fill_null(False),
         )
-        marked = pl.col("plain") | pl.col("named")
-        block = marked.cum_sum().shift(fill_value=0)
-        adds_up = [pl.lit(False)]
+        totals = marks["plain"]
         for column in self.of_kind("number") if marks["named"].any() else ():
-            above = pl.when(~marked).then(column.value).sum()
-            for parts in (above.over(block), above):
-                adds_up.append((parts - column.value).abs() < column.value.abs() * 0.002)
-        total = pl.col("plain") | (pl.col("named") & pl.any_horizontal(adds_up).fill_null(False))
-        return self.data.hstack(marks).select(total).to_series()
+            values = self.data[column.key].fill_null(0)
+            totals |= pl.Series(list(_adding_up(values, marks["named"], totals)))
+        return totals
+
+
+def _adding_up(values: pl.Series, candidates: pl.Series, known: pl.Series) -> Iterator[bool]:
+    """Whether each row is a total: known to be, or a candidate that sums the rows since the last, or all above."""
+    since = above = 0.0
+    for value, candidate, total in zip(values, candidates, known, strict=True):
+        total = total or (candidate and min(abs(since - value), abs(above - value)) < abs(value) * _ROUNDING)
+        since, above = (0.0, above) if total else (since + value, above + value)
+        yield total
 
 
 def frame_of(content: Content, table: int) -> Frame:

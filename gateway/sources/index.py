@@ -7,7 +7,7 @@ from itertools import pairwise
 import tantivy
 
 from gateway.domain.content import Content
-from gateway.sources.passages import passages, leaves
+from gateway.sources.passages import leaves, passages
 
 Phrase = tuple[str, ...]
 

@@ -7,7 +7,7 @@ from gateway.domain.content import Content
 from gateway.domain.source import Source
 from gateway.sources import financials
 from gateway.sources.index import Phrase, keywords, page_index, passage_index, stems
-from gateway.sources.passages import passages, leaves
+from gateway.sources.passages import leaves, passages
 from gateway.sources.tokens import overhead, tokens
 
 # With this many tokens to spend, a passage is shown with the rest of its page.

@@ -51,10 +51,8 @@ class Groups:
         self.outputs = list({output.label: output for output in reversed(outputs)}.values())[::-1]
         self.words = " and ".join(each[-1].label for each in aggregates)
         self.words += f" for each {' and '.join(key.label for key in keys)}" if keys else ""
-        if self._keys:
-            self.data = self._data.group_by(**self._keys).agg(**self._results).sort(list(self._keys), nulls_last=True)
-        else:
-            self.data = self._data.group_by(all=pl.lit(True)).agg(**self._results)
+        grouping = [key.alias(alias) for alias, key in (self._keys or {"all": pl.lit(True)}).items()]
+        self.data = self._data.group_by(grouping).agg(**self._results).sort(list(self._keys) or "all", nulls_last=True)
 
     def _key(self, name: str) -> Output:
         time, alias = self._rows.frame.time, f"key {len(self._keys)}"
