@@ -38,6 +38,7 @@ def _heading(origin: Origin) -> Json:
         "Matching widget": origin.match and origin.match.name,
         "Arguments": arguments_in_words(origin.params),
         "Filename": origin.filename,
+        "Query": origin.description if origin.kind == "query" else None,
     }
     return {key: value for key, value in rows.items() if value}
 

@@ -20,7 +20,7 @@ _MARKERS = re.compile(
 _ADDITIONS = re.compile(
     rf" ?⚠ \([a-z ]{{1,20}}\)|\n\n(?:\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*|\[{EVIDENCE_LABEL}\]).*", re.DOTALL
 )
-_IMAGES = re.compile(r"!(?=\[)|<img\b[^<>]*>", re.IGNORECASE)
+_IMAGES = re.compile(r"(?<!!)!++(?=\[)|<img\b[^<>]*>", re.IGNORECASE)
 
 
 def question_index(messages: list[Json]) -> int | None:
@@ -46,11 +46,18 @@ def said(message: Json) -> str:
 
 
 def history(messages: list[Json]) -> tuple[Turn, ...]:
-    return tuple(
-        Turn("user" if message["role"] == "human" else "assistant", words)
-        for message in messages
-        if (words := said(message))
-    )
+    turns: list[Turn] = []
+    for message in messages:
+        if not (words := said(message)):
+            continue
+        if message["role"] == "human":
+            turns.append(Turn("user", words))
+        elif turns and turns[-1].role == "user" and _repeats(words, turns[-1].text):
+            # A draft was checked. Left in the user's turn, its figures would pass for the user's own assumptions.
+            turns[-1:] = Turn("user", "Check my draft."), Turn("assistant", _MARKERS.sub("", message["content"]))
+        else:
+            turns.append(Turn("assistant", words))
+    return tuple(turns)
 
 
 def earlier_links(turns: Iterable[Turn]) -> list[str]:
@@ -61,13 +68,23 @@ def earlier_links(turns: Iterable[Turn]) -> list[str]:
 def draft(message: str, widgets: Iterable[Widget]) -> str:
     """A message as a text to check: without the mentions around it, or markup that Workspace would act on."""
     mentions = sorted((f"@{widget.name}" for widget in widgets if widget.tier == "pinned"), key=len, reverse=True)
-    words = _IMAGES.sub("", _MARKERS.sub("", message)).strip()
+    words = _without_markup(message)
     for _ in mentions:
         if mention := next((each for each in mentions if words.startswith(each) or words.endswith(each)), None):
             words = words.removeprefix(mention).removesuffix(mention).strip()
         else:
             break
     return words
+
+
+def _repeats(answer: str, message: str) -> bool:
+    """Whether an answer is the message itself, but for mentions around it."""
+    before, same, after = _without_markup(message).partition(answer)
+    return bool(same) and all(rest.lstrip()[:1] in ("", "@") for rest in (before, after))
+
+
+def _without_markup(message: str) -> str:
+    return _IMAGES.sub("", _MARKERS.sub("", message)).strip()
 
 
 def _is_call(content: str) -> bool:

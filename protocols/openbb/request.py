@@ -64,7 +64,13 @@ class Query:
 
 def parse(body: bytes, caller: Caller) -> Query:
     """Raises Malformed."""
-    request = _checked(body)
+    try:
+        return _query(_checked(body), caller)
+    except RecursionError:
+        raise Malformed("the body", "is nested too deeply") from None
+
+
+def _query(request: Json, caller: Caller) -> Query:
     messages = request["messages"]
     asked = chat.question_index(messages)
     if asked is None:

@@ -11,12 +11,15 @@ from gateway.domain.errors import Refused
 from gateway.domain.events import Answerer
 from gateway.domain.question import Question
 from gateway.domain.report import Report
-from gateway.settings import MEGABYTE, Settings
+from gateway.settings import Settings
 from gateway.storage.evidence import EvidenceStore
 from protocols.openbb import sse
 from protocols.openbb.discovery import QUERY_PATH, agents
 from protocols.openbb.request import Malformed, parse
 from protocols.openbb.stream import frames, refusal
+
+# A larger request is parsed in a thread, so that other answers keep streaming.
+LIGHT_BYTES = 200_000
 
 
 def routes(settings: Settings, answer: Answerer, evidence: EvidenceStore) -> list[Route]:
@@ -32,7 +35,7 @@ def routes(settings: Settings, answer: Answerer, evidence: EvidenceStore) -> lis
         try:
             body = await request.body()
             caller = request.state.caller
-            query = await asyncio.to_thread(parse, body, caller) if len(body) > MEGABYTE else parse(body, caller)
+            query = await asyncio.to_thread(parse, body, caller) if len(body) > LIGHT_BYTES else parse(body, caller)
         except (Malformed, Refused) as error:
             # Workspace shows the body of no response but a 200 stream.
             return Response(refusal(str(error)), headers=sse.HEADERS, media_type=sse.MEDIA_TYPE)

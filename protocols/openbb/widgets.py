@@ -54,16 +54,18 @@ class Widgets:
 
 
 def _param(entry: Json) -> Param:
-    current = entry.get("current_value")
+    current, options, needs = entry.get("current_value"), array(entry, "options"), array(entry, "options_params")
     return Param(
         name=text(entry, "name"),
         type=text(entry, "type") or "text",
         description=text(entry, "description"),
         value=entry.get("default_value") if current is None else current,
-        options=tuple(str(option) for option in array(entry, "options") if isinstance(option, str | int | float)),
+        options=tuple(map(str, options)),
         has_lookup=entry.get("get_options") is True,
-        lookup_needs=tuple(
-            (text(need, "name"), text(need, "inherit_value_from")) for need in objects(entry, "options_params")
-        ),
+        lookup_needs=tuple(map(_need, needs)),
         multiple=entry.get("multi_select") is True,
     )
+
+
+def _need(entry: object) -> tuple[str, str]:
+    return (text(entry, "name"), text(entry, "inherit_value_from")) if isinstance(entry, dict) else ("", "")

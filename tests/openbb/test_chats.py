@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.mcp_server import financial_data
 from tests.support.model_server import Call, Reply, prompt_text, tool_named
 from tests.support.workspace_client import McpTool, Slot, Widget, Workspace
 
@@ -169,3 +170,27 @@ async def test_charts_and_tables_hold_source_cells_and_come_back_as_sources(work
     chip = (await workspace.ask("What was revenue in 2025-Q2?")).chips[0]
     assert chip.info["type"] == "artifact"
     assert chip.name in {artifact["name"] for artifact in answer.artifacts}
+
+
+async def test_a_checked_drafts_figures_do_not_become_the_users_assumptions(workspace, model):
+    draft = "Headcount is 9,140."
+    workspace.options = {"check-draft": True}
+    await workspace.ask(f"@Quarterly Revenue {draft}")
+    workspace.options = {}
+    model.script(draft)
+    assert (await workspace.ask("Polish it.")).text.startswith(f"{draft} ⚠")
+    assert "could not be traced" in prompt_text(model.requests[0])
+
+
+async def test_a_tool_that_the_gateway_ran_is_cited_as_its_starred_widget(gateway):
+    async with financial_data() as servers:
+        workspace = Workspace(await gateway(**servers))
+        answer = await workspace.ask("Use the financial data tool to get company revenue data for AAPL")
+    assert answer.calls == []
+    assert any("matching widget" in message.lower() for _, message in answer.statuses)
+    assert answer.chips
+    for chip in answer.chips:
+        assert (chip.info["type"], chip.info["origin"]) == ("widget", "Financial Data Widgets")
+        assert chip.info["description"]
+        assert chip.name.endswith("*")
+        assert "AAPL" in chip.info["metadata"]["input_args"].values()

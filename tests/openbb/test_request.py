@@ -350,3 +350,9 @@ def test_no_damage_to_a_result_breaks_a_later_turn(number, junk):
         if key != "role":
             holder[key] = junk
             assert not any(isinstance(payload, Missing) for payload in payloads(follow_up(body)))
+
+
+def test_arguments_that_are_nested_too_deeply_are_refused():
+    body = FIXTURES["02"].replace('"year": 2025', '"year": ' + "[" * 1000 + "]" * 1000)
+    with pytest.raises(Malformed, match="nested too deeply"):
+        parse(body.encode(), ANONYMOUS)
