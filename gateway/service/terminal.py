@@ -1,4 +1,4 @@
-"""`ask` and `check`: the pipeline in the terminal, with the answer on standard output and progress on standard error."""
+"""`ask` and `check`: the answer on standard output, and progress on standard error."""
 
 import json
 import re

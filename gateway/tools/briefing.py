@@ -22,6 +22,8 @@ from gateway.tools.dossier import Dossier, is_heavy
 FRAME_TOKENS = 1000
 # A question of fewer words, such as "and in 2023?", is searched together with the one before.
 FOLLOW_UP_WORDS = 8
+# The model is told of this many sources that failed, and as many that were cut.
+LISTED = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +99,7 @@ class Briefing:
             self._question.text,
             self._history,
             self.excerpts,
-            (*failed, *self._selection.omissions, *self.notes),
+            (*failed[:LISTED], *self._selection.omissions[:LISTED], *self.notes),
             specs,
             uses,
             "none" if last else "auto",

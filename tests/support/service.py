@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import signal
+import socket
 import sys
 from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
@@ -23,6 +24,16 @@ async def until(condition, seconds=30):
         while not (result := await value if asyncio.iscoroutine(value := condition()) else value):  # noqa: ASYNC110
             await asyncio.sleep(0.02)
     return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @asynccontextmanager

@@ -1,0 +1,80 @@
+"""One running service, asked the same through Workspace's rules and through the official A2A client."""
+
+from pathlib import Path
+
+import aiohttp
+import pytest
+
+from tests.support.a2a_client import connect, file_part, report_of
+from tests.support.mcp_server import financial_data
+from tests.support.questions import REVENUE
+from tests.support.workspace_client import Widget, Workspace, attachment
+
+ANNUAL_REPORT = (Path(__file__).parent.parent / "gateway/sample/annual-report.pdf").read_bytes()
+
+
+async def through_both(url, question, widgets=(), parts=()):
+    async with connect(url) as agent:
+        streamed = await agent.ask(question, *parts)
+        report = report_of(await agent.get(streamed.task.id))
+    return await Workspace(url, pinned=widgets).ask(question), streamed, report
+
+
+async def page(url):
+    async with aiohttp.request("GET", url, raise_for_status=True) as response:
+        return await response.text()
+
+
+async def test_a_table_gives_the_same_claims_and_evidence(gateway, model):
+    claims = ["Revenue was $412.5 million in Q2 2025.", "It grew 6.3% from Q1.", "Gross margin was 44.3% in Q2 2025."]
+    model.script(" ".join(claims))
+    part = {"kind": "data", "data": {"results": REVENUE}}
+    shown, streamed, report = await through_both(await gateway(), "How was Q2?", [Widget("Revenue", REVENUE)], [part])
+
+    assert [claim["verdict"] for claim in report["claims"]] == ["supported", "computed", "contradicted"]
+    assert [streamed.cited(citation) for citation in streamed.citations] == claims
+    assert shown.text.partition("\n")[0] == streamed.text.partition("\n")[0]
+    for text, claim, chip, citation in zip(claims, report["claims"], shown.chips, streamed.citations, strict=True):
+        assert chip.after.removesuffix(" ⚠ (source differs)").endswith(text)
+        for evidence in claim["evidence"]:
+            assert evidence["quote"] in chip.words
+            assert evidence["quote"] in citation.description
+            assert evidence["quote"] in await page(citation.url)
+
+
+async def test_a_pdf_gives_the_same_claims_pages_and_boxes_with_no_key(gateway):
+    widget, part = attachment("report.pdf", ANNUAL_REPORT), file_part("report.pdf", ANNUAL_REPORT)
+    shown, streamed, report = await through_both(await gateway(), "What was net income in 2024?", [widget], [part])
+
+    assert shown.text == streamed.text
+    assert {claim["verdict"] for claim in report["claims"]} == {"supported"}
+    for claim, chip in zip(report["claims"], shown.chips, strict=True):
+        boxes = [box | {"page": evidence["page"]} for evidence in claim["evidence"] for box in evidence["boxes"]]
+        assert boxes
+        assert [pytest.approx({key: box[key] for key in boxes[0]}, abs=0.1) for box in chip.boxes] == boxes
+
+
+async def test_the_example_tool_is_cited_as_its_matching_widget_with_no_key(gateway):
+    async with financial_data() as example:
+        question = "use the financial data tool to get company revenue data for AAPL"
+        shown, streamed, report = await through_both(await gateway(**example), question)
+
+    found, description = (
+        "Found a matching widget: Company Revenue",
+        "Quarterly revenue of one company (invented figures).",
+    )
+    assert {claim["verdict"] for claim in report["claims"]} == {"supported"}
+    assert "88,975.8" in shown.text
+
+    assert ("INFO", found) in shown.statuses
+    assert {chip.name for chip in shown.chips} == {"Company Revenue*"}
+    info = shown.chips[0].info
+    assert (info["type"], info["origin"], info["widget_id"]) == ("widget", "Financial Data Widgets", "company_revenue")
+    assert (info["description"], info["metadata"]["input_args"]) == (description, {"ticker": "AAPL"})
+
+    assert found in [step.title for step in streamed.steps]
+    citation = streamed.citations[0]
+    assert citation.title.startswith("Company Revenue*")
+    assert description in citation.description
+    assert "ticker: AAPL" in citation.description
+    assert "get_company_revenue_data" in await page(citation.url)
