@@ -22,11 +22,10 @@ def card(origin: Origin, cited: Sequence[Cited]) -> list[Json]:
     """The card of one source, for one claim or for the cells of one row."""
     tables = [table for claim, evidence in cited for table in _claim_tables(claim, evidence)]
     heading = _heading(origin)
-    if page := next(
-        (each.locator.page for _, evidence in cited for each in evidence if isinstance(each.locator, OnPage)), 0
-    ):
+    pages = [each.locator.page for _, evidence in cited for each in evidence if isinstance(each.locator, OnPage)]
+    if pages:
         # Workspace opens the integer `Page` of the first table that has a `Filename`.
-        heading |= {"Filename": origin.filename or origin.name, "Page": page}
+        heading |= {"Filename": origin.filename or origin.name, "Page": pages[0]}
     first = heading | tables[0] if tables else heading
     link = [{"Link": origin.url, "Title": origin.name}] if origin.kind == "web" and origin.url else []
     return [table for table in (*link, first, *tables[1:]) if table]

@@ -34,10 +34,10 @@ def widget_items(slot: Json) -> list[Item]:
     return items or [Item(EMPTY)]
 
 
-def tool_items(slot: Json) -> list[Item]:
-    """At least one item. An MCP result is normally a JSON array of text blocks, each of which may hold JSON."""
+def tool_payloads(slot: Json) -> list[Payload]:
+    """At least one payload. An MCP result is normally a JSON array of text blocks, each of which may hold JSON."""
     if failure := _failure(slot):
-        return [Item(failure)]
+        return [failure]
     payloads: list[Payload] = []
     for entry in objects(slot, "items"):
         match _failure(entry) or _payload(_content(entry)):
@@ -45,13 +45,13 @@ def tool_items(slot: Json) -> list[Item]:
                 payloads += read_blocks(map(_block_text, blocks))
             case payload:
                 payloads.append(payload)
-    return [Item(payload) for payload in payloads or [EMPTY]]
+    return payloads or [EMPTY]
 
 
-def artifact_items(data: Json) -> list[Item]:
+def context_payloads(data: Json) -> list[Payload]:
     """An artifact's content is always encoded as JSON, even where it is text."""
     entries = objects(data, "items") if "items" in data else [data]
-    return [Item(_object(_content(entry), text(mapping(entry, "data_format"), "parse_as"))) for entry in entries]
+    return [_object(_content(entry), text(mapping(entry, "data_format"), "parse_as")) for entry in entries]
 
 
 def options_reply(slot: Json) -> str:

@@ -19,7 +19,7 @@ from gateway.domain.web import web_material
 from protocols.openbb import messages as chat
 from protocols.openbb.discovery import CHECK_DRAFT, EVIDENCE_LINK
 from protocols.openbb.fields import Json, array, decode, mapping, objects, strings, text
-from protocols.openbb.payloads import artifact_items
+from protocols.openbb.payloads import context_payloads
 from protocols.openbb.results import Provenance, Results
 from protocols.openbb.state import MAX_CALLS, MAX_URLS, State
 from protocols.openbb.widgets import TIERS, Widgets
@@ -91,7 +91,7 @@ def _query(request: Json, caller: Caller) -> Query:
     history = chat.history(messages[:asked])
     materials = (
         *(material for material in results.materials if material.earlier),
-        *_artifacts(request),
+        *_context(request),
         *_pages(urls, chat.earlier_links(history)),
         *_nameless_widgets(request),
         *(material for material in results.materials if not material.earlier),
@@ -154,12 +154,14 @@ def _tools(request: Json) -> Iterator[ClientTool]:
             yield ClientTool(text(tool, "server_id"), name, text(tool, "description"), mapping(tool, "input_schema"))
 
 
-def _artifacts(request: Json) -> Iterator[Material]:
+def _context(request: Json) -> Iterator[Material]:
     for index, entry in enumerate(objects(request, "context")):
-        origin = Origin("artifact", text(entry, "name") or "artifact", text(entry, "description"))
-        for count, item in enumerate(artifact_items(mapping(entry, "data"))):
-            if not isinstance(item.payload, Missing):
-                yield Material(f"{origin.name}:context.{index}.{count}", origin, item.payload, earlier=True)
+        data, name = mapping(entry, "data"), text(entry, "name") or "Context"
+        # An entry without items is a piece of a widget, and Workspace would find no artifact for its chip.
+        origin = Origin("artifact" if "items" in data else "file", name, text(entry, "description"))
+        for count, payload in enumerate(context_payloads(data)):
+            if not isinstance(payload, Missing):
+                yield Material(f"{name}:context.{index}.{count}", origin, payload, earlier=True)
 
 
 def _pages(urls: tuple[str, ...], earlier: list[str]) -> Iterator[Material]:

@@ -10,7 +10,7 @@ from gateway.domain.material import Material, Missing
 from gateway.domain.source import Arguments, Match, Origin, WidgetId
 from protocols.openbb.calls import read_call
 from protocols.openbb.fields import Json, array, mapping, objects, text
-from protocols.openbb.payloads import Item, options_reply, tool_items, widget_items
+from protocols.openbb.payloads import Item, options_reply, tool_payloads, widget_items
 from protocols.openbb.state import State
 from protocols.openbb.widgets import Widgets
 
@@ -52,8 +52,8 @@ class Results:
             case RunTool() if self._is_newest(call.server_id, call.name, call.arguments) or not earlier:
                 slot = _slot(message, 0)
                 origin = Origin("tool", call.name, params=call.arguments, match=_match(slot), read_at=state.at)
-                for count, item in enumerate(tool_items(slot)):
-                    materials.append(Material(f"{call.name}:{position}.{count}", origin, item.payload, earlier))
+                for count, payload in enumerate(tool_payloads(slot)):
+                    materials.append(Material(f"{call.name}:{position}.{count}", origin, payload, earlier))
                     self.provenance[materials[-1].id] = Provenance(position)
             case LookUpOptions() if not earlier:
                 reply = options_reply(_slot(message, 0))

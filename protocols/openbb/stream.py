@@ -93,12 +93,13 @@ class Reply:
                 link = f"\n\n[{EVIDENCE_LABEL}]({await keep(report)})"
             except StorageUnavailable:
                 notices.append("The evidence could not be stored, so this answer has no link to it.")
-        ending = closing(report, notices) or (link and fence_closer(report.answer))
-        if any(material.origin.match and not material.earlier for material in self._query.question.materials):
+        ending = (closing(report, notices) or (link and fence_closer(report.answer))) + link
+        starred = any(material.origin.match and not material.earlier for material in self._query.question.materials)
+        if starred and not ending and report.answer.rstrip().endswith(("|", "```")):
             # Workspace appends a chip of its own, which would vanish after a table and break a code fence.
-            link += "\n\n" if report.answer.rstrip().endswith(("|", "```")) else ""
+            ending = "\n\n"
         frame = self._end_row() if self._message else self._say("The model gave no answer.")
-        return frame + self._say(ending + link) + self._end_message()
+        return frame + self._say(ending) + self._end_message()
 
     def _place(self, artifact: Artifact) -> bytes:
         frame = self._steps() + self._say("\n\n") + sse.event("copilotMessageArtifact", client_artifact(artifact))
