@@ -1,10 +1,11 @@
 """An answer's Markdown as HTML, with its claims marked. Raw HTML stays text, and no link or image is made.
 
-Claims are ranges of the Markdown, so each edge is carried through the parser by a marker character. The markers are
-punctuation, which leaves emphasis beside them working.
+Claims are ranges of the Markdown, so their edges are carried through the parser by markers. A marker holds a secret,
+which stops text from forging one, and it begins and ends with punctuation, which leaves emphasis beside it working.
 """
 
 import re
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -12,51 +13,53 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-CLAIM_WITHHELD = "(claim withheld)"
-OPEN, NUMBERED, CLOSE = "\u2e00", "\u2e01", "\u2e06"
-MARKERS = re.compile(f"[{OPEN}{NUMBERED}{CLOSE}]")
-MARKED = re.compile(f"{OPEN}([0-9]{{1,9}}){NUMBERED}([^{OPEN}{CLOSE}]*){CLOSE}")
+WITHHELD = "(claim withheld)"
+EDGE = f"§{secrets.token_hex(8)}"
+MARKER = re.compile(rf"{EDGE}(\d+)§")
+MARKED = re.compile(rf"{EDGE}(\d+)§(.*?){EDGE}\1§", re.DOTALL)
 # The page's own headings come first.
-HEADING_TAGS = {"h1": "h3", "h2": "h3", "h3": "h4", "h4": "h5", "h5": "h6", "h6": "h6"}
+HEADING_TAGS = {"h1": "h3", "h2": "h3", "h3": "h4", "h4": "h5", "h5": "h6"}
 
 ClaimJson = Mapping[str, Any]
+# Given a claim's number, from 1, and its HTML.
+Wrap = Callable[[int, Markup], str]
 
 _parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
-def answer_html(answer: str, claims: Sequence[ClaimJson], wrap: Callable[[int, Markup], str]) -> Markup:
-    """`wrap` is given each claim's number, from 1, and its HTML."""
-
-    def wrapped(found: re.Match[str]) -> str:
-        return wrap(int(found[1]), Markup(found[2])) if 0 < int(found[1]) <= len(claims) else found[2]
-
-    html = MARKED.sub(wrapped, _html(_parser.parse(_marked(answer, claims))))
-    return Markup(MARKERS.sub("", html))
+def answer_html(answer: str, claims: Sequence[ClaimJson], wrap: Wrap) -> Markup:
+    return _wrapped(_marked(answer, claims), wrap)
 
 
 def claim_html(answer: str, claim: ClaimJson) -> Markup:
     """One claim. A table's cell says little alone, so it comes with its row and the table's header."""
     text = _marked(answer, [claim])
     lines = re.split(r"\r\n?|\n", text)
-    line = next(index for index, written in enumerate(lines) if OPEN in written)
-    for token in _parser.parse(text):
+    line = next(index for index, written in enumerate(lines) if EDGE in written)
+    for token in _parser.parse(text) if "|" in lines[line] else ():
         if token.type == "table_open" and token.map and line in range(*token.map):
             head = token.map[0]
-            shown = [lines[index].lstrip("> \t") for index in sorted({head, head + 1, line})]
-            return Markup(MARKED.sub(r"<mark>\2</mark>", _html(_parser.parse("\n".join(shown)))))
-    words = text[text.index(NUMBERED) + 1 : text.index(CLOSE)]
-    return Markup(f"<p>{_html(_parser.parseInline(words))}</p>")
+            shown = "\n".join(lines[index].lstrip("> \t") for index in sorted({head, head + 1, line}))
+            return _wrapped(shown, lambda _, words: f"<mark>{words}</mark>")
+    return Markup(f"<p>{_html(_parser.parseInline(_words(answer, claim)))}</p>")
+
+
+def _words(answer: str, claim: ClaimJson) -> str:
+    return WITHHELD if claim.get("withheld") else answer[claim["start"] : claim["end"]]
 
 
 def _marked(answer: str, claims: Sequence[ClaimJson]) -> str:
-    text = MARKERS.sub("\ufffd", answer)
     pieces, position = [], 0
     for number, claim in enumerate(claims, 1):
-        start, end = claim["start"], claim["end"]
-        words = CLAIM_WITHHELD if claim.get("withheld") else text[start:end]
-        pieces += [text[position:start], f"{OPEN}{number}{NUMBERED}{words}{CLOSE}"]
-        position = end
-    return "".join(pieces) + text[position:]
+        marker = f"{EDGE}{number}§"
+        pieces += [answer[position : claim["start"]], marker, _words(answer, claim), marker]
+        position = claim["end"]
+    return "".join(pieces) + answer[position:]
+
+
+def _wrapped(marked: str, wrap: Wrap) -> Markup:
+    html = MARKED.sub(lambda found: wrap(int(found[1]), Markup(found[2])), _html(_parser.parse(marked)))
+    return Markup(MARKER.sub("", html))
 
 
 def _html(tokens: list[Token]) -> str:

@@ -3,6 +3,7 @@
 Every link is relative, so the pages work under any path prefix.
 """
 
+import asyncio
 import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -16,7 +17,7 @@ from starlette.staticfiles import StaticFiles
 import gateway
 from gateway.domain.errors import StorageUnavailable, Unreadable
 from gateway.service.pages.views import audit_record, render
-from gateway.settings import EXTRACTIVE, Settings
+from gateway.settings import EXTRACTIVE, MEGABYTE, Settings
 from gateway.storage.evidence import EvidenceStore, Expired, NotFound, NotKept
 from gateway.storage.evidence_format import Exhibit, NewerFormat
 
@@ -45,7 +46,7 @@ Endpoint = Callable[[Request], Awaitable[Response]]
 
 def routes(settings: Settings, evidence: EvidenceStore, model_name: str) -> list[BaseRoute]:
     async def home(request: Request) -> Response:
-        return _page(
+        return await _page(
             "home.html",
             root="./",
             model=model_name,
@@ -53,7 +54,7 @@ def routes(settings: Settings, evidence: EvidenceStore, model_name: str) -> list
             base_url=request.state.base_url,
             keyed=bool(settings.auth.keys),
             # Files travel as base64.
-            upload_bytes=int(settings.limits.body_megabytes * 1024 * 1024 * 3 / 4),
+            upload_bytes=int(settings.limits.body_megabytes * MEGABYTE * 3 / 4),
         )
 
     pages = EvidencePages(evidence)
@@ -74,7 +75,7 @@ class EvidencePages:
 
     async def answer(self, request: Request) -> Response:
         key = request.path_params["key"]
-        return _page("answer.html", root=_root(request), key=key, saved=await self._store.open(key))
+        return await _page("answer.html", root=_root(request), key=key, saved=await self._store.open(key))
 
     async def claim(self, request: Request) -> Response:
         key = request.path_params["key"]
@@ -85,7 +86,7 @@ class EvidencePages:
         first = request.query_params.get("source")
         exhibits = sorted(saved["exhibits"][number - 1], key=lambda shown: str(shown["source"] + 1) != first)
         sizes = await self._page_sizes(key, exhibits)
-        return _page(
+        return await _page(
             "claim.html", root=_root(request), key=key, saved=saved, number=number, exhibits=exhibits, sizes=sizes
         )
 
@@ -129,15 +130,15 @@ def _explained(endpoint: Endpoint) -> Endpoint:
             return await endpoint(request)
         except tuple(PROBLEMS) as error:
             problem, status = next(found for kind, found in PROBLEMS.items() if isinstance(error, kind))
-            return _page("problem.html", status, root=_root(request), problem=problem, error=error)
+            return await _page("problem.html", status, root=_root(request), problem=problem, error=error)
 
     return respond
 
 
-def _page(template: str, status: int = 200, **values: Any) -> Response:
+async def _page(template: str, status: int = 200, **values: Any) -> Response:
+    html = await asyncio.to_thread(render, template, **values)
     # JSON can carry half of a surrogate pair, which UTF-8 cannot.
-    html = render(template, **values).encode(errors="replace")
-    return Response(html, status, HEADERS, "text/html")
+    return Response(html.encode(errors="replace"), status, HEADERS, "text/html")
 
 
 def _root(request: Request) -> str:

@@ -32,7 +32,7 @@ BADGES = {
         (Verdict.COMPUTED, "=", "Worked out again from figures in the sources."),
         (Verdict.PARTIAL, "≈", "The sources bear on this, but do not establish all of it."),
         (Verdict.UNSUPPORTED, "?", "This could not be found in the sources."),
-        (Verdict.CONTRADICTED, "≠", "The sources give another value."),
+        (Verdict.CONTRADICTED, "✕", "The sources give another value."),
     )
 }
 
@@ -82,6 +82,10 @@ def _argument(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def _compact(text: str) -> str:
+    return re.sub(r"\n\s*\n", "\n", text)
+
+
 def _moment(time: str | datetime) -> str:
     moment = datetime.fromisoformat(time) if isinstance(time, str) else time
     return f"{moment.day} {moment:%B %Y, %H:%M} UTC"
@@ -103,5 +107,5 @@ _templates.globals.update(
     claim_html=claim_html,
     original_link=original_link,
 )
-_templates.filters.update(tally=_tally, moment=_moment, letters=column_letters, argument=_argument)
+_templates.filters.update(tally=_tally, moment=_moment, letters=column_letters, argument=_argument, compact=_compact)
 _templates.tests["figure"] = re.compile(r"[-+−(]?[$€£¥]? ?\(?\d[\d,. ]*%?\)?%?|[-–—]?").fullmatch

@@ -98,7 +98,7 @@ function table([head, delimiter, ...body]) {
   const row = (line, tag) =>
     element("tr", {}, ...cells(line).map((cell, at) => element(tag, { className: alignments[at] ?? "" }, ...inline(cell))));
   const sections = [element("thead", {}, row(head, "th")), element("tbody", {}, ...body.map((line) => row(line, "td")))];
-  return element("div", { className: "scroll" }, element("table", {}, ...sections));
+  return element("div", { className: "scroll", tabIndex: 0 }, element("table", {}, ...sections));
 }
 
 function* inline(text) {

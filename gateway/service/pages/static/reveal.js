@@ -5,7 +5,8 @@ export function reveal(root) {
     const target = frame.querySelector("mark, rect")?.getBoundingClientRect();
     if (!target) continue;
     const view = frame.getBoundingClientRect();
-    if (target.bottom > view.bottom - view.height / 4) frame.scrollTop += target.top - view.top - view.height / 2;
+    // Headings and headers are above a figure, so most of the room is left there.
+    frame.scrollTop += Math.max(0, target.top - view.top - view.height * 0.7);
     if (target.right > view.right) {
       frame.scrollLeft += Math.min(target.right - view.right + 24, target.left - view.left - 8);
     }

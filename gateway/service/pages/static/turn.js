@@ -12,6 +12,11 @@ const WARNING_MARK = /^ ⚠ \([a-z ]+\)/;
 // The gateway's public address may not be the one that this page was opened at.
 const local = (url) => url.slice(url.lastIndexOf("/evidence/") + 1);
 
+// Redrawing between the press and the release of a button would lose the click, so streaming text waits for it.
+let pressed = false;
+addEventListener("pointerdown", (event) => (pressed = event.button === 0 && Boolean(event.target.closest(".claim"))));
+for (const type of ["click", "contextmenu", "pointercancel"]) addEventListener(type, () => (pressed = false));
+
 export class Turn {
   node = byId("turn").content.firstElementChild.cloneNode(true);
   claims = [];
@@ -69,7 +74,8 @@ export class Turn {
 
   #draw() {
     cancelAnimationFrame(this.#frame);
-    this.#frame = 0;
+    this.#frame = pressed ? requestAnimationFrame(() => this.#draw()) : 0;
+    if (pressed) return;
     const focused = document.activeElement;
     const ranges = this.claims.map((claim) => ({
       start: claim.start_index,
@@ -82,7 +88,7 @@ export class Turn {
     if (focused !== document.activeElement) focused.focus({ preventScroll: true });
   }
 
-  // Each claim keeps its element from frame to frame, so that a click or the focus survives the next words.
+  // Each claim keeps its element from frame to frame, so that the focus survives the next words.
   #link(claim, content) {
     if (!this.#links.has(claim)) {
       const className = `claim ${claim.verdict}${claim.faults ? " warns" : ""}`;
