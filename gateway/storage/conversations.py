@@ -68,7 +68,9 @@ class Conversations:
         self._recall_bytes = recall_bytes
         upsert = sqlite.insert if database.is_sqlite else postgresql.insert
         opening = upsert(conversations)
-        self._prolong = opening.on_conflict_do_update(["key"], set_={"expires_at": opening.excluded.expires_at})
+        self._prolong = opening.on_conflict_do_update(
+            index_elements=["key"], set_={"expires_at": opening.excluded.expires_at}
+        )
         self._add_contents = upsert(contents).on_conflict_do_nothing()
 
     async def recall(self, caller: str, name: str) -> Conversation:
@@ -80,7 +82,7 @@ class Conversations:
             blobs: dict[str, bytes] = {}
             if digests := _within(sources, self._recall_bytes):
                 found = await connection.execute(_CONTENTS, {"conversation": key, "digests": digests})
-                blobs = {digest: body for digest, body in found}
+                blobs = dict(found.all())
         return Conversation(
             tuple(
                 turn
@@ -133,7 +135,8 @@ def _within(sources: Sequence[_Kept], room: int) -> list[str]:
 
 async def _pack(material: Material) -> tuple[_Kept, bytes] | None:
     form: Literal["file", "prose", "data"]
-    name = media_type = None
+    name: str | None = None
+    media_type: str | None = None
     match material.payload:
         case File(blob, name, media_type):
             form = "file"

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
 
 import structlog
-from sqlalchemy import AsyncAdaptedQueuePool, delete, event, select
+from sqlalchemy import delete, event, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
@@ -17,6 +17,7 @@ from gateway.settings import StorageSettings
 from gateway.storage.migrations import migrate
 from gateway.storage.schema import EXPIRING
 
+POSTGRESQL_CONNECTIONS = 10
 CONNECT_SECONDS = 5
 WAIT_SECONDS = 20
 SWEEP_SECONDS = 60
@@ -28,7 +29,9 @@ class Database:
     def __init__(self, settings: StorageSettings) -> None:
         url = settings.url.get_secret_value()
         self.is_sqlite = url.startswith("sqlite")
-        self._engine, self._faults = _sqlite(url) if self.is_sqlite else _postgresql(url)
+        self._engine, driver_faults = _sqlite(url) if self.is_sqlite else _postgresql(url)
+        self._faults: tuple[type[Exception], ...] = (SQLAlchemyError, OSError, *driver_faults)
+        self._turns = asyncio.Semaphore(1 if self.is_sqlite else POSTGRESQL_CONNECTIONS)
         self._migrated = False
         self._available = True
         self._closing = asyncio.Event()
@@ -50,19 +53,20 @@ class Database:
     async def transaction(self) -> AsyncIterator[AsyncConnection]:
         """SQLite has one connection for the whole process, so keep a transaction short, and never nest two."""
         try:
-            if not self._migrated:
+            async with self._turn():
+                if not self._migrated:
+                    async with self._engine.begin() as connection:
+                        await connection.run_sync(migrate)
+                    self._migrated = True
                 async with self._engine.begin() as connection:
-                    await connection.run_sync(migrate)
-                self._migrated = True
-            async with self._engine.begin() as connection:
-                yield connection
-        except (SQLAlchemyError, OSError, *self._faults) as error:
+                    yield connection
+        except self._faults as error:
             if self._available:
-                log.error("storage_unavailable", cause=type(getattr(error, "orig", error)).__name__)
+                log.error("storage unavailable", cause=type(getattr(error, "orig", error)).__name__)
             self._available = False
             raise StorageUnavailable("The gateway's database is not available. Try again shortly.") from error
         if not self._available:
-            log.info("storage_recovered")
+            log.info("storage recovered")
         self._available = True
 
     async def ping(self) -> None:
@@ -73,6 +77,16 @@ class Database:
         for table in EXPIRING:
             async with self.transaction() as connection:
                 await connection.execute(delete(table).where(table.c.expires_at < time.time()))
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        # The pool has a queue of its own, but leaves it waiting when a connection cannot be made.
+        async with asyncio.timeout(WAIT_SECONDS):
+            await self._turns.acquire()
+        try:
+            yield
+        finally:
+            self._turns.release()
 
     async def _keep_sweeping(self) -> None:
         while not self._closing.is_set():
@@ -87,10 +101,6 @@ def _sqlite(url: str) -> tuple[AsyncEngine, tuple[type[Exception], ...]]:
     engine = create_async_engine(
         url.replace("sqlite", "sqlite+aiosqlite", 1),
         connect_args={"timeout": WAIT_SECONDS},
-        poolclass=AsyncAdaptedQueuePool,
-        pool_size=1,
-        max_overflow=0,
-        pool_timeout=WAIT_SECONDS,
         hide_parameters=True,
     )
     event.listen(engine.sync_engine, "connect", _configure_sqlite)
@@ -113,9 +123,7 @@ def _postgresql(url: str) -> tuple[AsyncEngine, tuple[type[Exception], ...]]:
     engine = create_async_engine(
         "postgresql+asyncpg://",
         connect_args={"dsn": url, "timeout": CONNECT_SECONDS, "command_timeout": WAIT_SECONDS},
-        pool_size=10,
-        max_overflow=0,
-        pool_timeout=WAIT_SECONDS,
+        pool_size=POSTGRESQL_CONNECTIONS,
         pool_pre_ping=True,
         hide_parameters=True,
     )

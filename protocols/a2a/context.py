@@ -16,6 +16,9 @@ from protocols.a2a.platform import Grant, Platform, PlatformError
 from protocols.a2a.request import Ask, Call, distinctly_named
 from protocols.a2a.services import Services
 
+# Sets the id of an earlier turn's tool result apart from those that this turn's calls are given.
+EARLIER = "earlier:"
+
 Warn = Callable[[str], None]
 
 
@@ -45,9 +48,9 @@ class Contexts:
             mcp_servers=await self._services.connectors(ask, grant, warn),
         )
 
-    async def remember(self, ask: Ask, context_id: str, report: Report) -> None:
+    async def remember(self, ask: Ask, context_id: str, report: Report, *, complete: bool) -> None:
         question = ask.question
-        kept = _new_sources(question, report)
+        kept = _new_sources(question, report, complete=complete)
         await self._conversations.add(question.caller.id, context_id, question.text, report.answer, kept)
 
     async def write_history(self, ask: Ask, call: Call, messages: Sequence[Message], warn: Warn) -> None:
@@ -95,19 +98,25 @@ class Contexts:
 
 
 def _same(old: Material, new: Material) -> bool:
-    """Whether a source was sent again. A page that is linked again is read afresh."""
-    return old.payload == new.payload or (old.origin.url is not None and old.origin.url == new.origin.url)
+    """Whether a source was sent again. What is linked again is read afresh."""
+    relinked = isinstance(new.payload, Link) and upload_id(new.payload.url) is None and old.id == new.id
+    return relinked or old.payload == new.payload
 
 
-def _new_sources(question: Question, report: Report) -> list[Material]:
+def _new_sources(question: Question, report: Report, *, complete: bool) -> list[Material]:
     """What this turn brought. A link's or a tool's content is kept as it was read, and uploads stay on the platform."""
     read = {source.id: source for source in report.sources}
     kept = []
     for material in question.materials:
         source = read.get(material.id)
-        if not isinstance(material.payload, Link):
+        if isinstance(material.payload, Link) and upload_id(material.payload.url) is not None:
+            continue
+        if source:
+            kept.append(Material(source.id, source.origin, source.original or material.payload))
+        elif not complete:
+            # The answer may have been stopped before this was read.
             kept.append(material)
-        elif source and source.original and upload_id(material.payload.url) is None:
-            kept.append(Material(source.id, source.origin, source.original))
-    results = (source for source in report.sources if source.origin.kind == "tool")
-    return kept + [Material(source.id, source.origin, source.original) for source in results if source.original]
+    for source in report.sources:
+        if source.origin.kind == "tool" and source.original and not source.id.startswith(EARLIER):
+            kept.append(Material(EARLIER + source.id, source.origin, source.original))
+    return kept

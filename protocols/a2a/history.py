@@ -12,7 +12,7 @@ from gateway.domain.question import Turn
 from gateway.rendering import CLOSING_TITLE, NOTES_TITLE
 from gateway.storage.conversations import Conversation
 from protocols.a2a.dialects import Dialect, upload_id
-from protocols.a2a.request import file_material
+from protocols.a2a.request import CHECK_COMMAND, file_material
 
 _ROLES_IN_1_0 = {Role.user: "ROLE_USER", Role.agent: "ROLE_AGENT"}
 _ADDITIONS = re.compile(rf" ?⚠ \([a-z ]+\)|\n*\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*\n.*", re.DOTALL)
@@ -49,7 +49,8 @@ def read_history(items: Iterable[Any]) -> Conversation:
         if message.role not in (Role.user, _ROLES_IN_1_0[Role.user]):
             turns.append(Turn("assistant", _ADDITIONS.sub("", text)))
             continue
-        turns.append(Turn("user", text))
+        if not CHECK_COMMAND.match(text):
+            turns.append(Turn("user", text))
         for part in message.parts:
             if part.uri and upload_id(part.uri):
                 uploads[part.uri] = file_material(FileWithUri(uri=part.uri, name=part.name, mime_type=part.media_type))

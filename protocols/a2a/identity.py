@@ -41,7 +41,7 @@ class Verifier:
                     return Caller(CALLER_PREFIX + claims["sub"])
             raise jwt.InvalidSignatureError
         except jwt.PyJWTError as error:
-            log.info("platform_token_refused", cause=type(error).__name__)
+            log.info("platform token refused", cause=type(error).__name__)
             return None
 
     def _claims(self, token: str, base_url: str) -> dict[str, Any] | None:
@@ -71,7 +71,7 @@ class Verifier:
                 published = jwt.PyJWKSet.from_dict(await self._platform.keys())
                 self._keys = [key for key in published.keys if key.key_type == "RSA"]
             except (PlatformError, jwt.PyJWTError, AttributeError) as error:
-                log.warning("platform_keys_unavailable", cause=str(error))
+                log.warning("platform keys unavailable", cause=str(error))
             self._asked_at = time.monotonic()
 
 

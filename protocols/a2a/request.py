@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
@@ -24,6 +25,7 @@ from a2a.utils.errors import ServerError
 from gateway.domain.material import Data, File, Link, Material, Missing, Payload, Prose
 from gateway.domain.question import Caller, Question
 from gateway.domain.source import Origin
+from gateway.domain.web import link_name, links_in, web_material
 from gateway.rendering import shorten
 from protocols.a2a.card import ANSWER, CHECK
 from protocols.a2a.dialects import upload_id
@@ -34,9 +36,7 @@ LONGEST_ID = 256
 LONGEST_NAME = 200
 UNASKED = "Summarise the sources."
 
-_CHECK_COMMAND = re.compile(r"\s*/check\b:?\s*", re.IGNORECASE)
-# Brackets belong to an address only in pairs, and closing punctuation belongs to the sentence.
-_LINK = re.compile(r"https?://(?:[^\s<>()\[\]\"`]|\([^\s<>()]*\))+(?<![.,;:!?'*_”’])", re.IGNORECASE)
+CHECK_COMMAND = re.compile(r"\s*/check\b:?\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,10 +82,12 @@ def read_ask(params: MessageSendParams, caller: Caller) -> Ask:
     asking = _asking_part(parts, checking=skill == CHECK.id)
     materials = [_material(part) for part in parts if part is not asking]
     text = asking.text if asking else ""
-    if (command := _CHECK_COMMAND.match(text)) or skill == CHECK.id:
+    if (command := CHECK_COMMAND.match(text)) or skill == CHECK.id:
         draft = text[command.end() :] if command else text
         if not draft:
             raise invalid("params.message.parts: there is no draft to check")
+        # Kept as the command, so that a later turn does not take the draft's figures for the user's own.
+        text = f"/check {draft}"
         question = Question("", distinctly_named(materials), caller=caller, draft=draft)
     else:
         question = Question(text or UNASKED, distinctly_named([*materials, *_linked(text)]), caller=caller)
@@ -98,16 +100,16 @@ def read_ask(params: MessageSendParams, caller: Caller) -> Ask:
 
 
 def distinctly_named(materials: Sequence[Material]) -> tuple[Material, ...]:
-    """The first of a name keeps it. The next is "name (2)", in the report and in citations alike."""
+    """The first of a name keeps it. The next is "name (2)" or "name (earlier)", in the report and in citations alike."""
     named: dict[str, Material] = {}
     for material in materials:
-        renamed, count = material, 1
+        renamed, origin = material, material.origin
+        suffixes = chain(["earlier"] if material.earlier else [], count(2))
         while renamed.id in named:
-            count += 1
-            origin = material.origin
+            suffix = f" ({next(suffixes)})"
             if origin.kind == "file":
-                origin = replace(origin, name=f"{origin.name} ({count})")
-            renamed = replace(material, id=f"{material.id} ({count})", origin=origin)
+                origin = replace(origin, name=material.origin.name + suffix)
+            renamed = replace(material, id=material.id + suffix, origin=origin)
         named[renamed.id] = renamed
     return tuple(named.values())
 
@@ -129,7 +131,7 @@ def file_material(file: FileWithBytes | FileWithUri) -> Material:
 def _asking_part(parts: Sequence[TextPart | FilePart | DataPart], *, checking: bool) -> TextPart | None:
     """Of the text parts without a name, the first that is a command or a question, or else simply the first."""
     unnamed = [part for part in parts if isinstance(part, TextPart) and not _given_name(part)]
-    commands = [part for part in unnamed if _CHECK_COMMAND.match(part.text)]
+    commands = [part for part in unnamed if CHECK_COMMAND.match(part.text)]
     questions = [] if checking else [part for part in unnamed if part.text.rstrip().endswith(("?", "？"))]
     return next(iter(commands or questions or unnamed), None)
 
@@ -160,20 +162,11 @@ def _given_name(part: TextPart | DataPart) -> str:
 def _file_name(file: FileWithBytes | FileWithUri) -> str:
     name = file.name or ""
     if not name and isinstance(file, FileWithUri):
-        name = unquote(PurePosixPath(_bare_address(file.uri)).name)
+        name = unquote(PurePosixPath(link_name(file.uri)).name)
     return shorten(name, LONGEST_NAME) or "file"
 
 
 def _linked(text: str) -> list[Material]:
-    materials = []
-    for index, url in enumerate(list(dict.fromkeys(_LINK.findall(text)))[: MOST_LINKS + 1]):
-        name = shorten(_bare_address(url), LONGEST_NAME)
-        payload = Link(url) if index < MOST_LINKS else Missing(f"only a question's first {MOST_LINKS} links are read")
-        materials.append(Material(name, Origin("web", name, url=url), payload))
-    return materials
-
-
-def _bare_address(url: str) -> str:
-    """The host and path, without the user, password and query that may be credentials."""
-    host, slash, path = re.split(r"[?#]", url.partition("://")[2])[0].partition("/")
-    return (host.rpartition("@")[2] + slash + path).rstrip("/")
+    materials = [web_material(link_name(url), url) for url in links_in(text)[: MOST_LINKS + 1]]
+    unread = Missing(f"only a question's first {MOST_LINKS} links are read")
+    return materials[:MOST_LINKS] + [replace(material, payload=unread) for material in materials[MOST_LINKS:]]

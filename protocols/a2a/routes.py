@@ -89,8 +89,9 @@ class A2ADoor:
             return Response(status_code=400)
         except Exception as error:
             body = rpc.error_body(request_id, error)
-        # A client that expects a stream and nothing else would hide the message of any other reply.
-        if request.headers.get("accept") == SSE:
+        # A client that expects a stream would hide the message of any other reply.
+        accepted = ",".join(request.headers.getlist("accept"))
+        if SSE in accepted and JSON not in accepted:
             return Response(rpc.event(body), headers=headers, media_type=SSE)
         return Response(body, headers=headers, media_type=JSON)
 

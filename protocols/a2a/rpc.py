@@ -84,7 +84,7 @@ def error_body(request_id: RequestId, error: Exception) -> bytes:
         case StorageUnavailable():
             reply = types.InternalError(message=str(error))
         case _:
-            log.error("request_broke", exc_info=error)
+            log.error("request failed", exc_info=error)
             reply = types.InternalError(message=BROKE)
     return _body(request_id, "error", reply.model_dump(exclude_none=True))
 

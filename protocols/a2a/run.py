@@ -136,8 +136,8 @@ class Run:
                         self._transcript.add_step(event)
                     case Finished(report):
                         return Outcome(TaskState.completed, report=report)
-                    case Failure(message, report, refused):
-                        return Outcome(TaskState.rejected if refused else TaskState.failed, message, report)
+                    case Failure(message, report):
+                        return Outcome(TaskState.rejected if event.refused else TaskState.failed, message, report)
         raise RuntimeError("the pipeline ended without an outcome")
 
     async def _live(self) -> None:
@@ -150,14 +150,14 @@ class Run:
             # The task's lease runs out, and the store then says the same.
             self.task = self._failed(UNSAVED)
         except Exception:
-            log.exception("task_broke")
+            log.exception("task failed")
             self.task = self._failed(BROKE)
             with suppress(StorageUnavailable):
                 await self._end(self.task, deadline)
 
     async def _conclude(self, outcome: Outcome, deadline: float) -> Task:
         """Stores all that the answer leaves behind, and returns the task as it should end."""
-        task, transcript = self.task, self._transcript
+        task, transcript, contexts = self.task, self._transcript, self._means.contexts
         ending = {"status": status(task, outcome.state, outcome.error)}
         if outcome.state is TaskState.rejected:
             return task.model_copy(update=ending)
@@ -168,14 +168,14 @@ class Run:
         if report.claims:
             await _patiently(lambda: self._record.save(report, cause), deadline)
         transcript.cite(report)
-        await _patiently(lambda: self._means.contexts.remember(self._ask, task.context_id, report), deadline)
+        await _patiently(lambda: contexts.remember(self._ask, task.context_id, report, complete=complete), deadline)
 
         incomplete = [f"This answer is incomplete. {cause}"] if cause else []
         text = transcript.text
         for notice in incomplete:
             text = f"{text}{fence_closer(text)}\n\n⚠ {markdown_text(notice)}".lstrip()
         messages = [*(task.history or ()), agent_message(task, text, transcript.metadata)]
-        await self._means.contexts.write_history(self._ask, self._call, messages, self._warn)
+        await contexts.write_history(self._ask, self._call, messages, self._warn)
 
         artifact = transcript.artifact(
             task.id, _with_notices(report, *transcript.notices, *incomplete), complete=complete

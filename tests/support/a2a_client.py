@@ -1,25 +1,24 @@
 """The official A2A client, and what Agent Stack's UI would make of its stream.
 
-    async with connect(url, headers={"Authorization": "Bearer KEY"}) as agent:
-        answer = await agent.ask("What was revenue?", file_part("revenue.csv", b"..."), contextId=...)
-        answer.text, answer.state, answer.citations, answer.cited(answer.citations[0]), answer.claims, answer.steps
-        report_of(await agent.get(answer.task.id))
+async with connect(url, headers={"Authorization": "Bearer KEY"}) as agent:
+    answer = await agent.ask("What was revenue?", file_part("revenue.csv", b"..."), contextId=...)
+    answer.text, answer.state, answer.citations, answer.cited(answer.citations[0]), answer.claims, answer.steps
+    report_of(await agent.get(answer.task.id))
 """
 
 import base64
 import uuid
+import warnings
 from contextlib import aclosing, asynccontextmanager
 
 import httpx
 from a2a.client import A2ACardResolver
 from a2a.client.transports import JsonRpcTransport
 from a2a.types import Message, MessageSendParams, TaskIdParams, TaskQueryParams
-from agentstack_sdk.a2a.extensions import (
-    CitationExtensionClient,
-    CitationExtensionSpec,
-    TrajectoryExtensionClient,
-    TrajectoryExtensionSpec,
-)
+
+# Authlib, which the SDK imports, warns whatever the filters say.
+with warnings.catch_warnings(record=True):
+    from agentstack_sdk.a2a import extensions
 
 CLAIMS = "urn:citation-gateway:claims:v1"
 
@@ -58,9 +57,9 @@ class Answer:
         self.messages = [update.status.message for update in updates]
         assert all(each.task_id == self.task.id for each in self.messages)
         self.text = "".join(map(text_of, self.messages))
-        cited = self._read(CitationExtensionClient(CitationExtensionSpec()))
+        cited = self._read(extensions.CitationExtensionClient(extensions.CitationExtensionSpec()))
         self.citations = [citation for each in cited for citation in each.citations]
-        self.steps = self._read(TrajectoryExtensionClient(TrajectoryExtensionSpec()))
+        self.steps = self._read(extensions.TrajectoryExtensionClient(extensions.TrajectoryExtensionSpec()))
         own = [each.metadata[CLAIMS] for each in self.messages if CLAIMS in (each.metadata or {})]
         self.claims = [claim for each in own for claim in each.get("claims", ())]
         self.notices = [notice for each in own for notice in each.get("notices", ())]

@@ -1,16 +1,19 @@
 """A PostgreSQL server of its own, from Debian's package, on a loopback port.
 
-    with Postgres() as server:
-        url = server.new_database()
-        server.stop(); server.start()    # these block, so an async test runs them with asyncio.to_thread
+with Postgres() as server:
+    url = server.new_database()
+    async with server.down():
+        ...
 """
 
+import asyncio
 import os
 import shutil
 import socket
 import subprocess
 import tempfile
 import uuid
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
@@ -44,6 +47,14 @@ class Postgres:
 
     def stop(self):
         self._run("pg_ctl", "stop", "--wait", "-D", "data", "-m", "fast")
+
+    @asynccontextmanager
+    async def down(self):
+        await asyncio.to_thread(self.stop)
+        try:
+            yield
+        finally:
+            await asyncio.to_thread(self.start)
 
     def new_database(self):
         """The URL of an empty database."""
