@@ -15,7 +15,9 @@ _RUN = re.compile(r"\\.|`[^`]*`|\*+|_+")
 _UNCLOSED = re.compile(r"(?:^|[\s(*_:])\"[^\s\"][^\"]*\Z|“[^“”]*\Z|「[^「」]*\Z|\[[^\[\])]*\Z")
 
 _LATEX = re.compile(r"\\[a-zA-Z]{2}|\\[\[(]|\$\$")
-_MATH_EDGE = re.compile(r"\\[\[\]()]|\$\$|\\(?:begin|end)\{\w+\*?\}|\\(?:left|right|[bB]igg?|displaystyle)\b|&(?==| *\\)")
+_MATH_EDGE = re.compile(
+    r"\\[\[\]()]|\$\$|\\(?:begin|end)\{\w+\*?\}|\\(?:left|right|[bB]igg?|displaystyle)\b|&(?==| *\\)"
+)
 _DOLLAR_MATH = re.compile(r"(?<!\\)\$((?:[^$\\]|\\.)*\\[a-zA-Z%](?:[^$\\]|\\.)*)(?<! )\$(?!\d)")
 _STYLED = re.compile(r"\\(?:text\w*|math\w+|operatorname|boxed|mbox) ?\{([^{}]*)\}|(?<=\d)\{([,.])\}")
 _FRACTION = re.compile(r"\\[dt]?frac ?\{([^{}]*)\} ?\{([^{}]*)\}")
@@ -47,7 +49,9 @@ def _without_latex(text: str) -> str:
 
 def _fraction(found: re.Match[str]) -> str:
     above, below = (f"({part})" if re.search(r".[-+*/×−]|\\[tcd]", part) else part for part in found.groups())
-    divides = found.string[: found.start()].rstrip().endswith(("/", r"\div")) or found.string.startswith("^", found.end())
+    divides = found.string[: found.start()].rstrip().endswith(("/", r"\div")) or found.string.startswith(
+        "^", found.end()
+    )
     return f"({above} / {below})" if divides else f"{above} / {below}"
 
 
@@ -71,7 +75,7 @@ def balanced(text: str) -> tuple[int, int]:
         if before.isalnum() and after.isalnum() and len(run[0]) == 1:
             continue
         marks = len(run[0])
-        while marks and opened and not before.isspace() and (after.isspace() or before not in "([\"“"):
+        while marks and opened and not before.isspace() and (after.isspace() or before not in '(["“'):
             at, count = opened.pop()
             if count > marks:
                 opened.append((at, count - marks))

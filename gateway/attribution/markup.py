@@ -28,10 +28,9 @@ TOKEN = (
 
 _ALT = r"(?:[^\[\]\n]|\n[^\[\]\n]|\[[^\[\]\n]*\]){0,300}"
 _IMAGE = rf"!\[(?P<alt>{_ALT})\]"
-# An inline image up to its address, which goes up to `ADDRESS_END`.
-IMAGE = rf"{_IMAGE}\("
+# An inline image, or a link around one, up to its address, which goes up to `ADDRESS_END`.
+IMAGE = rf"(?:{_IMAGE}\(|\[{_IMAGE}\([^()\n]*\)\]\()"
 IMAGE_BY_NAME = rf"{_IMAGE}\[(?P<name>[^\[\]\n]{{0,100}})\]"
-LINKED_IMAGE = rf"\[{_IMAGE}\([^()\n]*\)\]\("
 ADDRESS_REST = r"(?:[^()\n]|\([^()\n]*\))*\)"
 ADDRESS_END = re.compile(r"\)|(?=\n)")
 DEFINITION = r"(?<=\n {0,3})\[(?P<name>[^\[\]\n]{1,100})\]:"

@@ -11,7 +11,7 @@ _NOUN = r"(?:sources?|excerpts?|references?|refs?|citations?|cite|documents?|doc
 _LEAD = rf"(?:(?:see(?: also)?|cf\.|per|from|according to) )?(?:{_NOUN}[.:：]? ?)?"
 _LABEL = rf"[\^#]?S ?\d{{1,4}}(?: ?(?:{_DASH}|\.\.|to|through) ?S?\d{{1,4}})?"
 _NUMBERED = r"(?:source|excerpt)s?:? ?#?\d{1,3}"
-_AND = r"(?: ?[,;，、；/&+|] ?(?:and )?| and | )"
+_AND = r"(?: ?[,;，、；/&+] ?(?:and )?| and | )"
 _PLACE = r"(?:pp?\.?|pages?|rows?|lines?|col(?:umn)?s?\.?|tables?|sections?|notes?|items?|para(?:graph)?s?\.?|§)"
 _WHERE = rf"(?:[,;:]? ?{_PLACE} ?\d[\w.]{{0,8}}(?:{_DASH}\d{{1,5}})?)"
 _SUM = r"(?P<formula>(?:[^\[\]【】{}\n]|\[[^\[\]\n]*\]|\{[^{}\n]*\})+)"
@@ -35,10 +35,11 @@ HINTS = r"(?:\*\*(?&wrapped)\*\*|\*(?&wrapped)\*|_(?&wrapped)_|\^(?&wrapped)\^?|
 SOURCE_LINE = (
     rf"(?:(?<=\n[ \t]{{0,8}}|[.!?。] )(?:#{{1,4}} |[-*] )?[*_]{{0,2}}(?:source|reference|citation)(?:s|\(s\))?(?: used)?"
     rf"[*_]{{0,2}}[:：\n][*_]{{0,2}}(?:[\s,;]{{0,4}}(?:[-*] |and )?(?:(?&run)|(?&labels)))+\.?[*_]{{0,2}}"
-    rf"|(?<=\n)\[\^S\d{{1,4}}\]:[^\n]*|(?<=\n)\[S\d{{1,4}}\]: ?\S+)(?P<rest>[ \t\r]{{0,4}}(?:\n|\Z))"
+    r")(?P<rest>[ \t\r]{0,4}(?:\n|\Z))"
 )
+FOOTNOTE = r"(?<=\n)(?:\[\^S\d{1,4}\]:[^\n]*|\[S\d{1,4}\]: ?\S+)(?P<rest>\r?\n|\Z)"
 # These two may be ordinary prose, as in "the first half (S1)" and "see note [1]".
-ROUND = r"(?:\*\((?&labels)\)\*|[(（] ?(?&labels) ?[)）])"
+ROUND = r"(?:\*\((?&labels)\)\*|[(（] ?(?&labels) ?[)）]|(?<=\([^()\n]{1,60})[,;] ?(?&labels)(?P<rest>\)))"
 _NAMES_A_NUMBER = (
     r"\b(?:(?:foot)?notes?|items?|refs?|references?|tables?|figures?|exhibits?|equations?|steps?|options?|index"
     r"|range|interval|array|list|vector|set|is|are|was|were|be|of|in|to|at|as|and|or|by|see|from)"
@@ -77,7 +78,9 @@ class Shown:
         """What `written` points to and declares. A pointer to nothing is left out."""
         sums = [_TRAILING_LABELS.sub("", formula) for formula in formulas]
         for formula, arithmetic in zip(formulas, sums, strict=True):
-            written = written.replace(formula, " ".join(_TRAILING_LABELS.findall(formula)) if formula != arithmetic else "")
+            written = written.replace(
+                formula, " ".join(_TRAILING_LABELS.findall(formula)) if formula != arithmetic else ""
+            )
         excerpts = tuple(self._excerpts[number - 1] for number in _numbers(written) if self._has(number))
         return Hint(at, excerpts, tuple(arithmetic.strip() for arithmetic in sums))
 

@@ -7,6 +7,7 @@ and each seam is checked for markup that the cut has joined. The cost is linear.
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 import regex
 
@@ -15,26 +16,31 @@ from gateway.attribution.fence import OPENING, Fence
 from gateway.attribution.pointers import Hint, Shown
 from gateway.attribution.window import Undecided, Window
 
-# The first that matches wins.
-_RULES = {
-    "block": markup.BLOCK,
-    "token": markup.TOKEN,
-    "tag": markup.TAG,
-    "linked_image": markup.LINKED_IMAGE,
-    "image": markup.IMAGE,
-    "exclamation": rf"!(?P<rest>{pointers.HINTS})",
-    "image_by_name": markup.IMAGE_BY_NAME,
+_BRACKETS = "[({<【［〔〖⟦（⟨〈《"
+# Each rule's name, the characters that it can start with, and its pattern. The first that matches wins. What a
+# pattern has in its group `rest` is only looked at.
+_RULES = (
+    ("block", "<[◁", markup.BLOCK),
+    ("token", "<[◁\ue200", markup.TOKEN),
+    ("tag", "<", markup.TAG),
+    ("address", "![", markup.IMAGE),
+    ("exclamation", "!", f"!{pointers.HINTS}"),
+    ("image_by_name", "!", markup.IMAGE_BY_NAME),
     # Whatever else starts as an image might be one. Without its mark it cannot be.
-    "image_mark": r"!(?P<rest>\[)",
-    "forged_link": markup.FORGED_LINK,
-    "forged_definition": markup.FORGED_DEFINITION,
-    "source_line": pointers.SOURCE_LINE,
-    "hints": pointers.HINTS,
-    "round": pointers.ROUND,
-    "bare": pointers.BARE,
-}
-_MARKUP = regex.compile("|".join(f"(?P<{name}>{rule})" for name, rule in _RULES.items()) + pointers.GRAMMAR, regex.IGNORECASE)
-_START = re.compile(r"[!<\[({*_^`~\\【［〔〖⟦（⟨〈《◁\ue200]|(?<=\]):|(?<=\n)[-#SsRrCc]|(?<=[.!?。] )[SRC]")
+    ("token", "!", r"!(?P<rest>\[)"),
+    ("address", "(", markup.FORGED_LINK),
+    ("definition", ":", markup.FORGED_DEFINITION),
+    ("hints", "SsRrCc#-*_", pointers.SOURCE_LINE),
+    ("hints", "[", pointers.FOOTNOTE),
+    ("hints", _BRACKETS + "*_^\\", pointers.HINTS),
+    ("round", "(（*,;", pointers.ROUND),
+    ("bare", "[", pointers.BARE),
+)
+# Where markup may start. This only saves time: it lets by what the next character or two rule out.
+_START = re.compile(
+    r"[!<{^`~\\【［〔〖⟦（⟨〈《◁\ue200]|\[|\((?![\d$-])|[*_](?=[*_]?(?:\Z|[^\w\s*:.,]|[SsRrCc]))|(?<=\]):"
+    r"|(?<=\n)[-#](?=#* ?[*_]*(?:\Z|[SsRrCc]))|(?:(?<=\n)|(?<=[.!?。] ))[SsRrCc](?![^oei])|[,;](?= ?S?\Z| ?S\d)"
+)
 _OPENER = re.compile(r"[!<\[({【［〔〖⟦（⟨〈《◁\ue200]|(?<=\]):")
 _START_IN_CODE, _START_IN_DOUBTFUL_CODE = re.compile(r"\n"), re.compile(r"[\n!<]|(?<=\])[(:]")
 _FENCE = regex.compile(rf"(?<=\n(?P<margin>[ \t>]{{0,16}}(?:[-*+] |\d\d?[.)] )?)){OPENING}")
@@ -145,9 +151,12 @@ class Scrubber:
     def _remove(self, start: int) -> bool:
         """Cuts out the markup that starts at `start`, if there is any: all of it that lies past `_at`."""
         window = self._window
-        if not (found := window.match(_MARKUP, start)):
+        for rule, pattern in _rules(window.text[start]):  # noqa: B007
+            if found := window.match(pattern, start):
+                break
+        else:
             return start == self._at and self._remove_definition()
-        rule, end = found.lastgroup, found.start("rest") if found["rest"] is not None else found.end()
+        end = found.start("rest") if found.groupdict().get("rest") is not None else found.end()
         written = window.text[start:end]
         if found.end() <= self._at or rule == "exclamation":
             return False
@@ -159,14 +168,14 @@ class Scrubber:
                 self._skipping = markup.block_end(found["name"])
             case "tag":
                 end = self._through(_TAG_REST, markup.TAG_END, max(end, self._at))
-            case "image" | "linked_image" | "forged_link":
+            case "address":
                 end = self._through(_ADDRESS_REST, markup.ADDRESS_END, end)
-            case "forged_definition":
+            case "definition":
                 self._skipping = markup.LINE_END
             case "image_by_name":
                 self._image_names.add((found["name"] or found["alt"]).casefold())
-            case "source_line" | "hints" | "round" | "bare":
-                hints = [(written, found.captures("formula"))]
+            case "hints" | "round" | "bare":
+                hints = [(written, found.capturesdict().get("formula", []))]
         self._cut(max(end, self._at + 1) if not self._skipping else max(end, self._at), hints)
         return True
 
@@ -207,23 +216,26 @@ class Scrubber:
     def _mend(self, hints: list[tuple[str, list[str]]]) -> bool:
         """Closes the seam at `_at`. False if more had to be cut out first."""
         window = self._window
-        if window.text[self._at : self._at + 1] in "[(<" and self._remove(self._at):
+        if window.text.startswith(("[", "(", "<"), self._at) and self._remove(self._at):
             return False
         gap = self._gap()
         after = window.match(_SPACE, self._at)
         assert after
-        space = _tidy(window.text[gap : self._at], after["space"], after["next"], first=gap == self._sent and not self._length)
+        space = _tidy(
+            window.text[gap : self._at], after["space"], after["next"], first=gap == self._sent and not self._length
+        )
         window.text = window.text[:gap] + space + window.text[after.end("space") :]
         self._at = gap + len(space)
         if not space and after["next"] and after["next"] in "`~." and window.text[gap - 1] == after["next"]:
             self._cut(self._at + 1, [])
             return False
-        for opener in _OPENER.finditer(window.text, max(gap - _NEAR, 0), gap):
-            if self._remove(opener.start()):
-                return False
+        openers = [opener.start() for opener in _OPENER.finditer(window.text, max(gap - _NEAR, 0), gap)]
+        if any(self._remove(opener) for opener in openers[-2:]):
+            return False
         self._doubt |= after["next"] in ("`", "~")
         self._send(gap)
-        self._hints += [self.shown.hint(self._length, *hint) for hint in hints]
+        opens_line = "\n" in space and "\n" not in after["space"]
+        self._hints += [self.shown.hint(self._length + opens_line * len(space), *hint) for hint in hints]
         self._seam = None
         return True
 
@@ -236,6 +248,15 @@ class Scrubber:
         self._text.append(self._window.text[self._sent : end])
         self._length += end - self._sent
         self._sent = end
+
+
+@cache
+def _rules(first: str) -> list[tuple[str, regex.Pattern[str]]]:
+    return [
+        (name, regex.compile(rule + pointers.GRAMMAR * ("(?&" in rule), regex.IGNORECASE))
+        for name, starts, rule in _RULES
+        if first in starts
+    ]
 
 
 def _tidy(before: str, after: str, following: str, *, first: bool) -> str:

@@ -107,7 +107,9 @@ def sentences(text: str) -> Iterator[tuple[int, int]]:
         if candidate[0] in "\n\f":
             end = None if at - start < _LONGEST and _goes_on(text, start, at) else at
         else:
-            end = None if _MARKER.fullmatch(text[start : at + 2] if at - start < 12 else "x") else _source_end(window, at)
+            end = (
+                None if _MARKER.fullmatch(text[start : at + 2] if at - start < 12 else "x") else _source_end(window, at)
+            )
         if end is not None:
             yield from _pieces(text, start, end)
             start = end
