@@ -1,7 +1,7 @@
 """What the model is shown of a table that does not fit: a description, and the rows that bear most on the query."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise, zip_longest
 
 import polars as pl
@@ -13,8 +13,12 @@ from gateway.sources.frame import Column, Frame, frame_of
 from gateway.sources.index import keywords, stems
 from gateway.sources.tokens import overhead, tokens
 
-# The model is better served by a query than by more rows than this.
+# A middling table shows as many rows as fit. Of a larger one, more than a few would tell the model nothing further.
+_MIDDLING_ROWS = 1000
 _MOST_ROWS = 150
+# Column labels take up at most one part in this many of the budget, or else this few tokens.
+_LABELS_SHARE = 12
+_FEW_LABELS = 60
 _MOST_VALUES = 8
 _LONGEST_VALUE = 40
 _LONGEST_NAME = 6
@@ -23,32 +27,43 @@ _PRICE = re.compile(r"close|price|last|nav|value", re.IGNORECASE)
 
 
 def overview(query: str, source: Source, index: int, budget_tokens: int) -> Excerpt | None:
-    """None if not even the column labels fit."""
+    """None if not even a line of column labels fits."""
     frame = frame_of(source.content, index)
-    table = frame.table
-    caption = tabulation.caption(table)
-    heading = f"Only some of this table's {frame.data.height:,} rows are shown; {_GAP} marks a gap."
-    left = budget_tokens - overhead(source) - tokens(f"{heading}\n{caption}\n")
-    if left < 0:
+    table, height = frame.table, frame.data.height
+    left = budget_tokens - overhead(source)
+    columns = _columns(query, frame, left // _LABELS_SHARE)
+    labels = tabulation.line([column.name for column in columns])
+    wide = f", in {len(columns)} of {len(frame.columns):,} columns" if len(columns) < len(frame.columns) else ""
+    heading = [f"Only some of this table's {height:,} rows are shown{wide}; {_GAP} marks a gap.", table.title]
+    if (left := left - tokens("\n".join([*heading, labels, _GAP]))) < 0:
         return None
-    described, room = [], left // 2
-    for column in frame.columns:
-        line = _describe(frame, column)
-        if (cost := tokens(line) + 1) <= room:
-            described.append(line)
-            room, left = room - cost, left - cost
-    lines: dict[int, str] = {}
-    for row in list(dict.fromkeys(_relevant(query, frame)))[:_MOST_ROWS]:
-        line = tabulation.line(table.rows[row])
-        if (cost := tokens(f"{line}\n{_GAP}\n")) <= left:
-            lines[row] = line
-            left -= cost
+    described = _within(left // 2, ((column.index, _describe(frame, column)) for column in columns))
+    left -= sum(tokens(line) + 1 for line in described.values())
+    relevant = list(dict.fromkeys(_relevant(query, frame)))[: height if height <= _MIDDLING_ROWS else _MOST_ROWS]
+    cells = ((row, [table.rows[row][column.index] for column in columns]) for row in relevant)
+    lines = _within(left, ((row, f"{_GAP}\n{tabulation.line(each)}") for row, each in cells))
     rows = sorted(lines)
-    body = [
-        lines[row] if row == above + 1 else f"{_GAP}\n{lines[row]}" for above, row in pairwise([table.body - 1, *rows])
-    ]
-    end = [] if len(table.rows) - 1 in lines else [_GAP]
-    return Excerpt(source, "\n".join([heading, *described, caption, *body, *end]), table=index, rows=tuple(rows))
+    body = [lines[row][2 * (row == above + 1) :] for above, row in pairwise([table.body - 1, *rows])]
+    end = "" if len(table.rows) - 1 in lines else _GAP
+    text = "\n".join(filter(None, [*heading, *described.values(), labels, *body, end]))
+    return Excerpt(source, text, table=index, rows=tuple(rows))
+
+
+def _within(budget_tokens: int, lines: Iterable[tuple[int, str]]) -> dict[int, str]:
+    """Each line in turn that the budget still allows."""
+    kept = {}
+    for key, line in lines:
+        if (cost := tokens(line) + 1) <= budget_tokens:
+            kept[key] = line
+            budget_tokens -= cost
+    return kept
+
+
+def _columns(query: str, frame: Frame, budget_tokens: int) -> list[Column]:
+    """All of them, unless the table is so wide that its labels would crowd out its rows."""
+    wanted = dict.fromkeys([*frame.naming, *_by_relevance(query, frame.columns)])
+    kept = _within(max(budget_tokens, _FEW_LABELS), ((column.index, column.name) for column in wanted))
+    return [column for column in frame.columns if column.index in kept]
 
 
 def _describe(frame: Frame, column: Column) -> str:
@@ -70,7 +85,7 @@ def _relevant(query: str, frame: Frame) -> Iterator[int]:
     for condition in _conditions(query, frame):
         if not (narrower := picked.filter(condition)).is_empty():
             picked = narrower
-    measures = _measures(query, frame)
+    measures = _by_relevance(query, (each for each in frame.of_kind("number") if each is not frame.time))[:_MOST_VALUES]
     yield from picked["row"] if picked.height <= _MOST_VALUES else ()
     for part in [picked] if picked is rows else [picked, rows]:
         if part.is_empty():
@@ -85,7 +100,7 @@ def _relevant(query: str, frame: Frame) -> Iterator[int]:
         ranked = [part.drop_nulls(each.key).sort(each.value, "row")["row"] for each in measures[:1]]
         leaders = [ends for each in ranked for ends in (each.tail(10).reverse(), each.head(10))]
         spread = part["row"].gather_every(part.height // 20 + 1)
-        turns = zip_longest(_sharing_words(query, frame, part), latest.head(_MOST_ROWS), *leaders, spread)
+        turns = zip_longest(_sharing_words(query, frame, part), latest.head(_MIDDLING_ROWS), *leaders, spread)
         yield from (row for row in chain.from_iterable(turns) if row is not None)
 
 
@@ -113,12 +128,10 @@ def _periods(query: str, frame: Frame, time: Column) -> Iterator[pl.Expr]:
         query = pattern.sub(" ", query)
 
 
-def _measures(query: str, frame: Frame) -> list[Column]:
-    """The columns of numbers: first those that the query names, then prices."""
+def _by_relevance(query: str, columns: Iterable[Column]) -> list[Column]:
+    """First those that the query names, then prices."""
     words = {word for phrase in chain(keywords(query), financials.synonyms(query)) for word in phrase}
-    columns = [column for column in frame.of_kind("number") if column is not frame.time]
-    columns.sort(key=lambda column: (-len(words.intersection(stems(column.name))), not _PRICE.search(column.name)))
-    return columns[:_MOST_VALUES]
+    return sorted(columns, key=lambda each: (-len(words.intersection(stems(each.name))), not _PRICE.search(each.name)))
 
 
 def _extremes(rows: pl.DataFrame, value: pl.Expr) -> Sequence[int]:

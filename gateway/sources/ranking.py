@@ -38,14 +38,15 @@ def hits(query: str, content: Content, budget_tokens: int) -> list[Hit]:
         ]
         found = sorted(pages, key=_best_first) + found
     best = max((hit.score for hit in found), default=1)
-    statements = [
-        Hit(
-            [number for at in content.derive(financials.statement_leaves)[statement] for number in every[at].numbers],
-            best,
-        )
-        for statement in financials.statements_for(query)
-    ]
-    return [hit for hit in statements if hit.numbers] + found
+    statements = []
+    for statement in financials.statements_for(query):
+        numbers = [
+            number for at in content.derive(financials.statement_leaves)[statement] for number in every[at].numbers
+        ]
+        # If its page does not fit, its table alone may.
+        tables = [[number] for number in numbers if content.derive(passages)[number].table is not None]
+        statements += [Hit(group, best) for group in (numbers, *tables) if group]
+    return statements + found
 
 
 def fitting(groups: Iterable[tuple[Source, Sequence[int]]], budget_tokens: int) -> dict[Source, set[int]]:

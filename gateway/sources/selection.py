@@ -168,6 +168,7 @@ def _portion(part: _Part, shown: Sequence[Excerpt]) -> str:
     if (rows := shown[0].rows) is not None:
         table = content.tables[shown[0].table or 0]
         which = " of one table" if part.table is None else ""
+        which += "" if tabulation.line(tabulation.column_names(table)) in shown[0].text else ", in some columns only"
         return f"a description of the columns and {len(rows):,} of the {len(table.rows) - table.body:,} rows{which}"
     if content.pages:
         pages = sorted({content.page_at(excerpt.span.start) for excerpt in shown if excerpt.span})
