@@ -28,7 +28,8 @@ _ASKING = frozenset(
         """a about an and answer any are as at be been between by calculate can compute could decimal define did do
         does explain for from fy give had has have how i if in is it its many me much my not of on or our please
         question round s should show so tell than that the their then there these they this to us was we were what
-        when where which who why will with would you your"""
+        when where which who why will with would you your
+        main major primary key important biggest largest more most over mention according"""
     )
 )
 _MOST_PHRASES = 200
@@ -42,7 +43,8 @@ def stems(text: str) -> Phrase:
 
 def keywords(query: str) -> dict[Phrase, float]:
     """A query's telling words, and its adjacent pairs of them, each with its weight."""
-    words = stems(re.sub(r"(?i)\bFY ?'?(\d\d)\b", r"20\1", query))
+    query = re.sub(r"(?i)\bFY ?'?(\d\d)\b", r"20\1", query)
+    words = stems(re.sub(r"(?i)\b(Q[1-4])(?=\d)|\b(?:10|8)-?[KQ]\b", r"\1 ", query))
     weights: dict[Phrase, float] = {(word,): 1 for word in words if word not in _ASKING}
     weights |= {pair: 0.5 for pair in pairwise(words) if _ASKING.isdisjoint(pair)}
     return dict(list(weights.items())[:_MOST_PHRASES])

@@ -13,6 +13,7 @@ from gateway.sources.tokens import overhead, tokens
 # With this many tokens to spend, a passage is shown with the rest of its page.
 _ROOM_FOR_PAGES = 5000
 _SYNONYM_WEIGHT = 0.5
+_NEIGHBOUR_WEIGHT = 0.25
 _COVER_LENGTH = 1500
 _COVER_WEIGHT = 0.2
 _SMALLEST_PASSAGE = 60
@@ -32,17 +33,21 @@ def hits(query: str, content: Content, budget_tokens: int) -> list[Hit]:
     scores = content.derive(passage_index).scores(phrases)
     found = [Hit([number], score) for number, score in scores.items()]
     if content.pages and budget_tokens >= _ROOM_FOR_PAGES:
-        pages = [
-            Hit(every[at].numbers, score + max(scores.get(number, 0) for number in every[at].numbers))
+        own = {
+            at: score + max(scores.get(number, 0) for number in every[at].numbers)
             for at, score in content.derive(page_index).scores(phrases).items()
+        }
+        # A section runs over several pages, and often names its subject only on one of them.
+        pages = [
+            Hit(every[at].numbers, score + _NEIGHBOUR_WEIGHT * max(own.get(at - 1, 0), own.get(at + 1, 0)))
+            for at, score in own.items()
         ]
         found = sorted(pages, key=_best_first) + found
     best = max((hit.score for hit in found), default=1)
     statements = []
     for statement in financials.statements_for(query):
-        numbers = [
-            number for at in content.derive(financials.statement_leaves)[statement] for number in every[at].numbers
-        ]
+        places = content.derive(financials.statement_leaves)[statement]
+        numbers = [number for at in places for number in every[at].numbers]
         # If its page does not fit, its table alone may.
         tables = [[number] for number in numbers if content.derive(passages)[number].table is not None]
         statements += [Hit(group, best) for group in (numbers, *tables) if group]

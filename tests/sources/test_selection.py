@@ -49,7 +49,8 @@ from gateway.domain.content import Content, Table
 from gateway.domain.source import Origin, Source
 from gateway.sources.selection import select
 from gateway.tools import artifacts, query, search
-sources = [Source("a", Origin("file", "a"), Content("", "Text.", (Table([(1, 2.5, "x")] * 250, labels=("a", "b", "c")),)))]
+table = Table([(1, 2.5, "x")] * 250, labels=("a", "b", "c"))
+sources = [Source("a", Origin("file", "a"), Content("", "Text.", (table,)))]
 assert not select("question", sources, 15000).partial
 artifacts.artifact_tool(sources)
 print({"polars", "tantivy"} & sys.modules.keys())

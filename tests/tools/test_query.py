@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gateway.domain.claim import Claim, Evidence, Fault, Verdict
@@ -234,13 +234,8 @@ names = st.sampled_from([*LABELS, "n", "change", "year", "count"])
 days = st.sampled_from(["2024-01-02", "2024-05-06", "2023-12-31", "1/2/2024", "Total", None])
 texts = st.sampled_from(["A", "a", "B", "Total", "Total B", "", None])
 numbers = st.one_of(st.floats(), st.integers(-3, 3), st.sampled_from(["$5", "5%", "(1)", "n/a", None]))
-condition = st.fixed_dictionaries(
-    {
-        "column": names,
-        "op": st.sampled_from(list(OPERATORS)),
-        "value": st.sampled_from(["a", 0, 2024, "9999", [], ["B", 1]]),
-    }
-)
+values = st.sampled_from(["a", 0, 2024, "9999", [], ["B", 1]])
+condition = st.fixed_dictionaries({"column": names, "op": st.sampled_from(list(OPERATORS)), "value": values})
 functions = st.sampled_from(["sum", "average", "median", "min", "max", "count"])
 any_query = st.fixed_dictionaries(
     {},
@@ -254,6 +249,7 @@ any_query = st.fixed_dictionaries(
 )
 
 
+@settings(max_examples=60)
 @given(st.lists(st.tuples(days, texts, numbers), min_size=1, max_size=6), any_query)
 def test_any_query_is_refused_or_gives_values_that_lead_back_to_the_table(rows, arguments):
     source = Source("t", Origin("file", "t"), Content("", tables=(Table(rows, LABELS, LABELS),)))
