@@ -8,6 +8,7 @@ from typing import NoReturn
 from a2a.server.context import ServerCallContext
 from a2a.server.request_handlers.request_handler import RequestHandler
 from a2a.types import (
+    InternalError,
     MessageSendConfiguration,
     MessageSendParams,
     PushNotificationNotSupportedError,
@@ -130,6 +131,10 @@ class Handler(RequestHandler):
         """The store is not written to token by token, so the answer comes whole when the task ends."""
         spoken = heard = time.monotonic()
         while not has_ended(task):
+            if self._executor.stopped.is_set():
+                raise ServerError(
+                    InternalError(message="This replica is shutting down. The task goes on: resubscribe.")
+                )
             await asyncio.sleep(POLL_SECONDS)
             try:
                 task, heard = await self._get(task.id), time.monotonic()

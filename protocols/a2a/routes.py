@@ -1,8 +1,10 @@
 """The A2A door: the agent card and the JSON-RPC endpoint."""
 
+import asyncio
 from collections.abc import AsyncGenerator
 
 import orjson
+import structlog
 from a2a.extensions.common import HTTP_EXTENSION_HEADER, get_requested_extensions
 from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH, PREV_AGENT_CARD_WELL_KNOWN_PATH
 from starlette.requests import ClientDisconnect, Request
@@ -33,6 +35,8 @@ JSON = "application/json"
 SSE = "text/event-stream"
 UNBUFFERED = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 
+log = structlog.get_logger()
+
 
 class A2ADoor:
     def __init__(
@@ -41,6 +45,8 @@ class A2ADoor:
         keep_seconds = settings.storage.conversation_days * DAY
         most_bytes = int(settings.limits.body_megabytes * MEGABYTE)
         url = settings.agentstack.platform_url
+        if url and not settings.server.public_url:
+            log.warning("set server.public_url: without it, a platform token's audience is checked against Host")
         self._platform = platform = Platform(url, settings.fetch.timeout_seconds) if url else None
         self._verifier = Verifier(platform) if platform else None
         self._store = TaskStore(Tasks(database, keep_seconds))
@@ -58,6 +64,10 @@ class A2ADoor:
     async def start(self) -> None:
         if self._platform:
             await self._platform.start()
+
+    def drain(self, deadline_seconds: float) -> None:
+        """Sees to it that every open stream has had its last event soon after the deadline."""
+        asyncio.get_running_loop().call_later(deadline_seconds, self._executor.stop)
 
     async def aclose(self, deadline_seconds: float) -> None:
         """Lets running tasks finish until the deadline, then ends the rest as failed."""

@@ -60,8 +60,6 @@ def dispatch(request: dict[str, Any], handler: Handler) -> Any:
         raise ServerError(types.AuthenticatedExtendedCardNotConfiguredError())
     if method not in METHODS:
         raise ServerError(types.MethodNotFoundError(message=f"method: A2A 0.3 is served, with {', '.join(METHODS)}"))
-    if request.get("id") is None:
-        raise _malformed("id: is required")
     shape, name = METHODS[method]
     try:
         params = shape.model_validate(request.get("params"))
@@ -143,6 +141,6 @@ def _problem(error: ValidationError, request: dict[str, Any]) -> str:
             if path[3] != _PART_TYPES[kind]:
                 continue
         # Pydantic puts the names of a union's classes in the path.
-        fields = [str(step) for step in path if not str(step)[0].isupper()]
+        fields = [str(step) for step in path if not str(step)[:1].isupper()]
         return f"{'.'.join(['params', *fields])}: {problem['msg']}"
     return "params: not valid"

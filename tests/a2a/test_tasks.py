@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import AsyncExitStack
 
 import pytest
 from a2a.client.errors import A2AClientJSONRPCError
@@ -161,3 +162,16 @@ async def test_a_task_is_written_twice_however_long_its_answer(gateway, model):
     finally:
         event.remove(Engine, "before_cursor_execute", note)
     assert len(writes) == 2
+
+
+async def test_a_replica_that_shuts_down_tells_those_who_follow_another_ones_task(configured, gateway, gate):
+    async with connect(await gateway()) as first, AsyncExitStack() as stack:
+        task = await first.send(QUESTION, REVENUE, configuration={"blocking": False})
+        async with serving(**configured(server={"shutdown_seconds": 0.1})) as url:
+            second = await stack.enter_async_context(connect(url))
+            events = await stack.enter_async_context(second.follow(task.id))
+            await anext(events)
+        with pytest.raises(A2AClientJSONRPCError, match="resubscribe"):
+            await anext(events)
+        gate.set()
+        assert (await ended(first, task.id)).status.state == "completed"

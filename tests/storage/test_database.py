@@ -1,6 +1,7 @@
 """The database, tasks and conversations, on SQLite and on PostgreSQL."""
 
 import asyncio
+import json
 import sys
 from contextlib import aclosing
 
@@ -182,3 +183,15 @@ async def test_a_new_turn_does_not_revive_an_expired_conversation(database):
     conversations = Conversations(database, 60, 100)
     await conversations.add("ann", "chat", "New", "", [])
     assert await conversations.recall("ann", "chat") == Conversation((Turn("user", "New"),))
+
+
+async def test_a_round_that_the_first_release_stored_is_still_read(database):
+    conversations = Conversations(database, 60, 100)
+    await conversations.add("ann", "chat", "", "", [material("note", Prose("text"))])
+    digest = (await execute(database, select(schema.contents.c.digest))).scalar()
+    source = {"id": "n", "origin": {"kind": "file", "name": "n"}, "digest": digest, "size": 4, "form": "prose"}
+    stored = {"version": 1, "question": "Q", "answer": "A", "sources": [source]}
+    await execute(database, update(schema.turns).values(body=json.dumps(stored).encode()))
+
+    turns = (Turn("user", "Q"), Turn("assistant", "A"))
+    assert await conversations.recall("ann", "chat") == Conversation(turns, (material("n", Prose("text")),))
