@@ -39,6 +39,10 @@ def build_app(settings: Settings) -> Starlette:
     evidence = EvidenceStore(database, settings.storage, pipeline.reader)
     a2a = A2ADoor(settings, admission.door("a2a"), database, evidence, pipeline.fetcher)
 
+    def drain() -> None:
+        admission.drain()
+        a2a.drain(settings.server.shutdown_seconds)
+
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
@@ -75,5 +79,6 @@ def build_app(settings: Settings) -> Starlette:
         ],
         lifespan=lifespan,
     )
-    app.state.admission = admission
+    # For the server to call as soon as it is told to stop, while its connections are still open.
+    app.state.drain = drain
     return app

@@ -7,7 +7,7 @@ import uvicorn
 from starlette.applications import Starlette
 
 from gateway.service.access import exposure
-from gateway.service.admission import FAREWELL_SECONDS, Admission
+from gateway.service.admission import FAREWELL_SECONDS
 from gateway.service.app import build_app
 from gateway.settings import ConfigError, Settings
 
@@ -26,21 +26,33 @@ class Server(uvicorn.Server):
                 timeout_graceful_shutdown=round(settings.server.shutdown_seconds + FAREWELL_SECONDS),
             )
         )
-        self._admission: Admission = app.state.admission
+        self._drain = app.state.drain
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        for listener in sockets if sockets and self.started else ():
+            host, port = listener.getsockname()[:2]
+            host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+            print(f"Citation Gateway is at http://{host}:{port}", flush=True)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._admission.drain()
+        self._drain()
         await super().shutdown(sockets)
 
 
 def bind(settings: Settings) -> socket.socket:
+    """A socket that does not listen yet, so that a proxy turns to another replica until this one is ready."""
     host, port = settings.server.host, settings.server.port
     if problem := exposure(settings):
         raise ConfigError(problem)
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener.bind((host, port))
     except OSError as error:
+        listener.close()
         raise ConfigError(f"server.host, server.port: cannot listen on {host}:{port}: {error.strerror}") from None
+    return listener
 
 
 def serve(settings: Settings) -> bool:
@@ -49,8 +61,5 @@ def serve(settings: Settings) -> bool:
         server = Server(build_app(settings), settings)
         # What was imported lives for good, so the collector need not walk it again and again.
         gc.freeze()
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.server.host, settings.server.host)
-        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        print(f"Citation Gateway is at {address}", flush=True)
         server.run([listener])
     return server.started

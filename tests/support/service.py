@@ -62,7 +62,7 @@ class Replica:
     """`citation-gateway serve` in `folder`. It has `url`, `port`, `process` and, as JSON objects, `logs()`."""
 
     def __init__(self, folder, port=0, **sections):
-        self.folder, self.port, self._sections = folder, port, sections
+        self.folder, self.port, self.sections = folder, port, sections
 
     async def start(self):
         self._log = self.folder / f"replica-{id(self)}.log"
@@ -70,7 +70,7 @@ class Replica:
             self.process = await asyncio.create_subprocess_exec(
                 *(COMMAND, "serve", "--port", str(self.port)),
                 cwd=self.folder,
-                env=environment(**self._sections),
+                env=environment(**self.sections),
                 stdout=asyncio.subprocess.PIPE,
                 stderr=log,
             )

@@ -1,0 +1,81 @@
+"""The processes that are measured, and how each is asked. CPU time and memory are read from Linux's /proc."""
+
+import asyncio
+import os
+import socket
+import sys
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import aiohttp
+
+from benchmarks.serving.workload import Case
+
+
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    url: str
+    start_seconds: float
+
+    def cpu_seconds(self) -> float:
+        """Of all its threads, and of its workers."""
+        stats = [Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in self._family()]
+        return sum(int(ticks) for stat in stats for ticks in stat[11:15]) / os.sysconf("SC_CLK_TCK")
+
+    def megabytes(self) -> float:
+        return int(Path(f"/proc/{self.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    def _family(self) -> list[str]:
+        lists = Path(f"/proc/{self.pid}/task").glob("*/children")
+        return [str(self.pid), *(child for each in lists for child in each.read_text().split())]
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    process: Process | None
+    url: str
+    body: Callable[[Case], dict]
+    # What the stream's first text is known by, and what a complete stream holds at least `times` times.
+    first_text: bytes
+    proof: bytes
+    times: int = 1
+
+
+def gateway(folder: Path, model_url: str, *, direct: bool):
+    command = [str(Path(sys.executable).with_name("citation-gateway")), "serve", "--port"]
+    model = {"NAME": "openai/m", "API_BASE": model_url, "API_KEY": "none", "DIRECT": str(direct)}
+    return _running(command, folder, {f"GATEWAY_MODEL__{key}": value for key, value in model.items()})
+
+
+def peer(folder: Path, model_url: str, python: Path, module: str):
+    command = [str(python), "-m", "uvicorn", f"{module}:app", "--app-dir", str(Path(__file__).parent), "--port"]
+    return _running(command, folder, {"OPENAI_BASE_URL": model_url, "OPENAI_API_KEY": "none"})
+
+
+@asynccontextmanager
+async def _running(command: list[str], folder: Path, variables: dict[str, str]) -> AsyncIterator[Process]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    began = time.perf_counter()
+    with (folder / f"{port}.log").open("wb") as log:
+        process = await asyncio.create_subprocess_exec(
+            *command, str(port), cwd=folder, env=os.environ | variables, stdout=log, stderr=log
+        )
+    try:
+        while process.returncode is None:
+            with suppress(aiohttp.ClientError):
+                async with aiohttp.request("GET", f"http://127.0.0.1:{port}/readyz"):
+                    break
+            await asyncio.sleep(0.02)
+        else:
+            sys.exit((folder / f"{port}.log").read_text())
+        yield Process(process.pid, f"http://127.0.0.1:{port}", time.perf_counter() - began)
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()

@@ -1,0 +1,57 @@
+"""No container engine runs in the tests, so these only hold the files to each other and to the project."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from gateway.service.admission import FAREWELL_SECONDS
+from gateway.settings import load_settings
+
+ROOT = Path(__file__).parents[2]
+DOCKERFILE = (ROOT / "deploy/Dockerfile").read_text()
+NGINX = (ROOT / "deploy/nginx.conf").read_text()
+SERVICES = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())["services"]
+REPLICAS = {name: service for name, service in SERVICES.items() if "build" in service}
+
+
+@pytest.fixture
+def settings(monkeypatch):
+    for name in REPLICAS["gateway-1"]["environment"]:
+        monkeypatch.setenv(name, "https://gateway.example" if name == "PUBLIC_URL" else "s3cret")
+    return load_settings(ROOT / "deploy/config.toml")
+
+
+def test_the_image_copies_only_what_the_build_can_see_and_does_not_run_as_root():
+    copied = {
+        name for line in re.findall(r"^COPY (?!--from)(.*) \S+$", DOCKERFILE, re.MULTILINE) for name in line.split()
+    }
+    assert copied == set(re.findall(r"^!(.*)", (ROOT / ".dockerignore").read_text(), re.MULTILINE))
+    assert all((ROOT / name).exists() for name in copied)
+    assert int(re.findall(r"^USER (\d+)", DOCKERFILE, re.MULTILINE)[-1]) > 0
+
+
+def test_nginx_is_the_only_way_in_and_reaches_every_replica(settings):
+    assert [name for name, service in SERVICES.items() if "ports" in service] == ["nginx"]
+    assert re.findall(r"server (\S+):(\d+)", NGINX) == [(name, str(settings.server.port)) for name in REPLICAS]
+    assert settings.authenticates
+
+
+def test_the_limits_around_the_service_are_wider_than_its_own(settings):
+    assert int(re.search(r"client_max_body_size (\d+)m", NGINX)[1]) > settings.limits.body_megabytes
+    assert int(re.search(r"proxy_read_timeout (\d+)s", NGINX)[1]) > settings.answer.timeout_seconds
+    for replica in REPLICAS.values():
+        assert int(replica["stop_grace_period"][:-1]) > settings.server.shutdown_seconds + FAREWELL_SECONDS
+
+
+@pytest.mark.parametrize("lock", ["requirements.txt", "requirements-dev.txt"])
+def test_the_lock_files_pin_every_dependency_within_its_bounds(lock):
+    lines = [line for line in (ROOT / "deploy" / lock).read_text().splitlines() if not line.startswith("#")]
+    pins = dict(re.fullmatch(r"([\w.-]+)==(\S+)(?: ;.*)?", line).groups() for line in lines)
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    for requirement in map(Requirement, declared):
+        assert pins[canonicalize_name(requirement.name)] in requirement.specifier
