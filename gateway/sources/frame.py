@@ -45,6 +45,11 @@ class Column:
     def value(self) -> pl.Expr:
         return pl.col(self.key)
 
+    @property
+    def unread(self) -> pl.Expr:
+        """Whether a cell holds something other than the number or date that belongs there."""
+        return pl.col(f"unread {self.index}")
+
 
 class Frame:
     """`data` has, for each row with data, its place in the table (`row`), whether it is a `total`, and its values."""
@@ -57,11 +62,21 @@ class Frame:
             {str(index): [cell_text(row[index]).strip() or None for row in body] for index in range(len(names))},
             schema={str(index): pl.String for index in range(len(names))},
         )
-        texts = texts.with_row_index("row", table.body).filter(_has_data(table))
+        texts = texts.select(pl.all().str.normalize("NFKC")).with_row_index("row", table.body).filter(_has_data(table))
         typed = [_typed(table, Column(index, name, "text"), texts[str(index)]) for index, name in enumerate(names)]
         self.columns = tuple(column for column, _ in typed)
-        self.data = pl.DataFrame([texts["row"], *(each for _, values in typed for each in values)])
-        self.data = self.data.with_columns(total=self._totals(texts))
+        data = pl.DataFrame([texts["row"], *(each for _, values in typed for each in values)])
+        data = data.with_columns(
+            (each.value.is_null() & ~series.is_blank(texts[str(each.index)])).alias(f"unread {each.index}")
+            for each in self.columns
+        )
+        # A row with words and no value in the columns of values, such as a row of units, is no data.
+        valued = [column for column in self.columns if column.kind != "text"]
+        is_data = pl.any_horizontal(False, *(column.value.is_not_null() for column in valued))
+        is_data |= pl.sum_horizontal(0, *(column.unread for column in valued)) < 2
+        kept = data.with_columns(kept=is_data)["kept"]
+        self.data = data.filter(kept)
+        self.data = self.data.with_columns(total=self._totals(texts.filter(kept)))
 
     def of_kind(self, kind: str) -> list[Column]:
         return [column for column in self.columns if column.kind == kind]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from gateway.domain.content import Content, Table
+from gateway.domain.content import Content, Table, cell_text
 from gateway.domain.locator import Span
 from gateway.domain.source import Excerpt, Source
 from gateway.sources import tabulation
@@ -15,6 +15,8 @@ _LENGTH = 1200
 # Adjacent passages are shown under one pointer, up to this length or the end of their page.
 _EXCERPT_LENGTH = 3000
 _LONG_TABLE_CELLS = 600
+_SHORT_CELL = 200
+_SAMPLE_ROWS = 20
 # How far above a table its title is looked for.
 _TITLE_REACH = 600
 _HEADING = re.compile(r"^#{1,6} .{1,200}$", re.MULTILINE)
@@ -24,21 +26,24 @@ _BREAKS = [re.compile(f"(?s).*(?:{end})") for end in (r"\n\s*\n", r"[.!?]\s*\n",
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """A span of the text, a table within the text, or a table apart from it."""
+    """A span of the text, a table within the text or apart from it, or a piece of a row that holds articles."""
 
     span: Span | None
     table: int | None = None
     # From 1; 0 where there are no pages.
     page: int = 0
-    # What it stands under, where that is not within it: a heading, a table's title, a sheet's name or a JSON Pointer.
+    # What it stands under, where that is not within it: a heading, a title, a JSON Pointer, a row's short cells.
     heading: str = ""
+    row: int | None = None
+    piece: str = ""
 
     def text(self, content: Content) -> str:
-        if self.span is None:
-            body = tabulation.whole(content.tables[self.table or 0])
-        else:
-            body = content.text[self.span.start : self.span.end].replace("\xa0", " ").strip()
-        return f"{self.heading}\n{body}".lstrip()
+        body = self.piece
+        if self.span:
+            body = content.text[self.span.start : self.span.end].replace("\xa0", " ")
+        elif self.table is not None and self.row is None:
+            body = tabulation.whole(content.tables[self.table])
+        return f"{self.heading}\n{body.strip()}".strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +60,14 @@ class Leaf:
 def stands_alone(content: Content, table: Table) -> bool:
     """Whether a table is selected from row by row, rather than being one of a document's passages."""
     only = len(content.tables) == 1 and not content.text
-    return only or (not content.pages and tabulation.cell_count(table) > _LONG_TABLE_CELLS)
+    long = not content.pages and tabulation.cell_count(table) > _LONG_TABLE_CELLS
+    return (only or long) and not holds_articles(table)
+
+
+def holds_articles(table: Table) -> bool:
+    """Whether its rows are documents in their own right, as news stories and call transcripts are."""
+    sample = table.rows[table.body :: len(table.rows) // _SAMPLE_ROWS + 1] if table.extent is None else ()
+    return 5 * sum(any(type(cell) is str and len(cell) > _LENGTH for cell in row) for row in sample) > len(sample)
 
 
 def passages(content: Content) -> tuple[Passage, ...]:
@@ -77,11 +89,11 @@ def passages(content: Content) -> tuple[Passage, ...]:
             found.append(Passage(Span(titled, end), index, content.page_at(start), table.title if apart else ""))
         done = max(done, end)
     found += _prose(content, done, len(content.text), edges, headings)
-    found += [
-        Passage(None, index, heading=table.sheet or "")
-        for index, table in enumerate(content.tables)
-        if table.extent is None and not stands_alone(content, table)
-    ]
+    for index, table in enumerate(content.tables):
+        if holds_articles(table):
+            found += _articles(table, index)
+        elif table.extent is None and not stands_alone(content, table):
+            found.append(Passage(None, index, heading=table.sheet or ""))
     return tuple(found)
 
 
@@ -93,35 +105,54 @@ def leaves(content: Content) -> tuple[Leaf, ...]:
 
 def excerpts(source: Source, numbers: Iterable[int]) -> list[Excerpt]:
     """The passages with these numbers, in the document's order."""
-    every = source.content.derive(passages)
+    content = source.content
+    every = content.derive(passages)
     runs: list[Passage] = []
     for earlier, number in pairwise([-2, *sorted(numbers)]):
-        joined = _joined(runs[-1], every[number]) if earlier == number - 1 and not source.content.strings else None
-        runs[len(runs) - bool(joined) :] = [joined or every[number]]
-    return [Excerpt(source, run.text(source.content), run.span, run.table) for run in runs]
+        if earlier == number - 1 and (joined := _joined(runs[-1], every[number], content)):
+            runs[-1] = joined
+        else:
+            runs.append(every[number])
+    return [
+        Excerpt(source, run.text(content), run.span, run.table, None if run.row is None else (run.row,)) for run in runs
+    ]
 
 
 def numbers_within(source: Source, shown: Iterable[Excerpt]) -> set[int]:
     """The passages of a source that these excerpts show in full."""
-    own = [excerpt for excerpt in shown if excerpt.source is source and excerpt.rows is None]
-    spans, tables = [excerpt.span for excerpt in own if excerpt.span], {excerpt.table for excerpt in own} - {None}
-    return {
-        number
-        for number, passage in enumerate(source.content.derive(passages))
-        if passage.table in tables
-        or (passage.span and any(span.start <= passage.span.start and passage.span.end <= span.end for span in spans))
-    }
+    own = [excerpt for excerpt in shown if excerpt.source is source]
+    every = source.content.derive(passages)
+    return {number for number, passage in enumerate(every) if any(_shows(excerpt, passage) for excerpt in own)}
 
 
-def _joined(run: Passage, following: Passage) -> Passage | None:
-    if run.span is None or following.span is None or run.page != following.page:
+def _shows(excerpt: Excerpt, passage: Passage) -> bool:
+    if excerpt.span and passage.span:
+        return excerpt.span.start <= passage.span.start and passage.span.end <= excerpt.span.end
+    rows = None if passage.row is None else (passage.row,)
+    same = passage.table is not None and (excerpt.table, excerpt.rows) == (passage.table, rows)
+    return same and passage.piece.strip() in excerpt.text
+
+
+def _joined(run: Passage, following: Passage, content: Content) -> Passage | None:
+    if run.row is not None and (run.table, run.row) == (following.table, following.row):
+        piece = run.piece + following.piece
+        return replace(run, piece=piece) if len(piece) <= _EXCERPT_LENGTH else None
+    if run.span is None or following.span is None or run.page != following.page or content.strings:
         return None
-    tabular = run.table is not None or following.table is not None
-    if not run.page and (tabular or following.span.end - run.span.start > _EXCERPT_LENGTH):
-        return None
-    if not run.page and following.span.start - run.span.end > _LENGTH:
-        return None
-    return replace(run, span=Span(run.span.start, following.span.end), table=None)
+    span = Span(run.span.start, following.span.end)
+    prose = run.table is None and following.table is None and span.end - span.start <= _EXCERPT_LENGTH
+    return replace(run, span=span, table=None) if run.page or prose else None
+
+
+def _articles(table: Table, index: int) -> Iterator[Passage]:
+    names = tabulation.column_names(table)
+    for row in range(table.body, len(table.rows)):
+        cells = [(name, text) for name, cell in zip(names, table.rows[row], strict=True) if (text := cell_text(cell))]
+        facts = "; ".join(f"{name}: {text}" for name, text in cells if len(text) <= _SHORT_CELL)
+        heading = f"{table.title}\n{facts}".strip()
+        text = "\n".join(f"{name}: {text}" for name, text in cells if len(text) > _SHORT_CELL)
+        pieces = [text[span.start : span.end] for span in _cut(text, 0, len(text))] or [""] * bool(facts)
+        yield from (Passage(None, index, heading=heading, row=row, piece=piece) for piece in pieces)
 
 
 def _headings(content: Content) -> list[tuple[int, str]]:

@@ -4,13 +4,14 @@ Search and Polars are imported only once something does not fit.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
+from math import inf
 
 from gateway.domain.source import Excerpt, Source
 from gateway.sources import tabulation
-from gateway.sources.passages import excerpts, passages, stands_alone
+from gateway.sources.passages import excerpts, holds_articles, passages, stands_alone
 from gateway.sources.tokens import overhead, tokens
 
 __all__ = ["Selection", "select", "tokens"]
@@ -47,33 +48,35 @@ class _Part:
 
 def select(query: str, sources: Sequence[Source], budget_tokens: int) -> Selection:
     parts = [part for source in sources for part in _parts(source)]
-    shown = {part: whole for part in parts if (whole := _whole(part, budget_tokens))}
-    costs = {part: _cost(whole) for part, whole in shown.items()}
-    cut: list[_Part] = []
-    if len(shown) < len(parts) or sum(costs.values()) > budget_tokens:
-        weights = _weights(query, parts)
-        left, weight_left = budget_tokens, sum(weights.values())
-        for part in sorted(parts, key=lambda part: (costs.get(part, float("inf")) / weights[part], -weights[part])):
-            if costs.get(part, float("inf")) <= left * weights[part] / weight_left:
-                left, weight_left = left - costs[part], weight_left - weights[part]
-            else:
-                cut.append(part)
-        # Tables go first among equals, since a document can use whatever they leave.
-        for part in sorted(cut, key=lambda part: (-weights[part], part.table is None)):
-            share = min(left, max(_SMALLEST_SHARE, round(left * weights[part] / weight_left)))
-            if costs.get(part, float("inf")) <= share:
-                cut.remove(part)
-            else:
-                shown[part] = _best_of(query, part, share)
-            left, weight_left = left - _cost(shown[part]), weight_left - weights[part]
+    wholes = {part: _whole(part, budget_tokens) for part in parts}
+    costs = {part: _cost(whole) if whole else inf for part, whole in wholes.items()}
+    cuts = _cuts(query, costs, budget_tokens) if sum(costs.values()) > budget_tokens else {}
     partial: dict[Source, dict[_Part, list[Excerpt]]] = {}
-    for part in filter(set(cut).__contains__, parts):
-        partial.setdefault(part.source, {})[part] = shown[part]
+    for part in filter(cuts.__contains__, parts):
+        partial.setdefault(part.source, {})[part] = cuts[part]
     return Selection(
-        tuple(chain.from_iterable(shown[part] for part in parts)),
+        tuple(chain.from_iterable((wholes | cuts).values())),
         tuple(_omission(source, portions) for source, portions in partial.items()),
         tuple(partial),
     )
+
+
+def _cuts(query: str, costs: Mapping[_Part, float], budget_tokens: int) -> dict[_Part, list[Excerpt]]:
+    """What is shown of each part that cannot be whole. What one part leaves of its share goes to the others."""
+    waiting = _weights(query, list(costs))
+    left, weight_left = float(budget_tokens), sum(waiting.values())
+    for part in sorted(waiting, key=lambda part: costs[part] / waiting[part]):
+        small = costs[part] <= min(_SMALLEST_SHARE, left - budget_tokens / 2)
+        if small or costs[part] <= left * waiting[part] / weight_left:
+            left, weight_left = left - costs[part], weight_left - waiting.pop(part)
+    cuts = {}
+    # Tables go first among equals, since a document can use whatever they leave.
+    for part in sorted(waiting, key=lambda part: (-waiting[part], part.table is None)):
+        share = int(min(left, max(_SMALLEST_SHARE, left * waiting[part] / weight_left)))
+        if costs[part] > share:
+            cuts[part] = _best_of(query, part, share)
+        left, weight_left = left - (_cost(cuts[part]) if part in cuts else costs[part]), weight_left - waiting[part]
+    return cuts
 
 
 def _parts(source: Source) -> list[_Part]:
@@ -87,7 +90,7 @@ def _whole(part: _Part, budget_tokens: int) -> list[Excerpt]:
     content = part.source.content
     if part.table is None:
         every = content.derive(passages)
-        length = sum(passage.span.end - passage.span.start for passage in every if passage.span)
+        length = sum(each.span.end - each.span.start if each.span else len(each.piece) for each in every)
         return excerpts(part.source, range(len(every))) if length <= budget_tokens * _MOST_CHARACTERS_A_TOKEN else []
     table = content.tables[part.table]
     if tabulation.cell_count(table) > budget_tokens:
@@ -139,7 +142,8 @@ def _best_of(query: str, part: _Part, share: int) -> list[Excerpt]:
         every = source.content.derive(passages)
         groups = [hit.numbers for hit in hits(query, source.content, share)]
         groups += [[number] for number in range(len(every))]
-        table = every[groups[0][0]].table
+        best = every[groups[0][0]]
+        table = best.table if best.row is None else None
         chosen = fitting(((source, group) for group in groups), share).get(source, set())
         # Where the best passage is a table that is larger than the whole share, its best rows are shown instead.
         if table is None or len(groups[0]) > 1 or groups[0][0] in chosen:
@@ -165,8 +169,7 @@ def _portion(part: _Part, shown: Sequence[Excerpt]) -> str:
     content = part.source.content
     if not shown:
         return "none of the text" if part.table is None else "none of the rows"
-    if (rows := shown[0].rows) is not None:
-        table = content.tables[shown[0].table or 0]
+    if (rows := shown[0].rows) is not None and not holds_articles(table := content.tables[shown[0].table or 0]):
         which = " of one table" if part.table is None else ""
         which += "" if tabulation.line(tabulation.column_names(table)) in shown[0].text else ", in some columns only"
         return f"a description of the columns and {len(rows):,} of the {len(table.rows) - table.body:,} rows{which}"

@@ -60,7 +60,7 @@ def numbers(texts: pl.Series, *, decimal_comma: bool = False) -> pl.Series:
     if not decimal_comma and plain.null_count() == texts.null_count():
         return plain.set(~plain.is_finite().fill_null(True), None)
     group, point = (r"\.", ",") if decimal_comma else (",", r"\.")
-    bare = texts.str.replace_all(rf"{_UNIT}|[\s'’]", "").str.replace_all("[−–]", "-").str.to_lowercase()
+    bare = texts.str.replace_all(rf"{_UNIT}|[\s'’*]", "").str.replace_all("[−–]", "-").str.to_lowercase()
     digits = rf"(?:\d{{1,3}}(?:{group}\d{{2,3}})*{group}\d{{3}}|\d*)(?:{point}\d*)?(?:e[+-]?\d+)?"
     parts = bare.str.extract_groups(rf"^(?<sign>[-+(]?)(?<digits>{digits})(?<scale>[a-z]*)(?<end>[-)]?)$")
     size = pl.col("digits").str.replace_all(group, "").str.replace(point, ".").cast(pl.Float64, strict=False)

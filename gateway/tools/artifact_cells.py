@@ -32,7 +32,7 @@ def artifact(target: NamedTable, arguments: Arguments) -> Artifact:
     if kind != "table":
         _check_chart(kind, labels, cells)
     origin = target.source.origin
-    steps = [origin.description] * (origin.kind == "query") + rows.words
+    steps = [origin.description] * (origin.kind == "query") + rows.words + list(rows.caveats.values())
     title = target.name if kind == "table" else f"{', '.join(labels[1:])} by {labels[0]}"
     description = "; ".join([f"From {target.name}", *filter(None, [shorten(target.table.title, 200)]), *steps]) + "."
     return Artifact(kind, shorten(title, 100), description, tuple(labels), tuple(map(tuple, cells)), target.source)

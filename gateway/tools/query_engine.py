@@ -53,7 +53,7 @@ def run_query(target: NamedTable, arguments: Arguments, limit: int) -> Outcome:
     return Outcome(
         tuple(output.label for output in outputs),
         tuple(tuple(output.value(row) for output in outputs) for row in kept.iter_rows(named=True)),
-        "; ".join(words) or "all rows",
+        "; ".join([*words, *rows.caveats.values()]) or "all rows",
         data.height,
         tuple(kept["previous row"]) if rows.change and not grouped else (),
     )

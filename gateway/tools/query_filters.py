@@ -4,6 +4,7 @@ Text that the model typed reaches the words only if the table has it too.
 """
 
 import operator
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -65,7 +66,7 @@ def _date(frame: Frame, column: Column, op: str, value: Any) -> tuple[pl.Expr, s
 def _text(frame: Frame, column: Column, op: str, value: Any) -> tuple[pl.Expr, str]:
     if op in _COMPARISONS:
         raise ToolError(f"{column.name} holds text, which can be compared with =, != and contains.")
-    text, lowered = cell_text(value).strip().lower(), column.value.str.to_lowercase()
+    text, lowered = unicodedata.normalize("NFKC", cell_text(value)).strip().lower(), column.value.str.to_lowercase()
     near = lowered.str.contains(text, literal=True)
     holds = near if op == "contains" else lowered == text
     if found := _values(frame, column, holds):

@@ -24,6 +24,7 @@ class Rows:
         self.frame = frame
         self.data = frame.data
         self.words: list[str] = []
+        self.caveats: dict[Column, str] = {}
         # The column that the query adds, and the one whose change it is.
         self.change: Column | None = None
         self.changing: Column | None = None
@@ -39,17 +40,10 @@ class Rows:
             self.words.append("rows where " + " and ".join(each.words for each in self.conditions))
 
     def column(self, name: str) -> Column:
-        columns = [*self.frame.columns, *filter(None, [self.change])]
-        if self.change and column_key(name) in ("change", column_key(self.change.name)):
-            return self.change
-        for found in (
-            [column for column in columns if column.name == name],
-            [column for column in columns if column_key(column.name) == column_key(name)],
-            [column for column in columns if column_key(column.name.partition("(")[0]) == column_key(name)],
-        ):
-            if len(found) == 1:
-                return found[0]
-        raise unknown_column(name, (column.name for column in columns))
+        column = self._find(name)
+        if column is not self.change and (count := self.frame.data.filter(column.unread, ~pl.col("total")).height):
+            self.caveats[column] = f"{count:,} of the cells in {column.name} could not be read as {column.kind}s"
+        return column
 
     def numeric(self, name: str) -> Column:
         column = self.column(name)
@@ -80,6 +74,19 @@ class Rows:
             return row.get(column.unit_key) or ""
         unit = "%" if self._percent else self.unit(self.changing, row)
         return "pp" if unit == "%" and not self._percent else unit
+
+    def _find(self, name: str) -> Column:
+        columns = [*self.frame.columns, *filter(None, [self.change])]
+        if self.change and column_key(name) in ("change", column_key(self.change.name)):
+            return self.change
+        for found in (
+            [column for column in columns if column.name == name],
+            [column for column in columns if column_key(column.name) == column_key(name)],
+            [column for column in columns if column_key(column.name.partition("(")[0]) == column_key(name)],
+        ):
+            if len(found) == 1:
+                return found[0]
+        raise unknown_column(name, (column.name for column in columns))
 
     def _add_change(self, change: Arguments) -> None:
         frame, column = self.frame, self.numeric(change["column"])

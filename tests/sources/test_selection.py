@@ -180,3 +180,13 @@ async def test_a_very_wide_table_shows_the_columns_that_are_asked_about():
     assert "|week 250" in shown(selection)
     assert f"|{39 * 250}" in shown(selection)
     assert selection.omissions[0].endswith("in some columns only.")
+
+
+async def test_a_transcript_in_one_cell_is_searched_like_a_document():
+    call = f"{FILLER * 300} We will open a plant in Gdansk. {FILLER * 300}"
+    records = [{"quarter": "Q1", "content": FILLER * 600}, {"quarter": "Q2", "content": call}]
+    selection = select("Any new plant?", [await read(records)], 400)
+    [excerpt] = [each for each in selection.excerpts if "a plant in Gdansk" in each.text]
+    assert (excerpt.table, excerpt.rows) == (0, (1,))
+    assert excerpt.text.startswith("quarter: Q2\n")
+    assert "the passages nearest to the question" in selection.omissions[0]

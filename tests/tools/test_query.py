@@ -72,6 +72,13 @@ async def test_a_sum_reads_cells_as_saved_and_leaves_out_the_total_row():
     assert await records(SALES, aggregate=[{"function": "count"}]) == [{"count of rows": 6}]
 
 
+async def test_cells_that_are_no_numbers_are_said_to_be_left_out():
+    data = [{"n": cell} for cell in ("１０", "2*", "3", "4", "5", "n/a", "about 7")]
+    claim = await traced(await read(data), "total n", aggregate=of("sum", "n"))
+    assert claim.working.endswith("= 24")
+    assert "1 of the cells in n could not be read as numbers" in claim.note
+
+
 async def test_a_subtotal_is_left_out_but_a_company_called_total_is_not():
     data = b"Name,Sales\nTotal SA,50\nShell,30\nTotal Europe,80\nExxon,40\n"
     assert await records(data, aggregate=of("sum", "Sales")) == [{"total Sales": 120}]
@@ -207,7 +214,7 @@ async def test_a_bad_query_tells_the_model_what_to_do(arguments, message):
 
 async def test_currencies_are_not_added_to_each_other():
     with pytest.raises(ToolError, match=r"mixes \$ and €"):
-        await records("Name,Price\nA,$5\nB,€7\n".encode(), aggregate=of("sum", "Price"))
+        await records([{"Price": "$5"}, {"Price": "€7"}], aggregate=of("sum", "Price"))
 
 
 async def test_dates_that_read_two_ways_are_not_filtered():
