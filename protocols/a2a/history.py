@@ -15,7 +15,7 @@ from protocols.a2a.dialects import Dialect, upload_id
 from protocols.a2a.request import CHECK_COMMAND, file_material
 
 _ROLES_IN_1_0 = {Role.user: "ROLE_USER", Role.agent: "ROLE_AGENT"}
-_ADDITIONS = re.compile(rf" ?⚠ \([a-z ]+\)|\n*\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*\n.*", re.DOTALL)
+_ADDITIONS = re.compile(rf" ?⚠ \([a-z ]+\)|\n{{0,2}}\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*\n.*", re.DOTALL)
 
 
 def _spelt(*paths: str) -> Any:

@@ -6,6 +6,9 @@ text: no link in it, no bracket, emphasis or code span that is only half in it, 
 
 import re
 
+# Pairing marks takes quadratic time at worst, so of a longer claim only the end is highlighted.
+LONGEST = 2000
+
 _SPECIAL = re.compile(r"[\[\]*_~`\\<]")
 _LITERAL = re.compile(r"\\[^\w\s]|\\_|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
 _LINK = re.compile(r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]\((?:[^()]|\([^()]*\))*\)|<[A-Za-z][^\s<>]*[:@][^\s<>]*>")
@@ -18,7 +21,7 @@ _HAZARD = re.compile(r"\0+|[\[\]*_`]+|~~+|\\$")
 
 def citable_range(text: str, before: str) -> tuple[int, int]:
     """The longest safe stretch of a claim, given the character before it. Failing that, the empty one at its end."""
-    start, end = 0, len(text)
+    start, end = max(len(text) - LONGEST, 0), len(text)
     while start < end:
         if (text[start - 1] if start else before) in ("!", "\\") or text[start].isspace():
             start += 1

@@ -100,7 +100,7 @@ def read_ask(params: MessageSendParams, caller: Caller) -> Ask:
 
 
 def distinctly_named(materials: Sequence[Material]) -> tuple[Material, ...]:
-    """The first of a name keeps it. The next is "name (2)" or "name (earlier)", in the report and in citations alike."""
+    """The first of a name keeps it. The next is "name (2)" or "name (earlier)", in reports and citations alike."""
     named: dict[str, Material] = {}
     for material in materials:
         renamed, origin = material, material.origin

@@ -65,7 +65,7 @@ async def test_a_connector_elsewhere_must_pass_the_fetch_rules_and_never_sees_th
 
 
 async def test_a_callers_command_is_never_run(with_connector, model, tmp_path):
-    async with connect(await with_connector("http://127.0.0.1:1"), KEY) as agent:
+    async with connect(await with_connector(model.url), KEY) as agent:
         answer = await agent.ask(QUESTION, metadata=offer(type="stdio", command="touch", args=[f"{tmp_path}/ran"]))
     assert answer.state == "completed"
     assert "The connector Ledger cannot be used: transport.type" in answer.text

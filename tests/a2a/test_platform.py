@@ -145,8 +145,8 @@ async def test_neither_a_key_nor_another_base_url_redirects_a_credential(gateway
     assert {authorization for _, _, authorization in platform.requests} == {f"Bearer {chat.token}"}
 
 
-async def test_no_credential_is_stored_or_returned(agent, chat, tmp_path):
-    signed = {"kind": "file", "file": {"uri": "http://127.0.0.1:1/a.csv?signature=a-signature"}}
+async def test_no_credential_is_stored_or_returned(agent, platform, chat, tmp_path):
+    signed = {"kind": "file", "file": {"uri": f"{platform.url}/a.csv?signature=a-signature"}}
     task = await agent.send(QUESTION, REVENUE, signed, contextId=chat.id, metadata=chat.metadata())
 
     kept = b"".join(file.read_bytes() for file in tmp_path.glob("gateway.db*")) + task.model_dump_json().encode()

@@ -31,6 +31,12 @@ def test_the_range_leaves_out_what_the_renderer_cannot_take(before, claim, highl
     assert claim[start:end] == (claim if highlighted is None else highlighted)
 
 
+def test_a_very_long_claim_is_highlighted_at_its_end():
+    claim = "[" * 100_000 + "]" * 100_000 + " Revenue rose."
+    start, end = citable_range(claim, " ")
+    assert claim[start:end] == "Revenue rose."
+
+
 WORDS = st.sampled_from(
     [
         *("revenue", "rose", "$4.5", "6%", "net_income", "(a)", "up!", "*", "[1]", "[", "]", "\\*", "<", "~5"),
