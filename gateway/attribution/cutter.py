@@ -184,7 +184,7 @@ class Cutter:
         line = said.rpartition("\n")[2]
         if self._kind == "sentence" and said.strip():
             if "|" in line and (dashes := window.match(_UNDER_HEADER, at)):
-                self._end(at - len(line))
+                self._end(self._start if line == said else at)
                 cells = _PIPE.split(line.strip().removeprefix("|").removesuffix("|"))
                 self._outline.header = tuple(inline.plain(cell.strip()) for cell in cells)
                 self._take_hints(dashes.end())
@@ -201,7 +201,7 @@ class Cutter:
         following = self._window.match(_LINE, at + 1)
         if not following or not following["first"] or following["quote"] or following["item"]:
             return False
-        if inline.in_math(said):
+        if inline.in_math(said) and following["first"] != "|":
             return True
         hard_break = line.rstrip("\r").endswith(("  ", "\\"))
         return not hard_break and "|" not in line + following["first"] and is_wrapped(line.strip(), following["first"])

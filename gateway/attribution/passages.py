@@ -10,10 +10,15 @@ from itertools import pairwise
 
 from gateway.attribution.sentences import sentences
 from gateway.attribution.terms import terms
-from gateway.domain.content import Content, Table
+from gateway.domain.claim import Evidence
+from gateway.domain.content import Content, Table, cell_text
+from gateway.domain.locator import CellAt
+from gateway.domain.source import Source
 
 # A term that is in more passages than this finds none by itself, which bounds the cost of a search.
 _COMMON = 600
+_OFTEN = 5
+_LONGEST_LABEL = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +43,11 @@ class Passages:
 
     def count(self, term: str) -> int:
         return len(self._holders.get(term, ()))
+
+    def is_subject(self, term: str) -> bool:
+        """Whether the content is about `term`: it opens with it, or keeps coming back to it."""
+        holders = self._holders.get(term, ())
+        return bool(holders) and self.all[holders[0]].table is None and (holders[0] == 0 or len(holders) >= _OFTEN)
 
     def weight(self, term: str) -> float:
         """From 1 for a term that is in one passage or none, down towards 0 for one that is in all."""
@@ -75,7 +85,7 @@ def _rows(content: Content) -> Iterator[Passage]:
         for row in range(table.body, len(table.rows)) if table.extent is None else ():
             if (cells := tuple(worded_cells(table, row))) and cells not in seen:
                 seen.add(cells)
-                words = " ".join(f"{column_label(table, column)} {cell}" for column, cell in cells)
+                words = " ".join(f"{_column_label(table, column)} {cell}" for column, cell in cells)
                 yield Passage(row, row + 1, frozenset(terms(words)), index)
 
 
@@ -85,5 +95,29 @@ def worded_cells(table: Table, row: int) -> Iterator[tuple[int, str]]:
             yield column, cell
 
 
-def column_label(table: Table, column: int) -> str:
+def _column_label(table: Table, column: int) -> str:
     return table.labels[column] if column < len(table.labels) else ""
+
+
+def cell_evidence(source: Source, row: Passage, column: int) -> Evidence:
+    assert row.table is not None
+    table = source.content.tables[row.table]
+    cells = table.rows[row.start]
+    name = next((cell for at, cell in worded_cells(table, row.start) if at != column), "")
+    return Evidence(
+        source,
+        source.content.locate_cell(row.table, row.start, column),
+        cell_text(cells[column]),
+        row_label=name[:_LONGEST_LABEL],
+        column_label=_column_label(table, column),
+        cell=CellAt(row.table, row.start, column),
+    )
+
+
+def span_evidence(source: Source, start: int, end: int) -> Iterator[Evidence]:
+    """A stretch of text as evidence: one piece for each page that it is on."""
+    content = source.content
+    turns = content.pages[content.page_at(start) : content.page_at(end - 1)]
+    for first, last in pairwise((start, *turns, end)):
+        if quote := content.text[first:last].rstrip():
+            yield Evidence(source, content.locate_span(first, first + len(quote)), quote)

@@ -1,14 +1,36 @@
-"""Whether the sources say what a claim says in words."""
+"""Whether the sources say what a claim says in words.
 
-from collections.abc import Sequence
+Passages support a claim if they hold most of its words, the source has every name and date in it, and nothing has
+been changed on the way. This compares words: it takes a free paraphrase for `partial`, and draws no inference.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gateway.attribution.passages import Passages
+from gateway.attribution.assertion import asserts, causes, further_clauses, unframed
+from gateway.attribution.changes import Kind, Word, is_changed, read
+from gateway.attribution.cover import Cover, cover
+from gateway.attribution.passages import Passage, Passages, cell_evidence, span_evidence, worded_cells
+from gateway.attribution.quotations import labels, quotations, trace, wording
 from gateway.attribution.statement import Statement
 from gateway.attribution.terms import terms
 from gateway.domain.claim import Evidence, Fault, Verdict
 from gateway.domain.content import Content
+from gateway.domain.locator import OnPage, Span
 from gateway.domain.source import Source
+
+__all__ = ["Support", "asserts", "beyond_figures", "prepare", "support"]
+
+# The share of a claim's weight that passages must hold to support it, and to bear on it.
+_SUPPORTS, _BEARS = 0.72, 0.15
+# The share of its ordinary words that they must hold too, or the right names would carry any statement.
+_SAYS = 0.2
+# So many words in a row that are nowhere in the source are no paraphrase.
+_FOREIGN = 3
+# Words that say so much that the passage must have them.
+_ABSOLUTES = frozenset(terms("highest lowest largest smallest biggest best worst only always entirely solely"))
+# Words that only tie a row's name to its cells.
+_ROW_WORDS = frozenset(terms("company business stock holding list classified belongs operates based located falls"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,23 +42,152 @@ class Support:
 
 def prepare(content: Content) -> None:
     content.derive(Passages)
+    content.derive(wording)
 
 
-def asserts(statement: Statement) -> bool:
-    return len(terms(statement.plain)) > 1 and not statement.plain.endswith(("?", ":"))
+def support(statement: Statement, sources: Sequence[Source], question: str = "") -> Support:
+    """The verdict on a claim without figures."""
+    quoted = _quoted(statement.plain, sources, question)
+    if quoted.faults:
+        return quoted
+    text = unframed(statement.plain)
+    if statement.kind == "cell":
+        text = f"{statement.row[0]}: {text}" if statement.row else text
+    found = _together(quoted, _passages(text, statement, sources, question, quoted.evidence))
+    if found.verdict is Verdict.SUPPORTED and not all(_links(found.evidence, *pair) for pair in causes(text)):
+        return Support(Verdict.PARTIAL, found.evidence)
+    return found
 
 
-def support(statement: Statement, sources: Sequence[Source]) -> Support:
-    wanted = set(terms(statement.plain))
-    for source in sources:
-        content = source.content
-        passages = content.derive(Passages)
-        for best in (passages.all[index] for index in passages.search(wanted, 1)):
-            if best.table is None and len(wanted & best.terms) * 2 >= len(wanted):
-                place = Evidence(source, content.locate_span(best.start, best.end), content.text[best.start : best.end])
-                return Support(Verdict.SUPPORTED if wanted <= best.terms else Verdict.PARTIAL, (place,))
+def beyond_figures(
+    statement: Statement, sources: Sequence[Source], evidence: Sequence[Evidence], question: str = ""
+) -> Support:
+    """The verdict on the rest of a claim whose figures stand on `evidence`, with any further evidence."""
+    found = [_quoted(statement.plain, sources, question)]
+    if found[0].faults or statement.kind != "sentence":
+        return found[0]
+    text = unframed(statement.plain)
+    known = " ".join((question, *(f"{each.row_label} {each.column_label}" for each in evidence)))
+    if evidence and all(each.cell is None and isinstance(each.locator, Span) for each in evidence):
+        found.append(_passages(text, statement, [evidence[0].source], question, evidence, figures=True))
+    found += [_passages(clause, statement, sources, question, ()) for clause in further_clauses(text, known)]
+    for cause, effect in causes(text):
+        given = _passages(cause, statement, sources, question, (), about=effect)
+        found.append(given if _links(given.evidence, cause, effect) else Support(Verdict.PARTIAL))
+    whole = _together(*found)
+    verdict = Verdict.PARTIAL if whole.verdict is Verdict.UNSUPPORTED else whole.verdict
+    return Support(verdict, tuple(each for each in whole.evidence if each not in evidence))
+
+
+def _together(*parts: Support) -> Support:
+    pieces = list(dict.fromkeys(each for part in parts for each in part.evidence))
+    evidence = tuple(each for each in pieces if not any(_lies_within(each, other) for other in pieces))
+    if all(part.verdict is Verdict.SUPPORTED for part in parts):
+        return Support(Verdict.SUPPORTED, evidence)
+    return Support(Verdict.PARTIAL if evidence else Verdict.UNSUPPORTED, evidence)
+
+
+def _lies_within(inner: Evidence, outer: Evidence) -> bool:
+    one, other = inner.locator, outer.locator
+    if inner is outer or inner.source is not outer.source:
+        return False
+    if isinstance(one, Span | OnPage) and isinstance(other, Span | OnPage):
+        return other.start <= one.start and one.end <= other.end
+    return one == other and inner.quote in outer.quote
+
+
+def _links(evidence: Sequence[Evidence], cause: str, effect: str) -> bool:
+    """Whether the passage that has most of `cause` speaks of `effect` too, or refers back to it."""
+    wanted = set(terms(cause))
+    quote = max((each.quote for each in evidence), key=lambda quote: len(wanted.intersection(terms(quote))), default="")
+    return quote.startswith(("This", "That", "These", "It ")) or not set(terms(effect)).isdisjoint(terms(quote))
+
+
+def _quoted(text: str, sources: Sequence[Source], question: str) -> Support:
+    evidence: list[Evidence] = []
+    faults = []
+    for quotation in quotations(text):
+        if (places := trace(quotation, sources)) is not None:
+            evidence += places
+        elif quotation.casefold().strip(".,") not in question.casefold():
+            faults.append(Fault(f"“{quotation}”"))
+    return Support(Verdict.UNSUPPORTED, (), tuple(faults)) if faults else Support(Verdict.SUPPORTED, tuple(evidence))
+
+
+def _passages(
+    text: str,
+    statement: Statement,
+    sources: Sequence[Source],
+    question: str,
+    given: Sequence[Evidence],
+    *,
+    figures: bool = False,
+    about: str = "",
+) -> Support:
+    """What the best source's passages make of `text`, starting from the sentences that `given` lies in."""
+    words = read(text)
+    if not words or not sources:
+        return Support(Verdict.UNSUPPORTED)
+    context = set(terms(" ".join((question, about, *statement.headings, *statement.lead_ins, *statement.header))))
+    pointed = {excerpt.source for excerpt in statement.pointed}
+    covers = [cover(source, words, context, statement.pointed, _sentences_of(given, source)) for source in sources]
+    covers = sorted(
+        (each for each in covers if each.passages), key=lambda each: (-each.share(), each.source not in pointed)
+    )
+    for each in covers[:3]:
+        if _supports(each, text, words, figures):
+            return Support(Verdict.SUPPORTED, tuple(_evidence(each)))
+    if covers and covers[0].share() >= _BEARS and len(covers[0].found) > 1:
+        return Support(Verdict.PARTIAL, tuple(_evidence(covers[0])))
     return Support(Verdict.UNSUPPORTED)
 
 
-def beyond_figures(statement: Statement, sources: Sequence[Source], evidence: Sequence[Evidence]) -> Support:
-    return Support(Verdict.SUPPORTED)
+def _sentences_of(evidence: Sequence[Evidence], source: Source) -> list[int]:
+    index = source.content.derive(Passages)
+    return [
+        at
+        for each in evidence
+        if each.source is source and isinstance(each.locator, Span | OnPage)
+        for at in range(index.at(each.locator.start), index.at(each.locator.end - 1) + 1)
+    ]
+
+
+def _supports(found: Cover, text: str, words: list[Word], figures: bool) -> bool:
+    content, index = found.source.content, found.source.content.derive(Passages)
+    named = set(terms(labels(found.source)))
+    exact = {word.term for word in words if word.kind is not Kind.WORD and not (figures and word.kind is Kind.NUMBER)}
+    if any(not index.count(term) for term in exact - named) or _ABSOLUTES & (found.weights.keys() - found.found):
+        return False
+    if any(passage.table is not None for passage in found.passages):
+        return _rows_support(found, words, named)
+    if "-" * _FOREIGN in "".join("+" if index.count(word.term) else "-" for word in words) and not figures:
+        return False
+    subjects = found.subjects | (named & exact)
+    if figures:
+        subjects |= {word.term for word in words if word.kind is Kind.NUMBER}
+    ordinary = found.weights.keys() - exact - subjects
+    if found.share(subjects) < _SUPPORTS or len(ordinary & found.found) < _SAYS * len(ordinary):
+        return False
+    return not is_changed(text, [content.text[passage.start : passage.end] for passage in found.passages])
+
+
+def _rows_support(found: Cover, words: list[Word], named: set[str]) -> bool:
+    """Rows must hold every word, and each in the same columns: one row's name does not go with another's cell."""
+    columns = {(passage.table, *_columns(found, passage)) for passage in found.passages}
+    missing = found.weights.keys() - found.found - named - _ROW_WORDS
+    return len(columns) == 1 and not missing and not any(word.denied for word in words)
+
+
+def _columns(found: Cover, row: Passage) -> list[int]:
+    if row.table is None:
+        return []
+    cells = worded_cells(found.source.content.tables[row.table], row.start)
+    return [column for column, cell in cells if not found.found.isdisjoint(terms(cell))]
+
+
+def _evidence(found: Cover) -> Iterator[Evidence]:
+    for passage in sorted(found.passages, key=lambda passage: passage.start):
+        if passage.table is None:
+            yield from span_evidence(found.source, passage.start, passage.end)
+        else:
+            yield from (cell_evidence(found.source, passage, column) for column in _columns(found, passage))

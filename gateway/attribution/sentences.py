@@ -46,6 +46,7 @@ _LINE_START = re.compile(r"[ \t\r]*(?:(?P<marker>[-*+•▪●◦·]\s|#{1,6}\s|
 _MARKER = re.compile(r"\s*(?:(?:[-*+•▪●◦·]|#{1,6}|>|\d{1,2}[.)])\s+)*")
 # A wrapped line is at least this long, and no page is wider than the second.
 _FULL_LINE, _WIDEST_LINE = 55, 220
+_FULL_LINE_END = re.compile(rf"^[^\n]{{{_FULL_LINE},}}(\S)", re.MULTILINE)
 _LONGEST = 1200
 
 
@@ -99,34 +100,35 @@ def is_wrapped(line: str, following: str) -> bool:
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:
     """The sentences of a source, without list and heading markers. A line that is not wrapped counts as one."""
-    window, start = Window(text, closed=True), 0
+    start = 0
+    endings = _FULL_LINE_END.findall(text)
+    hard_wrapped = 2 * sum(ending not in STOPS + '"”' for ending in endings) >= len(endings)
     for candidate in _CANDIDATE.finditer(text):
         at = candidate.start()
         if at < start:
             continue
         if candidate[0] in "\n\f":
-            end = None if at - start < _LONGEST and _goes_on(text, start, at) else at
+            end = None if at - start < _LONGEST and _goes_on(text, start, at, hard_wrapped) else at
         else:
-            end = (
-                None if _MARKER.fullmatch(text[start : at + 2] if at - start < 12 else "x") else _source_end(window, at)
-            )
+            is_list_number = at - start < 12 and _MARKER.fullmatch(text, start, at + 2)
+            end = None if is_list_number else _source_end(text, at)
         if end is not None:
             yield from _pieces(text, start, end)
             start = end
     yield from _pieces(text, start, len(text))
 
 
-def _source_end(window: Window, at: int) -> int | None:
+def _source_end(text: str, at: int) -> int | None:
     """A stop at the end of a wrapped line is read as if the next line followed it."""
     near = max(at - 13, 0)
-    around = window.text[near : at + 40]
+    around = text[near : at + 40]
     if "\n\n" not in around[at - near : at - near + 5]:
         around = around.replace("\r", " ").replace("\n", " ")
     end = sentence_end(Window(around, closed=True), at - near)
     return None if end is None else near + end
 
 
-def _goes_on(text: str, start: int, newline: int) -> bool:
+def _goes_on(text: str, start: int, newline: int, hard_wrapped: bool) -> bool:
     following = _LINE_START.match(text, newline + 1)
     if text[newline] == "\f" or not following or not (first := following["first"]):
         return False
@@ -134,9 +136,11 @@ def _goes_on(text: str, start: int, newline: int) -> bool:
     line = text[line_start:newline].strip()
     if line.startswith(("#", "|")) or not text[start:newline].strip():
         return False
+    words = line.split()
+    if not hard_wrapped:
+        return first.islower() and len(words) > 3 and is_wrapped(line, first)
     if is_wrapped(line, first):
         return True
-    words = line.split()
     running = sum(word.isalpha() and word.islower() for word in words) * 2 > len(words)
     if running and _FULL_LINE <= len(line) <= _WIDEST_LINE and line[-1] != ":":
         return not (words[-1][-1] in "0123456789)%" and re.search(r"\d", words[-2]))

@@ -76,7 +76,12 @@ class Attributor:
         before = self._send(found.start)
         self._send(found.end)
         self._withheld += len(found.text)
-        return [*before, replace(claim, end=claim.start, withheld=True)]
+        # Nothing that the claim said goes with it, so no door can show it by mistake.
+        faults = tuple(replace(fault, stated="") for fault in claim.faults)
+        return [
+            *before,
+            replace(claim, end=claim.start, text="", working=None, note=None, faults=faults, withheld=True),
+        ]
 
     def _send(self, end: int) -> list[Output]:
         if (length := end - self._done) <= 0:

@@ -8,12 +8,13 @@ from functools import lru_cache
 import Stemmer
 
 # Scripts without spaces: Thai, Lao, Burmese, Khmer, kana and Han. Their terms are pairs of characters.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(
-    rf"[{_UNSPACED}]+|\d+(?:[.,]\d+)*(?:st|nd|rd|th|s)?|(?:[A-Z]\.){{2,}}"
-    rf"|(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963])+(?:[&'’][^\W\d_]+)?"
+    rf"[{UNSPACED}]+|\d+(?:[.,]\d+)*(?:st|nd|rd|th|s)?|[A-Z](?:\.[A-Z]\b)+"
+    rf"|(?:[^\W\d_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963])+(?:[&'’][^\W\d_]+)?"
 )
-_UNSPACED_START = re.compile(f"[{_UNSPACED}]")
+_UNSPACED_START = re.compile(f"[{UNSPACED}]")
+_PARTICLES = re.compile("[的了已]")
 
 _FUNCTION_WORDS = frozenset(
     """a an the of in on at to by for from with into onto as and or but so than then that this these those which who
@@ -21,9 +22,10 @@ _FUNCTION_WORDS = frozenset(
     was were be been being am has have had having do does did done will would shall there here also too very such
     both each other another some any itself himself herself themselves about over through during within upon via per
     however therefore thus moreover additionally furthermore meanwhile specifically overall indeed yes s
+    again well actually later currently eventually subsequently originally across along since instead
     der die das den dem des ein eine und ist im von mit zu le la les un une et est du de el los las y en""".split()
 )
-NEGATIONS = frozenset(
+_NEGATIONS = frozenset(
     "not no never neither nor none cannot without nobody nothing unable nicht kein keine keinen pas nunca".split()
 )
 MONTHS = "january february march april may june july august september october november december".split()
@@ -59,6 +61,27 @@ _ALIKE = """
     choose chose chosen select
     drive drove driven
     film movie
+    get got receive earn obtain
+    appoint hire
+    speak spoke spoken
+    go went gone
+    come came
+    run ran
+    see saw seen
+    know knew known
+    meet met
+    teach taught
+    fight fought
+    send sent
+    spend spent
+    child children
+    man men
+    woman women
+    nominate nominee
+    create establish
+    announce unveil reveal
+    big large
+    biggest largest
     1 one
     2 two
     3 three
@@ -83,6 +106,10 @@ _SAME = {_stem(word): _stem(line.split()[0]) for line in _ALIKE.strip().splitlin
 _SAME |= {month[:3]: _stem(month) for month in MONTHS} | {"sept": _stem("september")}
 
 
+def is_negation(word: str) -> bool:
+    return word.lower() in _NEGATIONS or word.endswith(("n't", "n’t"))
+
+
 def terms(text: str) -> list[str]:
     return [term for word in WORD.findall(text) for term in word_terms(word)]
 
@@ -91,6 +118,7 @@ def terms(text: str) -> list[str]:
 def word_terms(word: str) -> tuple[str, ...]:
     """No term for a function word, several for a run of an unspaced script, and otherwise one."""
     if _UNSPACED_START.match(word):
+        word = _PARTICLES.sub("", word) or word
         return tuple(word[at : at + 2] for at in range(max(len(word) - 1, 1)))
     if word[0].isdigit():
         return (word.rstrip("stndrh").replace(",", "").lstrip("0") or "0",)
@@ -99,7 +127,7 @@ def word_terms(word: str) -> tuple[str, ...]:
     folded = word.casefold().replace("’", "'").replace(".", "")
     if not folded.isascii():
         folded = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", folded))
-    if folded in NEGATIONS or folded.endswith("n't") or folded.removesuffix("'s") in _FUNCTION_WORDS:
+    if is_negation(folded) or folded.removesuffix("'s") in _FUNCTION_WORDS:
         return ()
     stem = _stem(folded)
     return (_SAME.get(stem, stem),)

@@ -65,5 +65,5 @@ def attribute(text, **options):
     for sent, event in whole.marks:
         if isinstance(event, Claim):
             assert sent == event.end
-            assert whole.text[event.start : event.end] == ("" if event.withheld else event.text)
+            assert whole.text[event.start : event.end] == event.text
     return whole

@@ -167,8 +167,8 @@ def test_text_is_sent_as_it_arrives(written, sent):
 @pytest.mark.parametrize("unit", [" ", "\n", "*", "`", "[", "[S1, ", "a", "| ", ". ", "<", "![", "[= 1 +", "-", "a\n"])
 @pytest.mark.parametrize("withhold", [False, True])
 def test_no_input_is_held_back_without_bound(unit, withhold):
-    text = "Start [x " + unit * (12_000 // len(unit))
-    assert len(stream([text], withhold=withhold).text) - len(stream([text], end=None, withhold=withhold).text) < 4000
+    text = "Start [x " + unit * (6000 // len(unit))
+    assert len(stream([text], withhold=withhold).text) - len(stream([text], end=None, withhold=withhold).text) < 3000
 
 
 @pytest.mark.parametrize("last", ["Costs were $41", "Costs were $41.", "Costs were $41 [S"])
@@ -187,6 +187,7 @@ def test_withholding_drops_a_claim_that_warns_and_keeps_later_offsets_right():
     assert marked(run) == "Sales rose.  Tax fell.\n\n| a | b |\n|-|-|\n|  | 5¶ |"
     assert [claim.withheld for claim in run.claims] == [False, True, False, True, False]
     assert (run.claims[1].start, run.claims[1].end) == (12, 12)
+    assert "999" not in repr(run.claims)
 
 
 def test_withholding_shows_nothing_of_a_claim_before_it_is_judged():

@@ -1,0 +1,110 @@
+"""Which statements assert something that a source could bear out, and which of their words do."""
+
+import re
+from collections.abc import Iterator
+
+from gateway.attribution.statement import Statement
+from gateway.attribution.terms import MONTHS, terms
+
+_SOURCES = (
+    r"(?:sources?|documents?|data|information|context|evidence|excerpts?|texts?|tables?|files?|filings?|widgets?"
+    r"|passages?|materials?|10-[KQ]|(?:annual )?report|transcript|notes?)"
+)
+_GIVEN = r"(?:(?:provided|given|available|attached|supplied|above|uploaded) )?"
+_NOT_A_CLAIM = re.compile(
+    "|".join(
+        (
+            # Greetings, offers and the writer's own doings.
+            r"^(?:sure(?: thing)?|certainly|of course|okay|ok|thanks|hi|hey)(?:[,.!]| there)",
+            r"^(?:hello|thanks for|thank you|sorry|(?:great|good) question"
+            r"|good (?:morning|afternoon|evening)|you(?:'re| are) welcome|(?:happy|glad) to|hope th\w+|please|feel free)\b",
+            r"^(?:(?:now|next|first|then|finally|so|unfortunately|however),? )?(?:I|I'\w+|let me|let's|let us)\b",
+            r"^(?:here(?:'s| is| are)|below (?:is|are)|if you|you (?:can|may|might|could|would|should))\b",
+            r"\b(?:let me know|we (?:first |will |would |can )?(?:need to|calculate|compute|plug)|as an AI)\b",
+            r"^(?:(?:now|next|first|then|finally),? )?(?:calculate|compute|divide|subtract|multiply|find|add) ",
+            # What the sources do not say.
+            rf"\b{_SOURCES}(?: \w+){{0,3}} (?:(?:do|does|did)(?: not|n't) (?:\w+ly )?(?:say|state|mention|specify|give|show|"
+            r"contain|include|provide|cover|disclose|indicate|address|list|explain|have|break|answer|discuss|report)"
+            r"|(?:say|give|contain|provide|make|ha(?:ve|s))s? (?:no|nothing)|(?:is|are) silent)\b",
+            r"\bno (?:\w+ )?(?:information|mention|data|details?) (?:\w+ )?(?:on|about|of|in|for|regarding|available)\b",
+            rf"\bnot (?:\w+ly )?(?:stated|mentioned|specified|given|provided|available|found|included|shown|covered)"
+            rf"(?:\.|$| (?:in|by|from) (?:the|these|this|your) {_GIVEN}{_SOURCES})",
+            rf"\b(?:(?:none of|nothing in) the {_GIVEN}{_SOURCES}|(?:cannot|can't) be (?:determined|answered|calculated))",
+            r"\b(?:not enough|insufficient) (?:information|data)\b|^(?:sources?|references?):",
+            # Formulas in words.
+            r"=|\b(?:is|are|be) (?:calculated|computed|defined) (?:as|by|using)\b|\b(?:divided|multiplied) by\b",
+        )
+    ),
+    re.IGNORECASE,
+)
+_FRAME = re.compile(
+    rf"^(?:(?:yes|no|in (?:summary|short|conclusion|addition)|note that)[,:]? |(?:based on|according to|as (?:stated|shown|noted) in)"
+    rf" [^,:]{{1,120}}[,:] |(?:the|this) {_GIVEN}{_SOURCES} (?:also )?(?:says?|states?|notes?|shows?|indicates?|mentions?)(?: that|[,:])? )+",
+    re.IGNORECASE,
+)
+_EMPTY_CELL = re.compile(r"n/?a|n/?m|none|unknown|tbd|not \w+", re.IGNORECASE)
+_VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|will|[a-z]+ed)\b")
+_LONGEST_LABEL = 4
+
+_CAUSE = re.compile(
+    r"\b(?:because(?: of)?|(?:due|owing|thanks) to|(?:driven|helped|caused|fuell?ed|boosted|hurt|lifted) "
+    r"(?:\w+ly )?by|as a result of|on the back of|reflecting|amid|on(?= (?:higher|lower|strong|weak|robust|soft)))\b",
+    re.IGNORECASE,
+)
+_JOINT = re.compile(r"[;—]|,? \b(?:and|but|while|whereas|although|as|which)\b| (?=after )")
+_ACTION = re.compile(r"\b(?:will|won|lost|left|bought|sold|said|took|began|after|plans|expects|[a-z]{3,}ed)\b")
+_AMOUNT = re.compile(r"(?<![\w.,-])(?!(?:19|20)\d\d\b)\d")
+_DAY = re.compile(rf"\b(?:{'|'.join(MONTHS)}) \d\d?\b", re.IGNORECASE)
+# Words in which an answer talks about its figures, and so adds nothing to them.
+_COMMENTARY = frozenset(
+    terms(
+        """rise fall change remain stay continue compare report state show list indicate mention provide give note find
+        calculate round derive express convert use base include end reach stand total represent figure amount value
+        number line item section statement sheet table year quarter month period fiscal prior previous last same higher
+        lower high low flat slightly significantly respectively approximately decimal place two million billion usd
+        percent percentage point average ratio margin rate consolidated balance income cash flow revenue cost expense
+        net tax operating adjust adjustment deduct subtract add consider mean suggest improve expand narrow widen q fy"""
+    )
+)
+
+
+def asserts(statement: Statement) -> bool:
+    """False for greetings, questions, formulas in words, "the sources do not say", bare lead-ins and labels."""
+    text = statement.plain.replace("’", "'")
+    if statement.kind == "cell":
+        return bool(statement.row and terms(text)) and not _EMPTY_CELL.fullmatch(text)
+    if statement.kind == "heading" or text.rstrip("\"”')").endswith(("?", "？", "؟", ":", "：")):
+        return False
+    if _NOT_A_CLAIM.search(unframed(text)):
+        return False
+    count = len(terms(unframed(text)))
+    if statement.in_list and statement.lead_ins:
+        return count > 0
+    is_sentence = text[-1:] in '.!。"”' or ": " in text or _VERB.search(text)
+    return count > (1 if is_sentence else _LONGEST_LABEL)
+
+
+def unframed(text: str) -> str:
+    """`text` without an opening such as "Based on the filing,"."""
+    return _FRAME.sub("", text)
+
+
+def causes(text: str) -> Iterator[tuple[str, str]]:
+    """Each cause that `text` gives without a figure, and what it is the cause of."""
+    effect, *given = _CAUSE.split(text)
+    if given and not effect.strip():
+        given[0], _, effect = given[0].partition(",")
+    return ((cause.strip(), effect) for cause in given if _adds(cause, _COMMENTARY, 1))
+
+
+def further_clauses(text: str, known: str) -> Iterator[str]:
+    """The clauses of a claim with figures that tell of something else. Words in `known` are nothing else."""
+    familiar = _COMMENTARY.union(terms(known))
+    clauses = _JOINT.split(_CAUSE.split(text)[0])
+    return (clause.strip() for clause in clauses if _ACTION.search(clause) and _adds(clause, familiar, 2))
+
+
+def _adds(clause: str, familiar: frozenset[str], least: int) -> bool:
+    words = [term for term in terms(clause) if not term.isdigit()]
+    new = [term for term in words if term not in familiar]
+    return len(new) >= least and 2 * len(new) >= len(words) and not _AMOUNT.search(_DAY.sub("", clause))
