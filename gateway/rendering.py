@@ -18,6 +18,7 @@ VERDICT_WORDS = {
 }
 CLOSING_TITLE = "Check before you rely on this"
 NOTES_TITLE = "About the sources"
+SHUT_DOWN = "The service was shut down before this answer was complete. Please ask again."
 
 
 def mark(claim: Claim) -> str:

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gateway.domain.question import ANONYMOUS, Caller
 from gateway.settings import Settings
+from protocols.a2a.identity import CONTAINER_HOST
 
 # Discovery, health and pages are read with these. An evidence page is guarded by its unguessable address.
 OPEN_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -65,13 +66,22 @@ class AccessMiddleware:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         caller = None
         if scheme.lower() == "bearer" and (token := token.strip()):
-            caller = self._callers.get(_digest(token)) or await self._identify(token, request.state.base_url)
+            caller = self._callers.get(_digest(token))
+            if caller is None and self._names_this_service(request):
+                caller = await self._identify(token, request.state.base_url)
         if caller is None:
             problem = "A valid key is needed, sent as the header Authorization: Bearer KEY."
             return JSONResponse({"error": problem}, 401, {"WWW-Authenticate": "Bearer"})
         request.state.caller = caller
         structlog.contextvars.bind_contextvars(caller=caller.id)
         return None
+
+    def _names_this_service(self, request: Request) -> bool:
+        """A token's audience is held to the base URL, so a Host header must not pass off another agent's as ours."""
+        host, port = request.scope.get("server") or ("", None)
+        named = request.url.hostname or ""
+        local = is_loopback(named) or named in (host, CONTAINER_HOST)
+        return self._settings.server.public_url is not None or (local and request.url.port == port)
 
     def _stranger(self, request: Request) -> str | None:
         """Why a request must not drive a service that asks for no key."""

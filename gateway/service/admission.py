@@ -11,6 +11,7 @@ from gateway.domain.errors import Refused
 from gateway.domain.events import Answerer, Event, Failure
 from gateway.domain.question import Caller, Question
 from gateway.pipeline import Pipeline
+from gateway.rendering import SHUT_DOWN
 from gateway.service.metrics import Metrics
 from gateway.settings import Settings
 
@@ -42,8 +43,7 @@ class Admission:
         if self._closes_at is None:
             seconds = self._settings.server.shutdown_seconds
             self._closes_at = time.monotonic() + seconds
-            message = "The service was shut down before this answer was complete. Please ask again."
-            asyncio.get_running_loop().call_later(seconds, self._pipeline.interrupt, message)
+            asyncio.get_running_loop().call_later(seconds, self._pipeline.interrupt, SHUT_DOWN)
         return max(self._closes_at - time.monotonic(), 0) + FAREWELL_SECONDS
 
     async def _answer(self, door: str, question: Question) -> AsyncGenerator[Event, None]:

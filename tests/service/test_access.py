@@ -5,6 +5,7 @@ import aiohttp
 import pytest
 
 from tests.support.model_server import Reply
+from tests.support.platform import Platform
 from tests.support.service import run_command, until
 from tests.support.workspace_client import Workspace
 
@@ -40,6 +41,14 @@ async def test_a_missing_or_wrong_key_gets_401_that_workspace_can_read(gateway, 
         )
     assert model.requests == []
     assert "Hello." in (await post(url, path, "key-two"))[1]
+
+
+async def test_a_token_for_another_agent_is_not_let_in_by_a_host_header(gateway):
+    async with Platform() as platform:
+        url = await gateway(agentstack={"platform_url": platform.url})
+        for host, status in (("other.example", 401), ("localhost:1", 401), (url.removeprefix("http://"), 200)):
+            token = platform.chat().sign(f"http://{host}/a2a")
+            assert (await post(url, "/v1/query", token, Host=host))[0] == status
 
 
 async def test_discovery_and_health_stay_open(gateway):
