@@ -75,7 +75,7 @@ class Results:
             items = widget_items(slot)
             origin = Origin(
                 kind="file" if identity.backend == UPLOADS else "widget",
-                name=widget.name if widget else items[0].filename or identity.widget_id,
+                name=widget.name if widget else items[0].filename or identity.widget_id or "Widget",
                 description=widget.description if widget else "",
                 params=arguments,
                 widget=identity,
