@@ -11,35 +11,36 @@ _SOURCES = (
     r"|passages?|materials?|10-[KQ]|(?:annual )?report|transcript|notes?)"
 )
 _GIVEN = r"(?:(?:provided|given|available|attached|supplied|above|uploaded) )?"
-_NOT_A_CLAIM = re.compile(
-    "|".join(
-        (
-            # Greetings, offers and the writer's own doings.
-            r"^(?:sure(?: thing)?|certainly|of course|okay|ok|thanks|hi|hey)(?:[,.!]| there)",
-            r"^(?:hello|thanks for|thank you|sorry|(?:great|good) question"
-            r"|good (?:morning|afternoon|evening)|you(?:'re| are) welcome|(?:happy|glad) to|hope th\w+|please|feel free)\b",
-            r"^(?:(?:now|next|first|then|finally|so|unfortunately|however),? )?(?:I|I'\w+|let me|let's|let us)\b",
-            r"^(?:here(?:'s| is| are)|below (?:is|are)|if you|you (?:can|may|might|could|would|should))\b",
-            r"\b(?:let me know|we (?:first |will |would |can )?(?:need to|calculate|compute|plug)|as an AI)\b",
-            r"^(?:(?:now|next|first|then|finally),? )?(?:calculate|compute|divide|subtract|multiply|find|add) ",
-            # What the sources do not say.
-            rf"\b{_SOURCES}(?: \w+){{0,3}} (?:(?:do|does|did)(?: not|n't) (?:\w+ly )?(?:say|state|mention|specify|give|show|"
-            r"contain|include|provide|cover|disclose|indicate|address|list|explain|have|break|answer|discuss|report)"
-            r"|(?:say|give|contain|provide|make|ha(?:ve|s))s? (?:no|nothing)|(?:is|are) silent)\b",
-            r"\bno (?:\w+ )?(?:information|mention|data|details?) (?:\w+ )?(?:on|about|of|in|for|regarding|available)\b",
-            rf"\bnot (?:\w+ly )?(?:stated|mentioned|specified|given|provided|available|found|included|shown|covered)"
-            rf"(?:\.|$| (?:in|by|from) (?:the|these|this|your) {_GIVEN}{_SOURCES})",
-            rf"\b(?:(?:none of|nothing in) the {_GIVEN}{_SOURCES}|(?:cannot|can't) be (?:determined|answered|calculated))",
-            r"\b(?:not enough|insufficient) (?:information|data)\b|^(?:sources?|references?):",
-            # Formulas in words.
-            r"=|\b(?:is|are|be) (?:calculated|computed|defined) (?:as|by|using)\b|\b(?:divided|multiplied) by\b",
-        )
-    ),
-    re.IGNORECASE,
+_STEP = r"^(?:(?:now|next|first|then|finally|so|unfortunately|however),? )?"
+_COURTESIES = (
+    r"^(?:sure(?: thing)?|certainly|of course|okay|ok|thanks|hi|hey)(?:[,.!]| there)",
+    r"^(?:hello|thanks for|thank you|sorry|(?:great|good) question|good (?:morning|afternoon|evening))\b",
+    r"^(?:you(?:'re| are) welcome|(?:happy|glad) to|hope th\w+|please|feel free)\b",
+    r"^(?:here(?:'s| is| are)|below (?:is|are)|if you|you (?:can|may|might|could|would|should))\b",
+    r"\b(?:let me know|as an AI)\b",
 )
+_METHODS = (
+    rf"{_STEP}(?:I|let me|let's|let us|calculate|compute|divide|subtract|multiply|find|add)[ ']",
+    r"\bwe (?:first |will |would |can )?(?:need to|calculate|compute|plug)\b",
+    r"=|\b(?:is|are|be) (?:calculated|computed|defined) (?:as|by|using)\b|\b(?:divided|multiplied) by\b",
+    r"^(?:sources?|references?):",
+)
+_SILENCES = (
+    rf"\b{_SOURCES}(?: \w+){{0,3}} (?:do|does|did)(?: not|n't) (?:\w+ly )?(?:say|state|mention|specify|give|show"
+    r"|contain|include|provide|cover|disclose|indicate|address|list|explain|have|break|answer|discuss|report)\b",
+    rf"\b{_SOURCES}(?: \w+){{0,3}} (?:(?:say|give|contain|provide|make|have|has)s? (?:no|nothing)|(?:is|are) silent)\b",
+    r"\bno (?:\w+ )?(?:information|mention|data|details?) (?:\w+ )?(?:on|about|of|in|for|regarding|available)\b",
+    r"\bnot (?:\w+ly )?(?:stated|mentioned|specified|given|provided|available|found|included|shown|covered|detailed"
+    rf"|disclosed)(?:\.|$| (?:in|by|from) (?:the|these|this|your) {_GIVEN}{_SOURCES})",
+    rf"\b(?:none of|nothing in) the {_GIVEN}{_SOURCES}|\b(?:cannot|can't) be (?:determined|answered|calculated)",
+    r"\b(?:not enough|insufficient) (?:information|data)\b",
+)
+_NOT_A_CLAIM = re.compile("|".join((*_COURTESIES, *_METHODS, *_SILENCES)), re.IGNORECASE)
 _FRAME = re.compile(
-    rf"^(?:(?:yes|no|in (?:summary|short|conclusion|addition)|note that)[,:]? |(?:based on|according to|as (?:stated|shown|noted) in)"
-    rf" [^,:]{{1,120}}[,:] |(?:the|this) {_GIVEN}{_SOURCES} (?:also )?(?:says?|states?|notes?|shows?|indicates?|mentions?)(?: that|[,:])? )+",
+    r"^(?:(?:yes|no|in (?:summary|short|conclusion|addition))[,:] |note that "
+    r"|(?:based on|according to|as (?:stated|shown|noted) in)"
+    rf"(?:(?-i:[^A-Z,:]{{0,120}})|[^,:]{{0,60}}\b(?:{_SOURCES}|statements?|release)\b[^,:]{{0,60}})[,:] "
+    rf"|(?:the|this) {_GIVEN}{_SOURCES} (?:also )?(?:say|state|note|show|indicate|mention)s?(?: that|[,:])? )+",
     re.IGNORECASE,
 )
 _EMPTY_CELL = re.compile(r"n/?a|n/?m|none|unknown|tbd|not \w+", re.IGNORECASE)
@@ -51,8 +52,8 @@ _CAUSE = re.compile(
     r"(?:\w+ly )?by|as a result of|on the back of|reflecting|amid|on(?= (?:higher|lower|strong|weak|robust|soft)))\b",
     re.IGNORECASE,
 )
-_JOINT = re.compile(r"[;—]|,? \b(?:and|but|while|whereas|although|as|which)\b| (?=after )")
-_ACTION = re.compile(r"\b(?:will|won|lost|left|bought|sold|said|took|began|after|plans|expects|[a-z]{3,}ed)\b")
+_JOINT = re.compile(r"[;—]|,? \b(?:and|but|while|whereas|although|as|which)\b")
+_ACTION = re.compile(r"(?<!^)(?<!^ )\b(?:will|won|lost|left|bought|sold|said|took|began|plans|expects|[a-z]{3,}ed)\b")
 _AMOUNT = re.compile(r"(?<![\w.,-])(?!(?:19|20)\d\d\b)\d")
 _DAY = re.compile(rf"\b(?:{'|'.join(MONTHS)}) \d\d?\b", re.IGNORECASE)
 # Words in which an answer talks about its figures, and so adds nothing to them.
@@ -63,7 +64,8 @@ _COMMENTARY = frozenset(
         number line item section statement sheet table year quarter month period fiscal prior previous last same higher
         lower high low flat slightly significantly respectively approximately decimal place two million billion usd
         percent percentage point average ratio margin rate consolidated balance income cash flow revenue cost expense
-        net tax operating adjust adjustment deduct subtract add consider mean suggest improve expand narrow widen q fy"""
+        net tax came peak operating adjust adjustment deduct subtract add consider mean suggest improve expand narrow
+        widen q"""
     )
 )
 

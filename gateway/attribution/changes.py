@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from enum import Enum, auto
 from itertools import takewhile
 
@@ -30,7 +31,7 @@ class Word:
     agent: bool = False
 
 
-_PIECE = re.compile(rf"(?P<pause>[,;:()—，；]|\b(?:but|and|although|while|which|because)\b)|{WORD.pattern}")
+_PIECE = re.compile(rf"(?P<pause>[,;:—，；]|\b(?:but|and|although|while|which|because)\b)|{WORD.pattern}")
 _NO_DENIAL = re.compile(
     r"\b(?:not (?:only|just|limited to)|whether or not|no\.? ?(?=\d)|no (?:fewer|less) than)", re.IGNORECASE
 )
@@ -42,6 +43,10 @@ _UNSPACED_DENIAL = re.compile(r"ない|なかっ|ません|[不没沒未无無]|
 _MEANINGFUL = re.compile(r"[\u30a1-\u30fa\u3400-\u9fff]")
 _PARTICLES = frozenset("的了是在于於和与與及已为為其该該将將也并並")
 _FORECASTS = frozenset(terms("expect plan intend guidance outlook risk possible potential agreement"))
+# In a claim of no more terms than this, any one of them carries too much to be changed.
+SHORT = 8
+# A claim with no more words of its own than this is a copy.
+_MOST_EDITS = 2
 # The neighbours by which a word's place is known.
 _STEPS = (-2, -1, 1, 2)
 _MONTH_TERMS = frozenset(terms(" ".join(MONTHS)))
@@ -59,7 +64,7 @@ _OPPOSITES = [
         profit gain win / loss lose
         buy / sell
         before earlier / after later
-        open begin / close end
+        open / close
         approve accept / reject deny block
         strong positive favorable favourable / weak negative unfavorable unfavourable adverse
         join appoint hire / leave resign retire dismiss
@@ -108,6 +113,7 @@ def is_changed(claim: str, passages: Sequence[str]) -> bool:
         or _replaces(said, main, found)
         or _redates(said, main)
         or _reverses(said, main)
+        or _edits(said, main)
     )
 
 
@@ -163,7 +169,7 @@ def _replaces(said: list[Word], sentence: list[Word], found: set[str]) -> bool:
             if word.term not in own and 0 <= at + step < len(sentence):
                 places[word.kind, step, sentence[at + step].term].add(at)
     for at, word in enumerate(said):
-        if word.term in present or (word.kind is Kind.WORD and word.term in found):
+        if word.term in present or (word.kind is Kind.WORD and word.term not in found and len(said) > SHORT):
             continue
         steps = [step for step in _STEPS if 0 <= at + step < len(said)]
         needed = min(len(steps), 3 if word.kind is Kind.WORD else 2 if word.term in found else 1)
@@ -174,6 +180,23 @@ def _replaces(said: list[Word], sentence: list[Word], found: set[str]) -> bool:
             only_names = word.term in found and all(each.kind is not Kind.WORD for each in shared)
             if len(shared) >= needed and not akin and not (only_names and word.kind is Kind.NAME):
                 return True
+    return False
+
+
+def _edits(said: list[Word], sentence: list[Word]) -> bool:
+    """Whether a claim that copies the sentence has, word against word, another name or date, or another negation."""
+    if len(_terms(said) - _terms(sentence)) > _MOST_EDITS:
+        return False
+    matcher = SequenceMatcher(None, [word.term for word in said], [word.term for word in sentence], autojunk=False)
+    if sum(block.size for block in matcher.get_matching_blocks()) < max(len(said) - _MOST_EDITS, 3):
+        return False
+    for operation, start, end, first, last in matcher.get_opcodes():
+        ours, theirs = said[start:end], sentence[first:last]
+        if operation == "equal" and any((a.denied == 1) != (b.denied == 1) for a, b in zip(ours, theirs, strict=True)):
+            return True
+        exact = all(any(word.kind is not Kind.WORD for word in side) for side in (ours, theirs))
+        if operation == "replace" and exact and len(theirs) <= _MOST_EDITS:
+            return True
     return False
 
 

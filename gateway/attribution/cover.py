@@ -11,6 +11,8 @@ from gateway.domain.source import Excerpt, Source
 _EMPHASIS = {Kind.WORD: 1.0, Kind.NAME: 3.0, Kind.MONTH: 3.0, Kind.YEAR: 4.5, Kind.NUMBER: 4.5}
 _CANDIDATES = 30
 _MOST_PASSAGES = 3
+# In sentences: about two pages of a filing.
+_FAR = 80
 # A further passage must add this share of the claim, and this much weight.
 _LEAST_SHARE, _LEAST_WEIGHT = 0.1, 0.5
 # What counts for a passage beside what it adds: standing by one already chosen, being pointed to, each word of the
@@ -55,17 +57,24 @@ def cover(
     found = frozenset().union(*(held[at] for at in chosen))
     least = _LEAST_SHARE * sum(weights.values()) + _LEAST_WEIGHT
     subjects = {word.term for word in words if word.kind is Kind.NAME and index.is_subject(word.term)}
+
+    def belongs(at: int) -> bool:
+        """A long document has every word somewhere, so a passage far from the others must say much by itself."""
+        news = held[at] - found - subjects
+        is_near = index.all[at].table is not None or any(abs(at - other) <= _FAR for other in chosen)
+        return is_near or (len(news) >= 3 and weigh(news) >= 2 * least)
+
     while len(chosen) < _MOST_PASSAGES and not (chosen and weights.keys() <= found | subjects):
         scores = {
             at: weigh(terms - found) + merits[at] + _NEIGHBOUR * any(abs(at - other) <= 2 for other in chosen)
             for at, terms in held.items()
-            if terms - found
+            if terms - found and (not chosen or belongs(at))
         }
         best = max(scores, key=scores.__getitem__, default=None)
         if best is None or (
             chosen
             and index.all[best].table is None
-            and weigh(held[best] - found) + weigh(held[best] & found) / 10 < least
+            and weigh(held[best] - found) + weigh(held[best] & found) / 4 < least
         ):
             break
         chosen.append(best)

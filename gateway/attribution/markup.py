@@ -14,8 +14,9 @@ _LOADS = r"(?:picture|source|video|audio|track|embed|object|frame|link|meta|base
 _ATTRIBUTE = r"(?:src|srcset|href|style|background|poster|data|class|classname)"
 # The start of a tag. It goes up to `TAG_END`, however far that is.
 TAG = (
-    rf"(?:<(?: {{0,2}}/ {{0,2}})?{_ALWAYS}(?P<rest>[^\w-]|\Z)|</?{_LOADS}(?P<rest>/?>|[\s/]{{1,8}}[\w-]{{1,20}} ?[=>])"
-    rf"|<[a-z][\w-]{{0,20}}(?P<rest>(?:\s{{1,8}}[\w-]{{1,20}}=\S{{1,60}}){{0,3}}\s{{1,8}}{_ATTRIBUTE} ?=)|</a(?P<rest>>))"
+    rf"(?:<(?: {{0,2}}/ {{0,2}})?{_ALWAYS}(?P<rest>[^\w-]|\Z)|</a(?P<rest>>)"
+    rf"|</?{_LOADS}(?P<rest>/?>|[\s/]{{1,8}}[\w-]{{1,20}} ?[=>])"
+    rf"|<[a-z][\w-]{{0,20}}(?P<rest>(?:\s{{1,8}}[\w-]{{1,20}}=\S{{1,60}}){{0,3}}\s{{1,8}}{_ATTRIBUTE} ?=))"
 )
 TAG_REST = r"""(?:[^<>"'\n]|\n[^<>"'\n]|"[^"\n]*"|'[^'\n]*')*\n?>"""
 TAG_END = re.compile(r">|(?=\n\r?\n)")

@@ -46,8 +46,12 @@ class Passages:
 
     def is_subject(self, term: str) -> bool:
         """Whether the content is about `term`: it opens with it, or keeps coming back to it."""
-        holders = self._holders.get(term, ())
-        return bool(holders) and self.all[holders[0]].table is None and (holders[0] == 0 or len(holders) >= _OFTEN)
+        holders = self._holders.get(term, [])
+        return (
+            bool(holders)
+            and self.all[holders[0]].table is None
+            and (holders[0] == 0 or len(holders) >= max(_OFTEN, len(self.all) / 100))
+        )
 
     def weight(self, term: str) -> float:
         """From 1 for a term that is in one passage or none, down towards 0 for one that is in all."""

@@ -24,18 +24,19 @@ _PARTS = {
     "inside": rf" ?(?:(?&labels){_REMARK}(?: ?= ?{_SUM})?|(?<!\\\[ ?)[=＝]{_SUM}|\*\*(?&labels)\*\*|\((?&labels)\)) ?",
     "bracket": rf"\[\[(?&inside)\]\]{_TARGET}?|\{{\{{(?&inside)\}}\}}|{_OPEN}(?&inside)(?:{_SHUT}{_TARGET}?|\Z)"
     r"|\[(?&labels)\)|[<⟨〈《](?&labels)/?[>⟩〉》]",
-    "run": rf"(?&bracket)(?:(?:{_AND}|{_DASH})?(?&bracket))*",
-    "wrapped": rf"[(（\[] ?{_LEAD}(?&run){_WHERE}* ?[)）\]]|<(?:sup|cite)>(?:(?&run)|(?&labels))</(?:sup|cite)>|(?&run)",
+    "run": rf"(?&bracket)(?:(?:{_AND}|{_DASH})?(?&bracket)){{0,12}}",
+    "wrapped": rf"[(（\[] ?{_LEAD}(?&run){_WHERE}* ?[)）\]]|<(?:sup|cite)>(?:(?&run)|(?&labels))</(?:sup|cite)>"
+    r"|(?&run)",
 }
 # The patterns below call on these by name, so they need this beside them.
 GRAMMAR = "(?(DEFINE)" + "".join(f"(?P<{name}>{part})" for name, part in _PARTS.items()) + ")"
 
 HINTS = r"(?:\*\*(?&wrapped)\*\*|\*(?&wrapped)\*|_(?&wrapped)_|\^(?&wrapped)\^?|(?&wrapped))"
-# "Sources: S1, S2" on a line of its own or after the last sentence of one, and a footnote's "[S1]: ...".
+# "Sources: S1, S2" on a line of its own, or after the last sentence of one.
 SOURCE_LINE = (
-    rf"(?:(?<=\n[ \t]{{0,8}}|[.!?。] )(?:#{{1,4}} |[-*] )?[*_]{{0,2}}(?:source|reference|citation)(?:s|\(s\))?(?: used)?"
-    rf"[*_]{{0,2}}[:：\n][*_]{{0,2}}(?:[\s,;]{{0,4}}(?:[-*] |and )?(?:(?&run)|(?&labels)))+\.?[*_]{{0,2}}"
-    r")(?P<rest>[ \t\r]{0,4}(?:\n|\Z))"
+    r"(?<=\n[ \t]{0,8}|[.!?。] )(?:#{1,4} |[-*] )?[*_]{0,2}(?:source|reference|citation)(?:s|\(s\))?(?: used)?"
+    r"[*_]{0,2}[:：\n][*_]{0,2}(?:[\s,;]{0,4}(?:[-*] |and )?(?:(?&run)|(?&labels)))+\.?[*_]{0,2}"
+    r"(?P<rest>[ \t\r]{0,4}(?:\n|\Z))"
 )
 FOOTNOTE = r"(?<=\n)(?:\[\^S\d{1,4}\]:[^\n]*|\[S\d{1,4}\]: ?\S+)(?P<rest>\r?\n|\Z)"
 # These two may be ordinary prose, as in "the first half (S1)" and "see note [1]".

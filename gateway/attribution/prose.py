@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gateway.attribution.assertion import asserts, causes, further_clauses, unframed
-from gateway.attribution.changes import Kind, Word, is_changed, read
+from gateway.attribution.changes import SHORT, Kind, Word, is_changed, read
 from gateway.attribution.cover import Cover, cover
 from gateway.attribution.passages import Passage, Passages, cell_evidence, span_evidence, worded_cells
 from gateway.attribution.quotations import labels, quotations, trace, wording
@@ -22,8 +22,8 @@ from gateway.domain.source import Source
 __all__ = ["Support", "asserts", "beyond_figures", "prepare", "support"]
 
 # The share of a claim's weight that passages must hold to support it, and to bear on it.
-_SUPPORTS, _BEARS = 0.72, 0.15
-# The share of its ordinary words that they must hold too, or the right names would carry any statement.
+_SUPPORTS, _BEARS = 0.68, 0.15
+# The share of a short claim's ordinary words that they must hold too, or the right names would carry any statement.
 _SAYS = 0.2
 # So many words in a row that are nowhere in the source are no paraphrase.
 _FOREIGN = 3
@@ -156,7 +156,9 @@ def _supports(found: Cover, text: str, words: list[Word], figures: bool) -> bool
     content, index = found.source.content, found.source.content.derive(Passages)
     named = set(terms(labels(found.source)))
     exact = {word.term for word in words if word.kind is not Kind.WORD and not (figures and word.kind is Kind.NUMBER)}
-    if any(not index.count(term) for term in exact - named) or _ABSOLUTES & (found.weights.keys() - found.found):
+    if any(not index.count(term) for term in exact - named) or _ABSOLUTES & (
+        found.weights.keys() - found.found - exact
+    ):
         return False
     if any(passage.table is not None for passage in found.passages):
         return _rows_support(found, words, named)
@@ -165,7 +167,7 @@ def _supports(found: Cover, text: str, words: list[Word], figures: bool) -> bool
     subjects = found.subjects | (named & exact)
     if figures:
         subjects |= {word.term for word in words if word.kind is Kind.NUMBER}
-    ordinary = found.weights.keys() - exact - subjects
+    ordinary = found.weights.keys() - exact - subjects if len(words) <= SHORT else set()
     if found.share(subjects) < _SUPPORTS or len(ordinary & found.found) < _SAYS * len(ordinary):
         return False
     return not is_changed(text, [content.text[passage.start : passage.end] for passage in found.passages])

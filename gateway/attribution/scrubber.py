@@ -41,7 +41,8 @@ _START = re.compile(
     r"[!<{^`~\\【［〔〖⟦（⟨〈《◁\ue200]|\[|\((?![\d$-])|[*_](?=[*_]?(?:\Z|[^\w\s*:.,]|[SsRrCc]))|(?<=\]):"
     r"|(?<=\n)[-#](?=#* ?[*_]*(?:\Z|[SsRrCc]))|(?:(?<=\n)|(?<=[.!?。] ))[SsRrCc](?![^oei])|[,;](?= ?S?\Z| ?S\d)"
 )
-_OPENER = re.compile(r"[!<\[({【［〔〖⟦（⟨〈《◁\ue200]|(?<=\]):")
+_OPENER = re.compile(r"[<\[{【［〔〖⟦（⟨〈《◁\ue200!]|\((?![^()]*\))|(?<=\]):")
+_USUAL_POINTER = re.compile(r"\[(?:S\d{0,4}|S\d{1,4}\])?")
 _START_IN_CODE, _START_IN_DOUBTFUL_CODE = re.compile(r"\n"), re.compile(r"[\n!<]|(?<=\])[(:]")
 _FENCE = regex.compile(rf"(?<=\n(?P<margin>[ \t>]{{0,16}}(?:[-*+] |\d\d?[.)] )?)){OPENING}")
 _TICKS = regex.compile(r"`+")
@@ -151,6 +152,8 @@ class Scrubber:
     def _remove(self, start: int) -> bool:
         """Cuts out the markup that starts at `start`, if there is any: all of it that lies past `_at`."""
         window = self._window
+        if not window.closed and _USUAL_POINTER.fullmatch(window.text, start):
+            raise Undecided
         for rule, pattern in _rules(window.text[start]):  # noqa: B007
             if found := window.match(pattern, start):
                 break

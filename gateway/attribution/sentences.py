@@ -5,30 +5,26 @@ from collections.abc import Iterator
 
 import regex
 
+from gateway.attribution.terms import word_set
 from gateway.attribution.window import Window
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 # Abbreviations that end no sentence, those that end none before a number, and those that may end one.
-_TITLES = _words(
+_TITLES = word_set(
     "mr mrs ms dr prof gov sen rep gen lt col sgt capt rev hon messrs mt vs v e.g i.e cf approx ca incl excl viz adj "
     "avg z.b bzw ggf inkl vgl sra"
 )
-_BEFORE_NUMBERS = _words(
+_BEFORE_NUMBERS = word_set(
     "no nos nr fig figs p pp vol art sec ch para ref est rs c jan feb mar apr jun jul aug sep sept oct nov dec"
 )
-_SHORTENED = _words("inc corp co ltd llc plc bros jr sr st etc al dept intl ave mio mrd mln pty ph.d yr qtr op ex")
-_SENTENCE_OPENERS = _words(
+_SHORTENED = word_set("inc corp co ltd llc plc bros jr sr st etc al dept intl ave mio mrd mln pty ph.d yr qtr op ex")
+_SENTENCE_OPENERS = word_set(
     "The This That These Those It Its In On At For As A An We Our They Their He She His Her However But Therefore "
     "Thus So There If When While Although During After Before By With From Both Revenue Revenues Sales Net Total "
     "Meanwhile Overall Additionally Also Operating Shares Der Die Das"
 )
-_MONTHS_AFTER_ORDINALS = _words("Januar Februar März Mai Juni Juli Oktober Dezember Quartal Halbjahr")
+_MONTHS_AFTER_ORDINALS = word_set("Januar Februar März Mai Juni Juli Oktober Dezember Quartal Halbjahr")
 # Words on which a line breaks only because it was wrapped.
-_DANGLING = _words(
+_DANGLING = word_set(
     "a an the of in on at to by for from with and or but as than that which is are was were be been has have had its "
     "their our about between versus vs. per into over under"
 )

@@ -16,19 +16,24 @@ WORD = re.compile(
 _UNSPACED_START = re.compile(f"[{UNSPACED}]")
 _PARTICLES = re.compile("[的了已]")
 
-_FUNCTION_WORDS = frozenset(
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_FUNCTION_WORDS = word_set(
     """a an the of in on at to by for from with into onto as and or but so than then that this these those which who
     whom whose what when where while how it its he him his she her they them their we us our you your i me my is are
     was were be been being am has have had having do does did done will would shall there here also too very such
     both each other another some any itself himself herself themselves about over through during within upon via per
-    however therefore thus moreover additionally furthermore meanwhile specifically overall indeed yes s
+    however therefore thus moreover additionally furthermore meanwhile specifically overall indeed yes s fy
     again well actually later currently eventually subsequently originally across along since instead
-    der die das den dem des ein eine und ist im von mit zu le la les un une et est du de el los las y en""".split()
+    der die das den dem des ein eine und ist im von mit zu le la les un une et est du de el los las y en"""
 )
-_NEGATIONS = frozenset(
-    "not no never neither nor none cannot without nobody nothing unable nicht kein keine keinen pas nunca".split()
+_NEGATIONS = word_set(
+    "not no never neither nor none cannot without nobody nothing unable nicht kein keine keinen pas nunca"
 )
-MONTHS = "january february march april may june july august september october november december".split()
+MONTHS = word_set("january february march april may june july august september october november december")
 # Forms that a stemmer does not bring together, and everyday synonyms. Each goes by the first of its line.
 _ALIKE = """
     rise rose risen increase grow grew grown growth climb jump surge

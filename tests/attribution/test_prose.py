@@ -76,6 +76,7 @@ def test_a_claim_is_supported_by_the_fewest_sentences_that_say_it(claim, cited):
         "Bob Tanaka was appointed chief financial officer.",
         "Alice Tanaka was appointed chief financial officer.",
         "Kestrel Labs acquired Norvane.",
+        "Norvane acquired Moreau Labs.",
         "Norvane was acquired by Kestrel Labs.",
         "Norvane sued Kestrel Labs.",
         "The board approved a special dividend.",
@@ -258,7 +259,8 @@ def test_these_are_claims(text):
     [
         [
             "Risk Factors",
-            "We depend on a small number of suppliers, most of them in the U.S.\nand Canada, for the parts that go into our largest products in\nEurope.",
+            "We depend on a small number of suppliers, most of them in the U.S.\n"
+            "and Canada, for the parts that go into our largest products in\nEurope.",
             "Prices may rise.",
         ],
         ["Net sales of products and services to all customers 32,765 31,657", "Cost of sales 16,682 16,055"],

@@ -93,7 +93,8 @@ def test_a_claim_does_not_cross_one_edge_of_emphasis():
 
 
 def test_a_statement_knows_its_headings_and_lead_ins():
-    text = "# Acme\n## 2023\n## 2024\nIt grew. By segment:\n\n- Cloud\n  - Sales: 5. Up.\n- Retail: 6\n\nQ1:\nTax: 1\nQ2:\nTax: 2\n\nEnd."
+    text = "# Acme\n## 2023\n## 2024\nIt grew. By segment:\n\n- Cloud\n  - Sales: 5. Up.\n- Retail: 6\n\n"
+    text += "Q1:\nTax: 1\nQ2:\nTax: 2\n\nEnd."
     by_text = {statement.text: statement for statement in attribute(text).statements}
     sales, up = by_text["Sales: 5."], by_text["Up."]
     assert sales.headings == ("Acme", "2024")
@@ -142,7 +143,8 @@ def test_a_row_without_a_header_is_still_checked():
 
 
 def test_verbatim_text_keeps_every_character_and_offset():
-    text = "\ufeff# A\r\n\r\nOne [S1]. <think>Two</think> ![a](b).\r\n\r\n| a | b |\r\n|-|-|\r\n| 1 | 2 |\r\n```\r\n3\r\n```\r\n- Four \r\n"
+    text = "\ufeff# A\r\n\r\nOne [S1]. <think>Two</think> ![a](b).\r\n\r\n"
+    text += "| a | b |\r\n|-|-|\r\n| 1 | 2 |\r\n```\r\n3\r\n```\r\n- Four \r\n"
     run = attribute(text, verbatim=True)
     assert run.text == text
     assert run.said == ["A", "One [S1].", "<think>Two</think> ![a](b).", "1", "2", "Four"]
