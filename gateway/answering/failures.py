@@ -50,7 +50,9 @@ _BY_STATUS = {
 _BY_CLASS = {3: Cause.REDIRECTED, 4: Cause.REJECTED}
 _TOO_LONG = re.compile(r"context[ _]?(length|size|window)|(prompt|input) is too long|maximum number of tokens", re.I)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.I)
-_BAD_KEY = re.compile(r"API[ _]key[ _](not valid|invalid)|missing (\w+ )?(credentials|API key)|api_key .{0,20}must be set", re.I)
+_BAD_KEY = re.compile(
+    r"API[ _]key[ _](not valid|invalid)|missing (\w+ )?(credentials|API key)|api_key .{0,20}must be set", re.I
+)
 # Request fields that an answer can do without, and the words by which a server objects to each.
 _OPTIONAL = {
     "stream_options": re.compile(r"stream_options|include_usage"),

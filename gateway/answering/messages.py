@@ -46,10 +46,10 @@ def messages(prompt: Prompt, instructions: str, *, tools: bool) -> list[Message]
     notes = [*prompt.notes, *([] if tools else map(_use_in_words, prompt.uses))]
     context = _sources(prompt, (index for index in range(len(prompt.excerpts)) if index not in from_tools))
     if notes:
-        context.append("<notes>\n" + _disarm("\n".join(notes)) + "\n</notes>")
+        context.append("<notes>\n" + disarm("\n".join(notes)) + "\n</notes>")
     question = f"Question: {prompt.question}" if context else prompt.question
     asked = _paragraphs([*context, question, REMINDER if prompt.excerpts else ""])
-    history = [(turn.role, _disarm(_OLD_POINTER.sub("", turn.text))) for turn in prompt.history if turn.text.strip()]
+    history = [(turn.role, disarm(_OLD_POINTER.sub("", turn.text))) for turn in prompt.history if turn.text.strip()]
     return [
         {"role": "system", "content": _paragraphs(system)},
         *_alternating([*history, ("user", asked)]),
@@ -68,7 +68,7 @@ def _alternating(turns: list[tuple[Any, str]]) -> list[Message]:
 
 def _tool_messages(prompt: Prompt, use: ToolUse) -> list[Message]:
     function = {"name": use.call.name, "arguments": _well_formed(use.call.arguments)}
-    result = _paragraphs([_disarm(use.reply), *_sources(prompt, use.excerpts)])
+    result = _paragraphs([disarm(use.reply), *_sources(prompt, use.excerpts)])
     return [
         {
             "role": "assistant",
@@ -93,7 +93,7 @@ def _use_in_words(use: ToolUse) -> str:
 
 def _sources(prompt: Prompt, indexes: Iterable[int]) -> list[str]:
     return [
-        f"<source [{pointer(index)}] {_disarm(_attributes(excerpt))}>\n{_disarm(excerpt.text)}\n</source>"
+        f"<source [{pointer(index)}] {disarm(_attributes(excerpt))}>\n{disarm(excerpt.text)}\n</source>"
         for index in indexes
         for excerpt in [prompt.excerpts[index]]
     ]
@@ -118,7 +118,7 @@ def _attributes(excerpt: Excerpt) -> str:
     )
 
 
-def _disarm(text: str) -> str:
+def disarm(text: str) -> str:
     return _MARKUP.sub(lambda found: f"‹{found[1].replace('<', '‹')}›" if found[1] else "‹", text)
 
 

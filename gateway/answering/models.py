@@ -40,7 +40,7 @@ class Models:
 
     async def _build(self, choice: ModelChoice) -> Model:
         if choice.name == EXTRACTIVE:
-            return Extractive(uses_tools=self._settings.tools)
+            return Extractive()
         if choice.is_direct:
             return ChatModel(choice.name, self._direct(choice), self._settings)
         litellm = await asyncio.to_thread(providers.load)

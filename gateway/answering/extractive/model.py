@@ -1,20 +1,125 @@
-"""A model that writes nothing of its own: it quotes the sentences and cells that fit the question best."""
+"""A model that needs no key, download or network: it quotes the cells and sentences that fit the question best."""
 
-from collections.abc import AsyncGenerator
+import asyncio
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import replace
 
+from gateway.answering.extractive.calls import evident_calls, named_tool
+from gateway.answering.extractive.cells import best_cells, gist_cells
+from gateway.answering.extractive.facts import Fact, facts, source_words
+from gateway.answering.extractive.passages import Passage, best_passages, gist_passages, passages
+from gateway.answering.extractive.query import Query, read_query
+from gateway.answering.messages import disarm
 from gateway.answering.model import Output, Prompt
-from gateway.domain.source import pointer
+from gateway.attribution.figures.words import IMPLIED, MEASURES, term_set, terms
+from gateway.domain.calls import ToolCall, ToolSpec
+from gateway.domain.source import Excerpt, pointer
+from gateway.rendering import markdown_text
 from gateway.settings import EXTRACTIVE
+
+OPENING = "Quoted from the sources, without a language model:"
+NOTHING_FITS = "The sources do not contain a sentence or cell that fits the question, so there is nothing to quote."
+NO_SOURCES = (
+    "There are no sources to quote. Attach a file or add a widget, and ask again. "
+    "For written answers, set `name` under `[model]` in the gateway's configuration."
+)
+SENTENCES = 3
+SOURCES_A_GIST = 8
+LONGEST_QUESTION = 2000
+
+Shown = Sequence[tuple[int, Excerpt]]
+Quote = Fact | Passage
 
 
 class Extractive:
     name = EXTRACTIVE
     calls_tools = False
 
-    def __init__(self, *, uses_tools: bool) -> None:
-        self._uses_tools = uses_tools
-
     async def stream(self, prompt: Prompt) -> AsyncGenerator[Output, None]:
-        yield "Quoted from the sources:\n" if prompt.excerpts else "There are no sources to quote."
-        for index, excerpt in enumerate(prompt.excerpts[:3]):
-            yield f"\n- {' '.join(excerpt.text.split())[:200]} [{pointer(index)}]"
+        for output in await asyncio.to_thread(_respond, prompt):
+            yield output
+
+
+def _respond(prompt: Prompt) -> Sequence[str | ToolCall]:
+    question = prompt.question[:LONGEST_QUESTION]
+    query, shown = read_query(question, prompt.history), list(enumerate(prompt.excerpts))
+    if spec := named_tool(question, prompt.tools):
+        return _with_tool(prompt, question, query, spec)
+    return _answer(query, shown) if shown else [NO_SOURCES]
+
+
+def _with_tool(prompt: Prompt, question: str, query: Query, spec: ToolSpec) -> Sequence[str | ToolCall]:
+    title = markdown_text(spec.title or "")
+    uses = [use for use in prompt.uses if use.call.name == spec.name]
+    calls, missing = evident_calls(question, spec)
+    if calls[len(uses) :] and all(use.excerpts for use in uses) and prompt.tool_choice == "auto":
+        return [ToolCall(f"call{len(prompt.uses):05}", spec.name, calls[len(uses)])]
+    if results := sorted({index for use in uses for index in use.excerpts}):
+        server = term_set((spec.title or "").split()[:-1]) - MEASURES
+        names = tuple(name for name in query.names if not term_set([name]) <= server)
+        asked = replace(query, words=query.words - server, names=names, broad=True)
+        return _answer(asked, [(index, prompt.excerpts[index]) for index in results])
+    if missing and not uses:
+        example = markdown_text(" ".join(f"{name}=…" for name in missing))
+        return [f"I cannot tell the arguments for {title} from the question. Please add them, as in {example}"]
+    return [f"I could not get a result from {title}, so there is nothing to quote."]
+
+
+def _answer(query: Query, shown: Shown) -> list[str]:
+    cells, sentences = facts(shown), passages(shown)
+    quotes, remarks = _choose(query, shown, cells, sentences), []
+    if not quotes and query.periods and (quotes := _choose(replace(query, periods=()), shown, cells, sentences)):
+        remarks.append("The sources do not give this for the period that you asked about.")
+    if not quotes:
+        return [NOTHING_FITS]
+    if absent := _absent(query, shown):
+        remarks.append(f"The sources do not mention {markdown_text(' or '.join(absent))} in the parts that were read.")
+    lines = dict.fromkeys(map(_line, quotes))
+    return [*(f"{remark}\n\n" for remark in remarks), f"{OPENING}\n", *lines]
+
+
+def _absent(query: Query, shown: Shown) -> list[str]:
+    """The names in a question, and the items that it lists, of which the excerpts have no word."""
+    if not query.names and not query.items:
+        return []
+    known = frozenset().union(*(source_words(each.source.origin).union(terms(each.text)) for _, each in shown))
+    known = known.union(word for word, meant in IMPLIED.items() if meant & known)
+    return [each for each in dict.fromkeys((*query.names, *query.items)) if not term_set([each]) & known]
+
+
+def _choose(query: Query, shown: Shown, cells: Sequence[Fact], sentences: Sequence[Passage]) -> list[Quote]:
+    named = [(index, each) for index, each in shown if _names_source(query, each)]
+    if query.broad and named:
+        return _gist(query, named, cells, sentences)
+    chosen, covered = best_cells(query, cells)
+    if not chosen and not query.topics and (query.broad or (query.periods and not query.names)):
+        return _gist(query, shown, cells, sentences)
+    if not chosen or query.wants_reasons:
+        said = best_passages(query, sentences, SENTENCES)
+    elif query.topics - covered:
+        said = best_passages(replace(query, words=query.topics - covered, broad=False), sentences, 2)
+    else:
+        said = best_passages(query, sentences, 1, whole=True)
+    if query.broad and not chosen and not said:
+        return _gist(query, shown, cells, sentences)
+    return [*said, *chosen] if query.wants_reasons else [*chosen, *said]
+
+
+def _names_source(query: Query, excerpt: Excerpt) -> bool:
+    """Whether the question is about a source as a whole, as in "What does the analyst note say?"."""
+    name = term_set([excerpt.source.origin.name.rsplit(".", 1)[0]])
+    return bool(name) and name <= query.words and not name & MEASURES
+
+
+def _gist(query: Query, shown: Shown, cells: Sequence[Fact], sentences: Sequence[Passage]) -> list[Quote]:
+    quotes: list[Quote] = []
+    for source in list(dict.fromkeys(each.source for _, each in shown))[:SOURCES_A_GIST]:
+        own = {index for index, each in shown if each.source is source}
+        quotes += gist_cells(query, [fact for fact in cells if fact.sheet.excerpt in own])
+        quotes += gist_passages([passage for passage in sentences if passage.excerpt in own])
+    return quotes
+
+
+def _line(quote: Quote) -> str:
+    text, excerpt = (quote.sentence(), quote.sheet.excerpt) if isinstance(quote, Fact) else (quote.text, quote.excerpt)
+    return f"\n- {markdown_text(disarm(text))} [{pointer(excerpt)}]"

@@ -1,0 +1,169 @@
+"""Choosing the cells that answer a question."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from gateway.answering.extractive.facts import Fact, Sheet, ranked
+from gateway.answering.extractive.query import Query
+from gateway.attribution.figures.periods import Fit, fit
+from gateway.attribution.figures.words import (
+    CHANGES,
+    IMPLIED,
+    MEASURES,
+    MINOR,
+    OPPOSITES,
+    QUALIFIERS,
+    Terms,
+    term_set,
+    terms,
+)
+from gateway.domain.statements import RATIOS, STATEMENTS
+
+_MEASURES_AN_ANSWER = 6
+_CELLS_A_MEASURE = 12
+_PERIODS = 4
+_GIST_CELLS = 8
+_STATEMENT_TITLES = [frozenset(terms(title)) for statement in STATEMENTS for title in statement.titles]
+_RATIO_INPUTS = {frozenset(terms(name)): inputs for names, inputs in RATIOS.items() for name in names}
+
+
+@dataclass(frozen=True, slots=True)
+class _Match:
+    fact: Fact
+    # The question's words among the cell's labels, and how many of the labels' own words the question lacks.
+    hits: Terms
+    strays: int
+    score: float
+
+
+def best_cells(query: Query, facts: Sequence[Fact]) -> tuple[list[Fact], Terms]:
+    """The cells for each measure that the question names, and the question's words that they account for."""
+    labelled = frozenset().union(*{label.words for fact in facts for label in fact.labels})
+    implied = {word: IMPLIED[word] & labelled for word in query.words - labelled if word in IMPLIED}
+    words = query.words.union(*implied.values())
+    if query.extreme and not query.topics:
+        words |= CHANGES
+    chosen, covered = _cover(replace(query, words=words), facts)
+    covered |= {word for word, meant in implied.items() if meant & covered}
+    for ratio, inputs in _RATIO_INPUTS.items():
+        if ratio <= query.words and ratio & query.topics - covered:
+            parts = [replace(query, words=term_set([measure, *query.names])) for measure in inputs]
+            if found := [fact for part in parts for fact in _cover(part, facts, exact=True)[0]]:
+                chosen, covered = chosen + found, covered | ratio
+    kept = set(chosen)
+    return [fact for fact in facts if fact in kept], covered
+
+
+def gist_cells(query: Query, facts: Sequence[Fact]) -> list[Fact]:
+    """The leading figures of one source, for the periods that were asked for or else the latest."""
+    figures = [fact for fact in facts if fact.is_figure and _fit(query, fact)]
+    if not figures:
+        return []
+    sheet = max(dict.fromkeys(fact.sheet for fact in figures), key=_is_statement)
+    figures = [fact for fact in figures if fact.sheet is sheet]
+    measures = [fact for fact in figures if any(label.words & MEASURES for label in fact.labels)]
+    figures = measures or figures
+    timely = _timely(query, figures, 2 if len(figures) <= _GIST_CELLS else 1)
+    return timely[:_GIST_CELLS]
+
+
+def _cover(query: Query, facts: Sequence[Fact], *, exact: bool = False) -> tuple[list[Fact], Terms]:
+    """Takes the best match, then the best for the words that are left, and so on."""
+    matches = [match for fact in facts if (match := _match(query, fact))]
+    chosen: list[Fact] = []
+    covered: Terms = frozenset()
+    for _ in range(_MEASURES_AN_ANSWER):
+        wanted = (query.topics or query.telling or query.words) - covered
+        wanted = wanted - MINOR if covered or wanted - MINOR else wanted
+        left = [match for match in matches if match.hits & wanted and not (match.strays and (covered or exact))]
+        if not left:
+            break
+        top = max(match.score for match in left)
+        best = _one_table_a_source(query, [match for match in left if match.score == top])
+        covered = covered.union(*(match.hits for match in best))
+        chosen += _narrowed(query, best)
+    return chosen, covered
+
+
+def _match(query: Query, fact: Fact) -> _Match | None:
+    named = [label for label in fact.labels if label.words & query.words]
+    if not named or not (fact.is_figure or fact.column in named):
+        return None
+    hits = query.words & frozenset().union(*(label.words for label in named))
+    strays = frozenset().union(*(label.essential for label in named if label.words & query.topics)) - query.words
+    if (strays and _means_another(query, hits, strays)) or not _fit(query, fact):
+        return None
+    section = fact.section.words if fact.section else frozenset()
+    around = query.telling & (fact.sheet.context | section) - hits
+    score = len(hits & query.telling) + 0.4 * len(hits - query.telling) + 0.6 * len(around) - 0.45 * len(strays)
+    # A column or row that the question did not ask for, such as a segment or a change, is second to a plain one.
+    unasked = any(label.essential and label not in named for label in fact.labels[:2])
+    return _Match(fact, hits | (around & section), len(strays), round(score - 0.1 * unasked, 2))
+
+
+def _means_another(query: Query, hits: Terms, strays: Terms) -> bool:
+    """Whether a label's own words make it something else: operating income is no answer to net income."""
+    return bool(
+        len(strays) > len(hits)
+        or not hits & query.topics - MINOR
+        or (strays & (MEASURES | QUALIFIERS) and len(hits & query.topics) < 2 and not hits & QUALIFIERS)
+        or any(strays & group and query.words & group - hits for group in OPPOSITES)
+    )
+
+
+def _fit(query: Query, fact: Fact) -> Fit:
+    period = fact.period
+    if query.wants_change and len(query.periods) == 1 and period.is_dated and period.end < query.periods[0].end:
+        return max(fit(query.periods[0], period), Fit.MAYBE)
+    return max((fit(asked, period) for asked in query.periods), default=Fit.YES)
+
+
+def _one_table_a_source(query: Query, matches: Sequence[_Match]) -> list[_Match]:
+    """A filing repeats a line in many tables. The financial statement's own is the one to quote."""
+
+    def merit(match: _Match) -> tuple[Fit, bool, bool]:
+        return _fit(query, match.fact), match.fact.period.is_dated, _is_statement(match.fact.sheet)
+
+    best_fit = max(_fit(query, match.fact) for match in matches)
+    sheets: dict[int, Sheet] = {}
+    for match in sorted(matches, key=merit, reverse=True):
+        if len(query.periods) > 1 or _fit(query, match.fact) == best_fit:
+            sheets.setdefault(id(match.fact.sheet.origin), match.fact.sheet)
+    return [match for match in matches if match.fact.sheet in sheets.values()]
+
+
+def _is_statement(sheet: Sheet) -> bool:
+    return any(title <= sheet.context for title in _STATEMENT_TITLES if len(title) > 1)
+
+
+def _narrowed(query: Query, matches: Sequence[_Match]) -> list[Fact]:
+    facts = [match.fact for match in matches]
+    if not query.extreme or not facts[0].is_figure:
+        return _timely(query, facts, 1 if query.wants_latest else _PERIODS)[:_CELLS_A_MEASURE]
+    if not facts[0].sheet.is_whole:
+        rivals = (_match(query, fact) for fact in ranked(facts[0], query.extreme))
+        facts += islice((match.fact for match in rivals if match and match.score >= matches[0].score), 2)
+    parts = [fact for fact in facts if not any(label.name.lower() == "total" for label in fact.names)] or facts
+    return [max(parts, key=lambda fact: query.extreme * fact.amount.signed if fact.amount else -math.inf)]
+
+
+def _timely(query: Query, facts: Sequence[Fact], count: int) -> list[Fact]:
+    """The facts that fit each period asked for best, or those of the `count` latest periods."""
+    ends = sorted({fact.period.end for fact in facts})
+    if not query.periods:
+        return _ending(facts, ends[-max(1, min(count, _CELLS_A_MEASURE * len(ends) // len(facts))) :])
+    kept: set[Fact] = set()
+    for asked in query.periods:
+        fits = {fact: fit(asked, fact.period) for fact in facts}
+        best = max(*fits.values(), Fit.MAYBE)
+        kept.update(fact for fact in facts if fits[fact] == best)
+    if query.wants_change and len(query.periods) == 1 and kept:
+        first = min(fact.period.end for fact in kept)
+        kept.update(_ending(facts, [end for end in ends if end < first][-1:]))
+    return [fact for fact in facts if fact in kept]
+
+
+def _ending(facts: Iterable[Fact], ends: Sequence[tuple[int, int, int]]) -> list[Fact]:
+    return [fact for fact in facts if fact.period.end in ends]

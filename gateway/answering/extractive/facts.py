@@ -1,0 +1,191 @@
+"""The cells that the model was shown, each with what it is about, and how each is said in a sentence."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from gateway.answering.extractive.labels import Label, Unit, read_label, unit_in
+from gateway.attribution.figures.amounts import Amount, read_cell
+from gateway.attribution.figures.periods import UNDATED, Period
+from gateway.attribution.figures.words import MEASURES, MINOR, UNSCALED, Terms, terms
+from gateway.domain.content import Cell, Table, cell_text
+from gateway.domain.source import Excerpt, Origin
+from gateway.sources.notation import is_blank, is_figure, is_year
+
+# A longer cell is prose, and names nothing.
+LONGEST_NAME = 160
+_NAMES_A_ROW = 3
+_ENTITY_PARAMETER = re.compile(r"symbol|ticker|company|issuer|country|fund|portfolio", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sheet:
+    """A table under one pointer."""
+
+    excerpt: int
+    origin: Origin
+    table: Table
+    # The words of its title, and of its source's name and arguments.
+    context: Terms
+    unit: Unit
+    is_whole: bool
+    columns: tuple[Label, ...]
+    # For each column, whether it holds figures.
+    numeric: tuple[bool, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Fact:
+    sheet: Sheet
+    row: int
+    section: Label | None
+    # The row's other text cells.
+    names: tuple[Label, ...]
+    # The index of its column.
+    place: int
+
+    @property
+    def column(self) -> Label:
+        return self.sheet.columns[self.place]
+
+    @property
+    def cell(self) -> Cell:
+        return self.sheet.table.rows[self.row][self.place]
+
+    @property
+    def is_figure(self) -> bool:
+        return self.sheet.numeric[self.place]
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return (self.column, *self.names)
+
+    @property
+    def dating(self) -> list[Label]:
+        """The labels that say when: the column's, and the row's first."""
+        dated = [label for label in self.names if label.when][:1]
+        return [label for label in (*dated, self.column) if label.when]
+
+    @property
+    def period(self) -> Period:
+        period = UNDATED
+        for label in self.dating:
+            period = period.filled(label.period)
+        return period
+
+    @property
+    def amount(self) -> Amount | None:
+        return read_cell(self.cell, self.sheet.table.decimal_comma) if self.is_figure else None
+
+    def sentence(self) -> str:
+        """Such as "Revenue for QLMR in 2025-Q2: $412.5 million."."""
+        names = [label.name for label in self.names if label.name][:_NAMES_A_ROW]
+        measure = self.column.name
+        if names and (not self.column.words - MINOR or self._row_names_the_measure):
+            measure, *names = *names, measure if self.column.words - MINOR else ""
+        if self.section and not any(label.words & MEASURES for label in self.labels):
+            names.append(self.section.name)
+        params = self.sheet.origin.params
+        names += [value for name, value in params.items() if _ENTITY_PARAMETER.search(name) and self._is_one(value)]
+        whose = ", ".join(dict.fromkeys(filter(None, names)))
+        when = " ".join(label.when for label in self.dating)
+        on = "on" if self.period.day and not when.startswith("the") else "in"
+        subject = " ".join(filter(None, (measure or "Value", whose and f"for {whose}", when and f"{on} {when}")))
+        return f"{subject[0].upper()}{subject[1:]}: {self._value().rstrip('.')}."
+
+    @property
+    def _row_names_the_measure(self) -> bool:
+        return not self.column.words & MEASURES and bool(self.names[0].words & MEASURES)
+
+    def _is_one(self, value: object) -> bool:
+        return isinstance(value, str) and "," not in value and all(value != label.name for label in self.names)
+
+    def _value(self) -> str:
+        text = " ".join(cell_text(self.cell).split())
+        amount = self.amount
+        if amount is None or amount.scale or amount.unit.value:
+            return text
+        unit = next((label.unit for label in self.labels if label.unit), None)
+        if unit is None:
+            about = frozenset().union(*(label.words for label in (*self.labels, self.section) if label))
+            unit = Unit() if about & UNSCALED else self.sheet.unit
+        sign = "-" if amount.sign < 0 else ""
+        decimals = amount.decimals
+        digits = f"{amount.size:,.{decimals}f}"
+        if unit.percent:
+            return f"{sign}{digits}%"
+        own = re.search(r"[A-Z]{0,3}[$€£¥₹]|[A-Z]{3}", text)
+        currency = own[0] if own else unit.currency
+        return f"{sign}{currency}{' ' * currency.isalpha()}{digits} {unit.scale}".strip()
+
+
+def facts(excerpts: Sequence[tuple[int, Excerpt]]) -> list[Fact]:
+    return [
+        fact
+        for index, excerpt in excerpts
+        for table in tables_of(excerpt)
+        for fact in _facts(_sheet(index, excerpt, table), rows_of(excerpt, table))
+    ]
+
+
+def tables_of(excerpt: Excerpt) -> list[Table]:
+    tables, span = excerpt.source.content.tables, excerpt.span
+    if excerpt.table is not None:
+        return [tables[excerpt.table]]
+    return [table for table in tables if span and table.extent and span.start <= table.extent.start < span.end]
+
+
+def rows_of(excerpt: Excerpt, table: Table) -> Sequence[int]:
+    return range(table.body, len(table.rows)) if excerpt.rows is None else excerpt.rows
+
+
+def ranked(fact: Fact, sign: int) -> Iterator[Fact]:
+    """A fact's whole column, shown or not, from the highest figure down or, with a negative sign, the lowest up."""
+    table = fact.sheet.table
+    sizes = {
+        row: sign * amount.signed
+        for row in range(table.body, len(table.rows))
+        if (amount := read_cell(table.rows[row][fact.place], table.decimal_comma))
+    }
+    rows = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    return (each for each in _facts(fact.sheet, rows) if each.place == fact.place)
+
+
+def source_words(origin: Origin) -> Terms:
+    return frozenset(terms(" ".join([origin.name, origin.filename or "", *map(str, origin.params.values())])))
+
+
+def _sheet(index: int, excerpt: Excerpt, table: Table) -> Sheet:
+    origin = excerpt.source.origin
+    context = source_words(origin) | frozenset(terms(f"{table.title} {table.sheet or ''}"))
+    unit = unit_in(f"{table.title}\n{table.labels[0] if table.labels else ''}")
+    columns = tuple(read_label(label[:LONGEST_NAME], table.day_first) for label in table.labels)
+    rows = [table.rows[row] for row in rows_of(excerpt, table)]
+    numeric = tuple(_holds_figures([row[at] for row in rows]) for at in range(len(columns)))
+    return Sheet(index, origin, table, context, unit, excerpt.rows is None, columns, numeric)
+
+
+def _facts(sheet: Sheet, rows: Sequence[int]) -> Iterator[Fact]:
+    table, numeric, section = sheet.table, sheet.numeric, None
+    for row in rows:
+        cells = {at: cell for at, cell in enumerate(table.rows[row][: len(numeric)]) if not is_blank(cell)}
+        names = {
+            at: read_label(cell_text(cell), table.day_first)
+            for at, cell in cells.items()
+            if not numeric[at] and len(cell_text(cell)) <= LONGEST_NAME and "://" not in cell_text(cell)
+        }
+        if table.keys is None and len(cells) == len(names) == 1 and any(numeric):
+            [section] = names.values()
+            continue
+        for at in cells:
+            if numeric[at] or (at in names and at != min(names)):
+                others = tuple(label for place, label in names.items() if place != at)
+                yield Fact(sheet, row, section, others, at)
+        if any(label.name.lower().startswith("total") for label in names.values()):
+            section = None
+
+
+def _holds_figures(cells: Sequence[Cell]) -> bool:
+    """A column of years alone names its rows. Among other figures, 2010 is one too."""
+    filled = [cell for cell in cells if not is_blank(cell) and not is_year(cell)]
+    return sum(map(is_figure, filled)) * 2 > len(filled)

@@ -1,0 +1,153 @@
+"""What a question asks for, as far as its words tell."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from gateway.attribution.figures import vocabulary
+from gateway.attribution.figures.periods import Period, find_periods
+from gateway.attribution.figures.words import MEASURES, NEUTRAL, Terms, proper_names, term_set, terms
+from gateway.domain.question import Turn
+
+# Words that put a question or shape its answer, and tell nothing of its subject.
+_ASKING = term_set(
+    [
+        "summarise",
+        "summarize",
+        "summary",
+        "overview",
+        "describe",
+        "explain",
+        "tell",
+        "say",
+        "mention",
+        "list",
+        "please",
+        "tabulate",
+        "table",
+        "chart",
+        "plot",
+        "bullet",
+        "shorter",
+        "briefly",
+        "key",
+        "highlight",
+        "takeaway",
+        "why",
+        "many",
+        "tool",
+        "fetch",
+        "call",
+        "source",
+        "document",
+        "file",
+        "widget",
+        "attached",
+        "pdf",
+        "csv",
+        "happen",
+        "doing",
+        "perform",
+        "look",
+        "know",
+        "want",
+        "need",
+        "help",
+        "thanks",
+        "hello",
+        "hi",
+    ]
+)
+_BROAD = re.compile(
+    r"\b(summar|overview|describe|highlights|takeaways|key (points|figures)|tell me about|tabulate|compare"
+    r"|how (did|does|is|are|has|have|was|were)\b|what (does|do|did) .+ (say|show)|what('s| is) (in|this))",
+    re.IGNORECASE,
+)
+_FOLLOW_UP = re.compile(r"^\W*(and|now|also|what about|how about)\b|\b(that|those|it|same|them)\b", re.IGNORECASE)
+_REASONS = re.compile(r"\b(why|explain|reasons?|dr[oi]ve[nrs]*|caused?)\b", re.IGNORECASE)
+_CHANGE = re.compile(rf"\b({vocabulary.CHANGE_NOUNS}|gr[eo]w|r[io]se|f[ae]ll|trend)", re.IGNORECASE)
+_LATEST = re.compile(r"\b(latest|most recent|last (quarter|year|month))\b", re.IGNORECASE)
+_EXTREMES = {
+    1: re.compile(rf"\b({vocabulary.HIGHESTS}|the most(?! recent))\b", re.IGNORECASE),
+    -1: re.compile(rf"\b({vocabulary.LOWESTS}|the least)\b", re.IGNORECASE),
+}
+_LINK = re.compile(r"https?://\S+")
+_LONGEST = 2000
+_TURNS_BACK = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    words: Terms = frozenset()
+    # Companies, people and places, as written.
+    names: tuple[str, ...] = ()
+    # What it lists, as written: "debt" and "insider activity" in "Summarise debt and insider activity".
+    items: tuple[str, ...] = ()
+    periods: tuple[Period, ...] = ()
+    # It asks for the gist, so the gist will do where nothing fits better.
+    broad: bool = False
+    wants_reasons: bool = False
+    wants_change: bool = False
+    wants_latest: bool = False
+    # 1 for the highest, -1 for the lowest.
+    extreme: int = 0
+
+    @property
+    def telling(self) -> Terms:
+        return self.words - NEUTRAL
+
+    @property
+    def topics(self) -> Terms:
+        """What it asks about, apart from whom."""
+        return self.telling - term_set(self.names)
+
+
+def read_query(question: str, history: Sequence[Turn] = ()) -> Query:
+    """A follow-up such as "and in 2023?" takes what it leaves out from the questions before it."""
+    query = Query()
+    for text in [*(turn.text for turn in history if turn.role == "user"), question][-_TURNS_BACK:]:
+        before, query = query, _read(_LINK.sub(" ", text[:_LONGEST]))
+        if not _FOLLOW_UP.search(text[:_LONGEST]) and (query.telling or query.broad):
+            continue
+        if not query.names:
+            query = replace(query, names=before.names, words=query.words | term_set(before.names))
+        if not query.topics:
+            query = replace(query, words=query.words | before.words - term_set(before.names))
+            query = replace(query, broad=query.broad or before.broad, extreme=query.extreme or before.extreme)
+        if not query.periods and query.topics & MEASURES:
+            query = replace(query, periods=before.periods)
+    return query
+
+
+def without_periods(text: str, day_first: bool | None = None) -> tuple[str, list[tuple[str, Period]]]:
+    """The rest of a text, and each period in it as it is written."""
+    rest, periods, done = "", [], 0
+    for start, end, period in find_periods(text, day_first):
+        rest, done = f"{rest}{text[done:start]} ", end
+        periods.append((text[start:end], period))
+    return rest + text[done:], periods
+
+
+def _bare(text: str) -> str:
+    return " ".join(word for word in re.findall(r"[\w&/-]+", text) if set(terms(word)) - _ASKING - NEUTRAL)
+
+
+def _read(text: str) -> Query:
+    rest, periods = without_periods(text)
+    extreme = next((sign for sign, words in _EXTREMES.items() if words.search(rest)), 0)
+    if extreme:
+        rest = _EXTREMES[extreme].sub(" ", rest)
+    # A sentence's first word has a capital whether or not it is a name.
+    names = proper_names(re.sub(r"(^|[.?!]\s)\W*[A-Z][a-z]+\b(?!['’]s)", " ", rest)) + re.findall(r"\b\d+[A-Z]\b", rest)
+    parts = [_bare(part) for part in re.split(r",| and ", rest)]
+    return Query(
+        items=tuple(part for part in parts if len(parts) > 1 and 0 < len(part.split()) <= 2),
+        words=frozenset(terms(rest)) - _ASKING,
+        names=tuple(dict.fromkeys(name for name in names if set(terms(name)) - _ASKING)),
+        periods=tuple(period for _, period in periods),
+        broad=bool(_BROAD.search(text)),
+        wants_reasons=bool(_REASONS.search(text)),
+        wants_change=bool(_CHANGE.search(text)),
+        wants_latest=bool(_LATEST.search(text)),
+        extreme=extreme,
+    )
