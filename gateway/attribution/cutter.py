@@ -173,6 +173,7 @@ class Cutter:
         if closing := self._window.match(_ROW_END, at):
             self._opens_line = False
             self._end_line(at)
+            self._take_hints(closing.end() - 1)
             self._move(closing.end())
         else:
             self._end(at)

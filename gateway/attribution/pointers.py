@@ -20,10 +20,10 @@ _OPEN, _SHUT = r"(?:\\?\[|[【［〔〖⟦{])", r"(?:\\?\]|[】］〕〗⟧}])"
 # Square brackets may say more after the label. Round ones that do are prose.
 _REMARK = r"(?:(?:[,;:†#]| [-–—(]|\.\d)[^\[\]【】{}=\n]{0,120})?"
 _PARTS = {
-    "labels": rf"{_LEAD}(?:{_LABEL}|{_NUMBERED})(?:{_WHERE}|{_AND}(?:{_LEAD}{_LABEL}|\d{{1,3}}))*",
+    "labels": rf"{_LEAD}(?:{_LABEL}|{_NUMBERED})(?:{_WHERE}|(?:{_AND}| ?\| ?)(?:{_LEAD}{_LABEL}|\d{{1,3}}))*",
     "inside": rf" ?(?:(?&labels){_REMARK}(?: ?= ?{_SUM})?|(?<!\\\[ ?)[=＝]{_SUM}|\*\*(?&labels)\*\*|\((?&labels)\)) ?",
     "bracket": rf"\[\[(?&inside)\]\]{_TARGET}?|\{{\{{(?&inside)\}}\}}|{_OPEN}(?&inside)(?:{_SHUT}{_TARGET}?|\Z)"
-    r"|\[(?&labels)\)|[<⟨〈《](?&labels)/?[>⟩〉》]",
+    r"|\[(?&labels)\)|[<⟨〈《«](?&labels)/?[>⟩〉》»]",
     "run": rf"(?&bracket)(?:(?:{_AND}|{_DASH})?(?&bracket)){{0,12}}",
     "wrapped": rf"[(（\[] ?{_LEAD}(?&run){_WHERE}* ?[)）\]]|<(?:sup|cite)>(?:(?&run)|(?&labels))</(?:sup|cite)>"
     r"|(?&run)",
@@ -38,9 +38,14 @@ SOURCE_LINE = (
     r"[*_]{0,2}[:：\n][*_]{0,2}(?:[\s,;]{0,4}(?:[-*] |and )?(?:(?&run)|(?&labels)))+\.?[*_]{0,2}"
     r"(?P<rest>[ \t\r]{0,4}(?:\n|\Z))"
 )
+# Without its pointer, "According to [S1], " would not read.
+LEAD = r"(?<=\n|[-*.!?] )(?:According to|As (?:shown|stated) in) (?:source )?(?:(?&run)|(?&labels)),(?P<rest> \S)"
 FOOTNOTE = r"(?<=\n)(?:\[\^S\d{1,4}\]:[^\n]*|\[S\d{1,4}\]: ?\S+)(?P<rest>\r?\n|\Z)"
 # These two may be ordinary prose, as in "the first half (S1)" and "see note [1]".
-ROUND = r"(?:\*\((?&labels)\)\*|[(（] ?(?&labels) ?[)）]|(?<=\([^()\n]{1,60})[,;] ?(?&labels)(?P<rest>\)))"
+ROUND = (
+    r"(?:\*\((?&labels)\)\*|[(（] ?(?&labels)(?:: [^()\n]{1,60})? ?[)）]"
+    r"|(?<=[(\[][^()\[\]\n]{1,60})[,;] ?(?&labels)(?P<rest>[)\]]))"
+)
 _NAMES_A_NUMBER = (
     r"\b(?:(?:foot)?notes?|items?|refs?|references?|tables?|figures?|exhibits?|equations?|steps?|options?|index"
     r"|range|interval|array|list|vector|set|is|are|was|were|be|of|in|to|at|as|and|or|by|see|from)"

@@ -7,42 +7,15 @@ and each seam is checked for markup that the cut has joined. The cost is linear.
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
 
 import regex
 
-from gateway.attribution import markup, pointers
+from gateway.attribution import markup, removals
 from gateway.attribution.fence import OPENING, Fence
 from gateway.attribution.pointers import Hint, Shown
 from gateway.attribution.window import Undecided, Window
 
-_BRACKETS = "[({<【［〔〖⟦（⟨〈《"
-# Each rule's name, the characters that it can start with, and its pattern. The first that matches wins. What a
-# pattern has in its group `rest` is only looked at.
-_RULES = (
-    ("block", "<[◁", markup.BLOCK),
-    ("token", "<[◁\ue200", markup.TOKEN),
-    ("tag", "<", markup.TAG),
-    ("address", "![", markup.IMAGE),
-    ("exclamation", "!", f"!{pointers.HINTS}"),
-    ("image_by_name", "!", markup.IMAGE_BY_NAME),
-    # Whatever else starts as an image might be one. Without its mark it cannot be.
-    ("token", "!", r"!(?P<rest>\[)"),
-    ("address", "(", markup.FORGED_LINK),
-    ("definition", ":", markup.FORGED_DEFINITION),
-    ("hints", "SsRrCc#-*_", pointers.SOURCE_LINE),
-    ("hints", "[", pointers.FOOTNOTE),
-    ("hints", _BRACKETS + "*_^\\", pointers.HINTS),
-    ("round", "(（*,;", pointers.ROUND),
-    ("bare", "[", pointers.BARE),
-)
-# Where markup may start. This only saves time: it lets by what the next character or two rule out.
-_START = re.compile(
-    r"[!<{^`~\\【［〔〖⟦（⟨〈《◁\ue200]|\[|\((?![\d$-])|[*_](?=[*_]?(?:\Z|[^\w\s*:.,]|[SsRrCc]))|(?<=\]):"
-    r"|(?<=\n)[-#](?=#* ?[*_]*(?:\Z|[SsRrCc]))|(?:(?<=\n)|(?<=[.!?。] ))[SsRrCc](?![^oei])|[,;](?= ?S?\Z| ?S\d)"
-)
-_OPENER = re.compile(r"[<\[{【［〔〖⟦（⟨〈《◁\ue200!]|\((?![^()]*\))|(?<=\]):")
-_USUAL_POINTER = re.compile(r"\[(?:S\d{0,4}|S\d{1,4}\])?")
 _START_IN_CODE, _START_IN_DOUBTFUL_CODE = re.compile(r"\n"), re.compile(r"[\n!<]|(?<=\])[(:]")
 _FENCE = regex.compile(rf"(?<=\n(?P<margin>[ \t>]{{0,16}}(?:[-*+] |\d\d?[.)] )?)){OPENING}")
 _TICKS = regex.compile(r"`+")
@@ -53,9 +26,19 @@ _ACTIVE = re.compile(r"!\[|<|\][(:]")
 _SPACE = regex.compile(r"(?P<space>\s{0,64})(?P<next>.|\Z)", regex.DOTALL)
 _TAG_REST, _ADDRESS_REST = regex.compile(markup.TAG_REST), regex.compile(markup.ADDRESS_REST)
 _DEFINITION = regex.compile(markup.DEFINITION)
-_HUGS_THE_LEFT = frozenset(".,;:!?)]}*_”’。，、；：！？）")
+_HUGS_THE_LEFT = frozenset(".,;:!?)]}%*_”’。，、；：！？）")
 # How much white space may wait, and how far back a seam is checked.
 _NEAR = 64
+
+
+@dataclass(frozen=True, slots=True)
+class _Written:
+    """A hint as the model wrote it."""
+
+    text: str
+    formulas: list[str]
+    # Whether it is meant for what follows it.
+    leads: bool = False
 
 
 class Scrubber:
@@ -67,8 +50,8 @@ class Scrubber:
         self._length = 0
         self._text: list[str] = []
         self._hints: list[Hint] = []
-        # What was cut out at `_at`, until the seam is mended: hints as written, with their formulas.
-        self._seam: list[tuple[str, list[str]]] | None = None
+        # The hints that were cut out at `_at`, until the seam is mended.
+        self._seam: list[_Written] | None = None
         self._skipping: re.Pattern[str] | None = None
         self._fence: Fence | None = None
         # Set once a renderer might disagree about what is code. From then on code does not shelter an image or a tag.
@@ -94,7 +77,7 @@ class Scrubber:
     def close(self, *, broken: bool) -> tuple[str, list[Hint]]:
         """The rest. Where the model broke off, a pointer or a tag that it had begun is dropped."""
         window = self._window
-        if broken and not self._fence and (begun := _OPENER.search(window.text, self._at)):
+        if broken and not self._fence and (begun := removals.OPENER.search(window.text, self._at)):
             window.text = window.text[: begun.start() + (window.text[begun.start() :] == "!")]
         window.closed = True
         return self.feed("")
@@ -105,7 +88,7 @@ class Scrubber:
         if self._seam is not None and not self._mend(self._seam):
             return True
         text = self._window.text
-        starts = _START if not self._fence else _START_IN_DOUBTFUL_CODE if self._doubt else _START_IN_CODE
+        starts = removals.START if not self._fence else _START_IN_DOUBTFUL_CODE if self._doubt else _START_IN_CODE
         if not (start := starts.search(text, self._at)):
             self._at = len(text)
             return False
@@ -152,16 +135,11 @@ class Scrubber:
     def _remove(self, start: int) -> bool:
         """Cuts out the markup that starts at `start`, if there is any: all of it that lies past `_at`."""
         window = self._window
-        if not window.closed and _USUAL_POINTER.fullmatch(window.text, start):
-            raise Undecided
-        for rule, pattern in _rules(window.text[start]):  # noqa: B007
-            if found := window.match(pattern, start):
-                break
-        else:
+        if not (removal := removals.find(window, start)):
             return start == self._at and self._remove_definition()
-        end = found.start("rest") if found.groupdict().get("rest") is not None else found.end()
+        rule, found, end = removal.rule, removal.match, removal.end
         written = window.text[start:end]
-        if found.end() <= self._at or rule == "exclamation":
+        if found.end() <= self._at or (rule == "exclamation" and not self._fence):
             return False
         if rule in ("round", "bare") and not self.shown.is_pointer(written, bare=rule == "bare"):
             return False
@@ -177,8 +155,11 @@ class Scrubber:
                 self._skipping = markup.LINE_END
             case "image_by_name":
                 self._image_names.add((found["name"] or found["alt"]).casefold())
+            case "lead":
+                window.text = window.text[: end + 1] + window.text[end + 1].upper()[0] + window.text[end + 2 :]
+                hints = [_Written(written, [], leads=True)]
             case "hints" | "round" | "bare":
-                hints = [(written, found.capturesdict().get("formula", []))]
+                hints = [_Written(written, found.capturesdict().get("formula", []))]
         self._cut(max(end, self._at + 1) if not self._skipping else max(end, self._at), hints)
         return True
 
@@ -198,7 +179,7 @@ class Scrubber:
         self._skipping = otherwise
         return at
 
-    def _cut(self, end: int, hints: Sequence[tuple[str, list[str]]]) -> None:
+    def _cut(self, end: int, hints: Sequence[_Written]) -> None:
         text = self._window.text
         self._window.text = text[: self._at] + text[end:]
         if self._seam is None:
@@ -216,7 +197,7 @@ class Scrubber:
             raise Undecided
         self._skipping = None
 
-    def _mend(self, hints: list[tuple[str, list[str]]]) -> bool:
+    def _mend(self, hints: list[_Written]) -> bool:
         """Closes the seam at `_at`. False if more had to be cut out first."""
         window = self._window
         if window.text.startswith(("[", "(", "<"), self._at) and self._remove(self._at):
@@ -227,18 +208,25 @@ class Scrubber:
         space = _tidy(
             window.text[gap : self._at], after["space"], after["next"], first=gap == self._sent and not self._length
         )
+        untidied = window.text, self._at
         window.text = window.text[:gap] + space + window.text[after.end("space") :]
         self._at = gap + len(space)
         if not space and after["next"] and after["next"] in "`~." and window.text[gap - 1] == after["next"]:
             self._cut(self._at + 1, [])
             return False
-        openers = [opener.start() for opener in _OPENER.finditer(window.text, max(gap - _NEAR, 0), gap)]
-        if any(self._remove(opener) for opener in openers[-2:]):
-            return False
+        openers = [opener.start() for opener in removals.OPENER.finditer(window.text, max(gap - _NEAR, 0), gap)]
+        try:
+            if any(self._remove(opener) for opener in openers[-2:]):
+                return False
+        except Undecided:
+            window.text, self._at = untidied
+            raise
         self._doubt |= after["next"] in ("`", "~")
         self._send(gap)
         opens_line = "\n" in space and "\n" not in after["space"]
-        self._hints += [self.shown.hint(self._length + opens_line * len(space), *hint) for hint in hints]
+        for hint in hints:
+            at = self._length + (len(space) if opens_line or hint.leads else 0)
+            self._hints.append(self.shown.hint(at, hint.text, hint.formulas))
         self._seam = None
         return True
 
@@ -251,15 +239,6 @@ class Scrubber:
         self._text.append(self._window.text[self._sent : end])
         self._length += end - self._sent
         self._sent = end
-
-
-@cache
-def _rules(first: str) -> list[tuple[str, regex.Pattern[str]]]:
-    return [
-        (name, regex.compile(rule + pointers.GRAMMAR * ("(?&" in rule), regex.IGNORECASE))
-        for name, starts, rule in _RULES
-        if first in starts
-    ]
 
 
 def _tidy(before: str, after: str, following: str, *, first: bool) -> str:

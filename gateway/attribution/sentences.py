@@ -89,7 +89,7 @@ def is_wrapped(line: str, following: str) -> bool:
     if last in _DANGLING or last.lower().rstrip(".") in _TITLES or last[-1] in ",，、":
         return True
     if following.islower():
-        return len(line) >= _FULL_LINE or not re.search(r"[:=]", line)
+        return len(line) >= _FULL_LINE or (last.isalpha() and not re.search(r"[:=]", line))
     prose = _FULL_LINE <= len(line) <= _WIDEST_LINE and not re.search(r"[:=|]", line)
     return prose and last.isalpha() and last.islower() and (following.isalnum() or following in "$€£¥(")
 

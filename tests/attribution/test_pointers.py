@@ -11,6 +11,7 @@ SPELLINGS = {
     "[S1, S2]": [1, 2],
     "[S1,S2]": [1, 2],
     "[S1; S3]": [1, 3],
+    "[S1 | S3]": [1, 3],
     "[S1, 3]": [1, 3],
     "[S1 and S2]": [1, 2],
     "[S1, S2, and S4]": [1, 2, 4],
@@ -24,6 +25,7 @@ SPELLINGS = {
     "(S1)": [1],
     "(S1, S2)": [1, 2],
     "(S1)(S2)": [1, 2],
+    "(S2: revenue)": [2],
     "(see S2)": [2],
     "(Source: S2)": [2],
     "(Source: [S2])": [2],
@@ -87,6 +89,9 @@ def test_a_pointer_is_removed_and_goes_to_the_claim_before_it(written, numbers, 
         ("Sales rose (by 5%, S1).", "Sales rose (by 5%)."),
         ("Sales rose [S1](by 5%).", "Sales rose (by 5%)."),
         ("[S1] Sales rose.", "Sales rose."),
+        ("Fine. According to [S1], sales rose.", "Fine. Sales rose."),
+        ("According to S1, sales rose.", "Sales rose."),
+        ("Sales rose [annual report, S1].", "Sales rose [annual report]."),
         ("- [S1] Sales rose.", "- Sales rose."),
         ("One.\n\n[S1] Two.", "One.\n\nTwo."),
         ("| Sales | 5 [S1] | [S2] |", "| Sales | 5 | |"),
@@ -136,6 +141,15 @@ def test_a_label_that_the_sources_use_themselves_is_prose_in_round_brackets():
 
 def test_a_pointer_that_opens_a_line_goes_to_that_line():
     assert attribute("Sales rose.\n[S2] Costs fell.").pointed == [[], [2]]
+    assert attribute("Sales rose. According to [S2], costs fell.").pointed == [[], [2]]
+
+
+def test_a_pointer_after_a_row_does_not_go_to_the_next_row():
+    assert attribute("| a | b |\n|-|-|\n| x | 5 | [S1]\n| y | 6 [S2] |").pointed == [[], [], [], [2]]
+
+
+def test_a_pointer_keeps_its_claim_while_what_follows_it_is_undecided():
+    assert attribute("Up <im[S1]\n\nAccording to [S2], more.").pointed == [[1], [2]]
 
 
 def test_a_formula_is_removed_and_kept_with_its_place():

@@ -138,6 +138,10 @@ def test_a_table_needs_no_outer_pipes():
     assert marked(run).endswith("5¶\nC | 6¶")
 
 
+def test_mathematics_that_is_never_closed_does_not_swallow_a_table():
+    assert attribute("Cost $$5\n| a | b |\n|-|-|\n| 1 | 2 |").said == ["Cost $$5", "1", "2"]
+
+
 def test_a_row_without_a_header_is_still_checked():
     assert attribute("| Sales | 5 |\n| Costs | 6 |").said == ["Sales | 5", "Costs | 6"]
 
