@@ -61,6 +61,7 @@ def routes(settings: Settings, evidence: EvidenceStore, model_name: str) -> list
     return [
         Route("/", home),
         Route("/evidence/{key}", _explained(pages.answer)),
+        Route("/evidence/{key}/", _explained(pages.answer)),
         Route("/evidence/{key}/audit.json", _explained(pages.audit)),
         Route("/evidence/{key}/source/{source}/page/{page}.png", _explained(pages.picture)),
         Route("/evidence/{key}/{claim:path}", _explained(pages.claim)),

@@ -34,7 +34,8 @@ async function submit(words) {
   const turn = new Turn(check ? "Your draft, checked" : words.trim(), panel.open);
   const sending = files.waiting;
   byId("thread").append(turn.node);
-  text.value = "";
+  // A draft stays, to be corrected and checked again.
+  if (!check && text.value === words) text.value = "";
   setRunning({ aborter: new AbortController() });
   turn.node.scrollIntoView();
 
@@ -43,7 +44,7 @@ async function submit(words) {
     .catch((error) => error.message);
   turn.end(failure && running.aborter.signal.aborted ? STOPPED : failure);
   if (!failure) files.markSent(sending);
-  else if (check === (mode === "check")) text.value ||= words;
+  else if (!check && mode === "ask") text.value ||= words;
   byId("announcer").textContent = failure ? "" : `The answer is complete. ${turn.summary}`;
   setRunning(null);
   panel.refresh(turn);
