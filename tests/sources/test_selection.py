@@ -106,6 +106,14 @@ async def test_a_passage_comes_with_the_heading_that_it_stands_under():
     assert "Typhoons closed two plants." in excerpt.text
 
 
+async def test_a_table_within_a_text_stays_whole_with_its_heading_and_scale_line():
+    rows = "".join(f"| Plant {number} | {number * 7} |\n" for number in range(80))
+    table = f"## Output\n\n(in thousands)\n\n| Site | 2024 |\n|---|---|\n| Narvik | 5 |\n{rows}"
+    source = await read(f"{FILLER * 200}\n\n{table}\n{FILLER * 200}", "note.md")
+    [excerpt] = [each for each in select("Narvik", [source], 1000).excerpts if each.table is not None]
+    assert excerpt.text == table.strip()
+
+
 async def test_text_without_spaces_is_searched():
     text = "董事会按计划召开会议。" * 900 + "研发费用增长了百分之十二。" + "董事会按计划召开会议。" * 900
     assert "研发费用增长" in shown(select("研发费用是多少？", [await read(text, "note.txt")], 2500))
