@@ -1,55 +1,79 @@
-"""The verdict on each statement of an answer."""
+"""The verdict on each statement of an answer: its figures' findings, and what the sources say of its words."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from gateway.attribution import prose
+from gateway.attribution.figures.catalogue import Catalogue
+from gateway.attribution.figures.checker import Checker
+from gateway.attribution.figures.findings import Finding
+from gateway.attribution.figures.narrative import Narrative
 from gateway.attribution.statement import Statement
-from gateway.domain.claim import Claim, Evidence, Fault, Verdict
-from gateway.domain.content import Content, cell_text
-from gateway.domain.locator import CellAt
+from gateway.domain.claim import Claim, Evidence, Verdict
+from gateway.domain.content import Content
 from gateway.domain.question import Turn
 from gateway.domain.source import Source
 
-NUMBER = re.compile(r"(?<![\w.-])(?!(?:19|20)\d\d\b)\d+(?:,\d{3})*(?:\.\d+)?")
+# The worst figure decides.
+_WORST_FIRST = (Verdict.CONTRADICTED, Verdict.UNSUPPORTED, Verdict.PARTIAL, Verdict.COMPUTED, Verdict.SUPPORTED)
+_TURNS_RECALLED = 3
 
 
 def prepare(content: Content) -> None:
+    """Builds the indexes that judging would otherwise build on first use."""
+    content.derive(Catalogue)
+    content.derive(Narrative)
     prose.prepare(content)
 
 
 class Judge:
+    """For one answer, whose statements it must be given in order."""
+
     def __init__(self, question: str, sources: Sequence[Source], history: Sequence[Turn] = ()) -> None:
-        self._sources = list(sources)
+        earlier = [turn.text for turn in reversed(history) if turn.role == "user"]
+        self._question = question
+        self._checker = Checker([question, *earlier[:_TURNS_RECALLED]])
+        self._sources: list[Source] = []
+        for source in sources:
+            self.add(source)
 
     def add(self, source: Source) -> None:
         self._sources.append(source)
+        self._checker.library.add(source)
 
     def judge(self, statement: Statement) -> Claim | None:
+        """None for a statement that is no claim, and for all where there are no sources."""
         if not self._sources:
             return None
-        place = (statement.start, statement.end, statement.text)
-        in_row = statement.kind == "cell"
-        figures = NUMBER.findall(statement.plain)
-        if not figures:
-            if statement.kind == "heading" or not prose.asserts(statement):
-                return None
-            found = prose.support(statement, self._sources)
-            return Claim(*place, found.verdict, tuple(found.evidence), faults=tuple(found.faults), in_row=in_row)
-        traced = {figure: next(self._places(figure.replace(",", "")), None) for figure in figures}
-        faults = tuple(Fault(figure) for figure, evidence in traced.items() if evidence is None)
-        verdict = Verdict.UNSUPPORTED if faults else Verdict.SUPPORTED
-        return Claim(*place, verdict, tuple(filter(None, traced.values())), faults=faults, in_row=in_row)
+        found = self._checker.check(statement)
+        if found:
+            return self._with_figures(statement, found)
+        if found is not None or statement.kind == "heading" or not prose.asserts(statement):
+            return None
+        support = prose.support(statement, self._sources, self._question)
+        return _claim(statement, [Finding(support.verdict, evidence=support.evidence)], support)
 
-    def _places(self, digits: str) -> Iterator[Evidence]:
-        for source in self._sources:
-            content = source.content
-            for index, table in enumerate(content.tables):
-                for row, cells in enumerate(table.rows):
-                    for column, cell in enumerate(cells):
-                        if cell_text(cell).replace(",", "").strip("$%() ") == digits:
-                            locator = content.locate_cell(index, row, column)
-                            yield Evidence(source, locator, cell_text(cell), cell=CellAt(index, row, column))
-            for match in NUMBER.finditer(content.text):
-                if match[0].replace(",", "") == digits:
-                    yield Evidence(source, content.locate_span(*match.span()), match[0])
+    def _with_figures(self, statement: Statement, found: Sequence[Finding]) -> Claim:
+        if any(each.fault for each in found):
+            return _claim(statement, found, prose.Support(Verdict.SUPPORTED))
+        evidence = [place for each in found for place in each.evidence if place.role != "conflict"]
+        rest = prose.beyond_figures(statement, self._sources, evidence, self._question)
+        return _claim(statement, [*found, Finding(rest.verdict, evidence=rest.evidence)], rest)
+
+
+def _claim(statement: Statement, found: Sequence[Finding], words: prose.Support) -> Claim:
+    places: dict[object, Evidence] = {}
+    for place in (place for each in found for place in each.evidence):
+        key = (place.source, place.locator)
+        if key not in places or place.role == "conflict":
+            places[key] = place
+    return Claim(
+        statement.start,
+        statement.end,
+        statement.text,
+        min((each.verdict for each in found), key=_WORST_FIRST.index),
+        tuple(places.values()),
+        "; ".join(dict.fromkeys(each.working for each in found if each.working)) or None,
+        (*(each.fault for each in found if each.fault), *words.faults),
+        " ".join(dict.fromkeys(each.note for each in found if each.note)) or None,
+        in_row=statement.kind == "cell",
+    )

@@ -1,0 +1,141 @@
+"""The rows or the columns of a table as things with names, and which of them a claim's words pick."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gateway.attribution.figures import words
+from gateway.attribution.figures.notation import UNSAID, Notation, without_notation
+from gateway.attribution.figures.periods import Period
+from gateway.attribution.figures.phrase import Phrase, weight
+from gateway.attribution.figures.words import Terms
+
+_FOOTNOTE = re.compile(
+    r"\((?:\d\d?|[a-z]|notes? [\d, ]+)\)|(?<=[a-z]{4})\d(?:,\d)*\b|(?<=[a-z]) \d$|^(?:[a-z]|\d)\. ", re.I
+)
+_OPTIONAL = re.compile(
+    r"\([^)]*\)|\battributable to (?!non).*|(?:,|—| -) (?:net of|less|at cost|including|\$).*|\bnet of .*", re.I
+)
+# How much a word of the label that the claim leaves out counts against it, and a word of its section for it.
+_MISS, _SECTION = 0.35, 0.7
+_TIE = 0.12
+_LONGEST = 240
+
+
+class Name(NamedTuple):
+    terms: Terms
+    # Those that a reader would not leave out.
+    needed: Terms
+    # For a proper name, the word without which one word of it is a coincidence.
+    key: str = ""
+
+
+def label_name(label: str) -> Name:
+    text = without_notation(_FOOTNOTE.sub(" ", label[:_LONGEST]))
+    terms = frozenset(words.terms(text))
+    needed = frozenset(words.terms(_OPTIONAL.sub(" ", text))) if _OPTIONAL.search(text) else terms
+    return Name(terms, (needed & terms) - words.MINOR or needed & terms or terms)
+
+
+def proper_name(label: str) -> Name:
+    terms = words.terms(label[:_LONGEST])
+    return Name(frozenset(terms), frozenset(terms[:1]), terms[0] if terms else "")
+
+
+def ticker_name(symbol: str) -> Name:
+    terms = frozenset([words.ticker_term(re.split(r"[. :]", symbol.strip())[0])])
+    return Name(terms, terms)
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """The rows, or the columns, that bear one label. They differ in their periods."""
+
+    label: str
+    names: tuple[Name, ...]
+    # The words of its section, or of the header above its own.
+    section: Terms = frozenset()
+    notation: Notation = UNSAID
+    members: list[int] = field(default_factory=list)
+    terms: Terms = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.terms = frozenset().union(*(name.terms for name in self.names))
+
+    @property
+    def is_total(self) -> bool:
+        return words.TOTAL in self.terms
+
+    def hits(self, phrase: Phrase) -> Terms:
+        """The words by which the phrase names this line; none if they are too slight to name anything."""
+        found: set[str] = set()
+        for name in self.names:
+            shared = name.terms.intersection(phrase.weights)
+            whole = shared and name.needed <= shared
+            if whole or (len(shared) > 1 if name.key else shared - words.NEUTRAL - words.MINOR):
+                found |= shared
+        in_section = self.section.intersection(phrase.weights)
+        if found or in_section - words.NEUTRAL - words.MINOR:
+            return self.terms.intersection(phrase.weights) | in_section
+        return frozenset()
+
+    def missed(self, said: Iterable[str]) -> Terms:
+        """What is left out of the name that comes closest to being said."""
+        return min((name.needed.difference(said) for name in self.names), key=len, default=frozenset())
+
+    def score(self, phrase: Phrase, hits: Terms) -> float:
+        found = sum(phrase.weights[term] * (1 if term in self.terms else _SECTION) for term in hits)
+        return found - _MISS * min(3, sum(map(weight, self.missed(phrase.weights))))
+
+
+class Pick(NamedTuple):
+    lines: Sequence[Line]
+    # The index of the phrase that named them; None if none did, and these are all that there are.
+    depth: int | None
+
+
+class Axis:
+    def __init__(self, lines: Sequence[Line], periods: dict[int, Period]) -> None:
+        self.lines = lines
+        # By row or column number.
+        self.periods = periods
+        self.index: dict[str, list[Line]] = {}
+        for line in lines:
+            for term in line.terms | line.section:
+                self.index.setdefault(term, []).append(line)
+
+    def pick(self, phrases: Sequence[Phrase], allowed: Callable[[Line], bool] = lambda line: True) -> Pick:
+        """The lines that the first phrase to name any names best. Later phrases only break ties."""
+        for depth, phrase in enumerate(phrases):
+            if best := _best(filter(allowed, self.sharing(phrase)), phrase):
+                for later in phrases[depth + 1 :]:
+                    if len(best) > 1:
+                        best = _most_named(best, later, phrase)
+                return Pick(best, depth)
+        return Pick(list(filter(allowed, self.lines)), None)
+
+    def several(self, phrase: Phrase) -> list[Line]:
+        """Each line that the phrase names in its own right, as in "hardware and services", in the phrase's order."""
+        named: dict[Terms, list[Line]] = {}
+        for line in self.sharing(phrase):
+            if (hits := line.hits(phrase)) and len(line.missed(phrase.weights)) * 2 <= len(hits & line.terms):
+                named.setdefault(hits - words.MINOR or hits, []).append(line)
+        widest = sorted(named, key=len, reverse=True)[:12]
+        kept = [hits for hits in widest if hits - frozenset().union(*(each for each in widest if not each <= hits))]
+        return [_best(named[hits], phrase)[0] for hits in kept if not any(hits < other for other in widest)]
+
+    def sharing(self, phrase: Phrase) -> Iterable[Line]:
+        return dict.fromkeys(line for term in phrase.weights for line in self.index.get(term, ()))
+
+
+def _best(lines: Iterable[Line], phrase: Phrase) -> list[Line]:
+    scores = {line: line.score(phrase, hits) for line in lines if (hits := line.hits(phrase))}
+    top = max(scores.values(), default=0)
+    return [line for line in sorted(scores, key=lambda line: -scores[line]) if scores[line] >= top - _TIE]
+
+
+def _most_named(lines: list[Line], phrase: Phrase, first: Phrase) -> list[Line]:
+    counts = {line: len(line.hits(phrase).difference(first.weights, words.MINOR, words.NEUTRAL)) for line in lines}
+    top = max(counts.values())
+    return [line for line in lines if counts[line] == top]

@@ -1,0 +1,222 @@
+"""Checks the figures of an answer, statement by statement.
+
+A figure is vouched for if it is the first of these that it matches:
+
+1. what the tables give for its words, looked up or worked out by the operation that they name;
+2. what a sentence of the sources says of the same thing;
+3. the result of arithmetic that the answer spells out, or a figure that it has established before;
+4. the result of the formula that the model declared for it.
+
+Where the tables give another value for the very thing named, neither 3 nor 4 can save it. The work for one figure is
+bounded by the lines that its words pick, and is linear in a table's length at worst.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+
+from gateway.attribution.figures import findings, operations, telling
+from gateway.attribution.figures.amounts import Amount
+from gateway.attribution.figures.arithmetic import Term, may_be_constant, results, work_out
+from gateway.attribution.figures.context import Context
+from gateway.attribution.figures.cues import read_cues
+from gateway.attribution.figures.expressions import Node, Operator, equations, operands, parse_formula
+from gateway.attribution.figures.figure import Figure, Reading
+from gateway.attribution.figures.findings import Finding
+from gateway.attribution.figures.ledger import Ledger
+from gateway.attribution.figures.library import Library
+from gateway.attribution.figures.operands import Operands
+from gateway.attribution.figures.quantity import Quantity
+from gateway.attribution.figures.timing import FIGURE
+from gateway.attribution.statement import Statement
+from gateway.domain.claim import Verdict
+
+
+class Checker:
+    def __init__(self, user_texts: Sequence[str]) -> None:
+        """`user_texts` are the question and the user's turns before it, latest first."""
+        self.library = Library()
+        self._context = Context(user_texts)
+        self._ledger = Ledger(user_texts)
+
+    def check(self, statement: Statement) -> list[Finding] | None:
+        """A finding for each figure that is not the user's own. None if the statement has no figures."""
+        self._ledger.statement += 1
+        sentence = self._context.read(statement)
+        sums = list(equations(sentence.marked, sentence.amounts))
+        # An expression takes the words around it as one figure would.
+        spans = {_span(side): side for sides in sums for side in sides if isinstance(side, Operator)}
+        inside = {each.start for side in spans.values() for each in operands(side)}
+        amounts = sorted(
+            [*spans, *(each for each in sentence.amounts if each.start not in inside)], key=lambda each: each.start
+        )
+        mentions = sentence.mentions(amounts)
+        figures = {each.amount.start: self._context.figure(statement, each) for each in mentions}
+        found: dict[int, Finding | None] = {}
+        for sides in sums:
+            found |= self._spelled_out(sides, figures, sentence.text)
+        formulas = _formulas(statement, len(sentence.text) - len(statement.plain), amounts)
+        # A change may be between levels that come later in its sentence.
+        for start, figure in sorted(figures.items(), key=lambda entry: entry[1].cues.is_move):
+            if start not in found:
+                found[start] = self._figure(figure, formulas.get(start))
+        _check_directions(figures, found)
+        periods = [each.quantity.period if (each := found.get(start)) and each.quantity else None for start in figures]
+        self._context.remember(statement, mentions, periods)
+        return [each for _, each in sorted(found.items()) if each] if figures else None
+
+    def _figure(
+        self, figure: Figure, formula: str | None = None, worked: Sequence[Quantity] | None = None
+    ) -> Finding | None:
+        """`worked` is what the arithmetic before its equals sign comes to."""
+        supplied = list(self._ledger.supplied(figure.amount))
+        if supplied and (any(supplied) or figure.supposed) and not worked:
+            return None
+        finding = self._find(figure, formula, worked)
+        if finding.quantity:
+            self._ledger.add(figure, finding.quantity)
+            self.library.cite(finding.evidence)
+        return None if supplied and finding.verdict is Verdict.UNSUPPORTED else finding
+
+    def _find(self, figure: Figure, formula: str | None, worked: Sequence[Quantity] | None) -> Finding:
+        if value := next(filter(figure.matches, worked or ()), None):
+            rivals = [each for each in operations.readings(self.library, figure) if not _is_printed(each)]
+            if any(figure.matches(each.quantity) for each in rivals) or not (
+                other := findings.contradiction(figure, rivals)
+            ):
+                return findings.vouched(figure, Reading(value))
+            return findings.contradicted(figure, other)
+        if worked is not None:
+            return (
+                findings.contradicted(figure, worked[0])
+                if worked and figure.values(worked[0])
+                else self._find(figure, formula, None)
+            )
+        seen: list[Reading] = []
+        doubtful = None
+        for reading in self._readings(figure):
+            if not figure.matches(reading.quantity):
+                seen.append(reading)
+            elif not reading.doubt:
+                return findings.vouched(figure, reading, self._rivals(figure))
+            else:
+                doubtful = doubtful or reading
+        other = findings.contradiction(figure, seen)
+        is_firm = other is not None and not any(_is_printed(each) for each in seen)
+        is_named = any(each.named and figure.values(each.quantity) and not _is_printed(each) for each in seen)
+        for reading in chain(
+            self._ledger.restated(figure) if not is_firm else (), self._ledger.built_on(figure) if not is_firm else ()
+        ):
+            if figure.matches(reading.quantity):
+                return findings.vouched(figure, reading)
+        if formula and not (is_firm or is_named and not figure.supposed) and (node := parse_formula(formula)):
+            term, _ = self._work_out(node, figure, spelled_out=False)
+            if term and (value := next(filter(figure.matches, results(term)), None)) and value.is_computed:
+                return findings.vouched(figure, Reading(value))
+        if doubtful:
+            return findings.vouched(figure, doubtful)
+        return findings.contradicted(figure, other) if other else findings.untraced(figure)
+
+    def _readings(self, figure: Figure) -> Iterator[Reading]:
+        yield from operations.readings(self.library, figure)
+        yield from telling.stated(self.library, figure)
+        yield from telling.about(self.library, figure)
+        # Under "Growth by segment:", a bare figure is growth.
+        if not figure.cues.operations and not figure.cues.role:
+            for phrase in figure.phrases[figure.local :][:3]:
+                cues = read_cues(f"{phrase.text.lower().replace(FIGURE, '')}: {FIGURE}", figure.amount)
+                if cues.operations and FIGURE not in phrase.text:
+                    borrowed = replace(figure, cues=replace(cues, unsigned=False, direction=0, verb=""))
+                    yield from (replace(each, named=False) for each in operations.readings(self.library, borrowed))
+                    break
+
+    def _rivals(self, figure: Figure) -> Iterator[Reading]:
+        if len(self.library.shelves) > 1:
+            yield from operations.readings(self.library, figure)
+            yield from telling.about(self.library, figure)
+
+    def _spelled_out(self, sides: Sequence[Node], figures: dict[int, Figure], text: str) -> dict[int, Finding | None]:
+        """The findings on a run of arithmetic, by where each figure starts."""
+        found: dict[int, Finding | None] = {}
+        worked: list[Quantity] = []
+        first = figures[_span(sides[0]).start]
+        for side in sorted(sides, key=lambda side: isinstance(side, Amount)):
+            figure = figures[_span(side).start]
+            if isinstance(side, Amount):
+                figure = replace(
+                    first, amount=side, stated=figure.stated, cues=replace(first.cues, role="", direction=0, verb="")
+                )
+                found[side.start] = self._figure(figure, worked=worked)
+                continue
+            term, missing = self._work_out(side, first, spelled_out=True)
+            found[_span(side).start] = None
+            for amount in missing:
+                found[amount.start] = findings.untraced(replace(first, stated=text[amount.start : amount.end]))
+            if term:
+                worked = worked or results(term)
+                found[_span(side).start] = Finding(
+                    Verdict.COMPUTED, None, term.quantity.evidence(), "" if len(sides) > 1 else term.quantity.working()
+                )
+                for value in results(term)[::-1]:
+                    self._ledger.add(first, value)
+            elif not missing:
+                found[_span(side).start] = findings.untraced(figure)
+        return found
+
+    def _work_out(self, node: Node, figure: Figure, spelled_out: bool) -> tuple[Term | None, list[Amount]]:
+        """The result, or else the operands that cannot be traced."""
+        tracer = Operands(self.library, self._ledger, figure, spelled_out)
+        amounts = list(dict.fromkeys(operands(node)))
+        for constants in (True, False):
+            traced = {each: tracer.trace(each) for each in amounts if not (constants and may_be_constant(each))}
+            terms = {amount: term for amount, term in traced.items() if term}
+            if missing := [each for each in amounts if each not in terms and not may_be_constant(each)]:
+                return None, missing
+            steps: list[Term] = []
+            term = work_out(node, terms, tracer.allowed, steps)
+            if term and tracer.fit_together(list(terms.values())):
+                for step in steps[:-1] if spelled_out else ():
+                    self._ledger.add(figure, step.quantity, is_step=True)
+                return term, []
+        return None, []
+
+
+def _span(node: Node) -> Amount:
+    if isinstance(node, Amount):
+        return node
+    first, *_, last = operands(node)
+    return Amount(0, start=first.start, end=last.end)
+
+
+def _is_printed(reading: Reading) -> bool:
+    """Whether it is from one of a document's many tables, any of which may give a like-named figure for a part."""
+    leaf = next(reading.quantity.leaves())
+    return bool(leaf.place and leaf.place().source.content.pages)
+
+
+def _formulas(statement: Statement, shift: int, amounts: Sequence[Amount]) -> dict[int, str]:
+    """Each formula by the start of the nearest figure before it."""
+    starts = [amount.start for amount in amounts]
+    return {starts[at - 1]: each.text for each in statement.formulas if (at := bisect_left(starts, each.at + shift))}
+
+
+def _check_directions(figures: dict[int, Figure], found: dict[int, Finding | None]) -> None:
+    """ "Rose from 5 to 4", and "4, up from 5"."""
+    levels = [
+        (start, each.quantity)
+        for start in figures
+        if not figures[start].cues.is_move and (each := found.get(start)) and each.quantity
+    ]
+    for pair in pairwise(levels):
+        for (old_at, old), (new_at, new) in (pair, pair[::-1]):
+            if (
+                figures[old_at].cues.role != "from"
+                or (old_at < new_at and figures[new_at].cues.role != "to")
+                or old.terms != new.terms
+            ):
+                continue
+            for at in (old_at, new_at):
+                figure = figures[at]
+                if not figure.cues.verb.startswith("improv") and findings.goes_against(figure, new, old):
+                    found[at] = findings.against(figure, new, old)

@@ -1,0 +1,164 @@
+"""What an answer has been about so far, which a figure takes for granted unless its own words say otherwise."""
+
+import re
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from gateway.attribution.figures import vocabulary
+from gateway.attribution.figures.amounts import Amount, Unit, read_cell
+from gateway.attribution.figures.figure import Figure
+from gateway.attribution.figures.ledger import is_supposed
+from gateway.attribution.figures.mentions import Mention, Sentence
+from gateway.attribution.figures.notation import UNSAID, Notation, read_notation, scale_lines
+from gateway.attribution.figures.periods import Period
+from gateway.attribution.figures.phrase import Phrase, read_phrase
+from gateway.attribution.figures.timing import NEVER, When
+from gateway.attribution.statement import Statement
+
+_REMEMBERED = 8
+_COMPARISON = re.compile(
+    r"\b(?:than|versus|vs|compared|against|above|below|ahead of|behind|beat\w*|trail\w*|lag\w*|\w+perform\w*|unlike)\b"
+)
+_LONGEST_LABEL = 200
+
+
+class _Topic(NamedTuple):
+    phrase: Phrase
+    block: int
+    in_list: bool
+
+
+class Context:
+    def __init__(self, user_texts: Sequence[str]) -> None:
+        """`user_texts` are the question and the turns before it, latest first."""
+        self._question = [read_phrase(text) for text in user_texts]
+        self._asked = frozenset().union(*(phrase.weights for phrase in self._question))
+        self._topics: deque[_Topic] = deque(maxlen=_REMEMBERED)
+        self._time: _Topic | None = None
+        self._headings: tuple[str, ...] = ()
+        self._block = 0
+
+    def read(self, statement: Statement) -> Sentence:
+        """A cell is read as a sentence that starts with its row's labels and its column's header."""
+        self._block += statement.opens_block or statement.kind != "sentence"
+        if statement.headings != self._headings:
+            self._headings, self._time = statement.headings, None
+            self._topics.clear()
+        if statement.kind != "cell":
+            sentence = Sentence(statement.plain)
+            notations = [
+                *scale_lines(statement.plain),
+                *(each for text in statement.lead_ins[-1:] for each in scale_lines(text)),
+            ]
+            sentence.amounts = (
+                [_noted(each, notations[0]) for each in sentence.amounts]
+                if len(notations) == 1 and len(sentence.amounts) == 1
+                else sentence.amounts
+            )
+            return sentence
+        header = "".join(statement.header[len(statement.row) : len(statement.row) + 1])[:_LONGEST_LABEL]
+        labels = [
+            cell[:_LONGEST_LABEL]
+            for cell in statement.row[:4]
+            if not Sentence(cell[:_LONGEST_LABEL]).amounts or re.match(r"[^\W\d]{3}", cell)
+        ]
+        before = re.sub(r"[;:,—]", " ", " ".join([*labels, header])) + ": "
+        sentence = Sentence(before + statement.plain)
+        amounts = [each for each in sentence.amounts if each.start >= len(before)]
+        if len(amounts) == 1 and (whole := read_cell(statement.plain)):
+            amounts = [replace(whole, start=len(before), end=len(sentence.text))]
+        notation = UNSAID
+        for label in (header, *labels, *statement.header[:1], *statement.lead_ins[-1:]):
+            notation = (
+                notation.under(read_notation(label))
+                if label in (header, *labels) or read_notation(label).scale
+                else notation
+            )
+        is_numbering = header.lower().strip(". ") in ("#", *vocabulary.NUMBERED)
+        sentence.amounts = [] if is_numbering else [_noted(each, notation) for each in amounts]
+        return sentence
+
+    def figure(self, statement: Statement, mention: Mention) -> Figure:
+        local = [mention.own, *mention.near]
+        in_block = [each.phrase for each in (self._time, *reversed(self._topics)) if each and each.block == self._block]
+        earlier = [each for each in (self._time, *reversed(self._topics)) if each and each.block != self._block]
+        # The items of a list, like the rows of a table, are each about their own thing.
+        is_item = statement.in_list or statement.kind == "cell"
+        siblings = [each.phrase for each in earlier if is_item and each.in_list]
+        before = [each.phrase for each in earlier if each.phrase not in siblings]
+        frame = [*map(read_phrase, reversed(statement.lead_ins))]
+        headers = _other_headers(statement)
+        headings = [*map(read_phrase, reversed(statement.headings))]
+        phrases = (*local, *headers, *in_block, *frame, *before, *headings, *self._question, *siblings)
+        loose = frozenset([*before, *siblings, *(each for each in mention.near if each in mention.later)])
+        supposed = is_supposed(statement.plain) or any(map(is_supposed, statement.lead_ins[-1:]))
+        return Figure(mention.amount, mention.stated, mention.cues, phrases, len(local), loose, supposed, self._asked)
+
+    def remember(self, statement: Statement, mentions: Sequence[Mention], periods: Sequence[Period | None]) -> None:
+        """`periods` holds, for each mention, the period of the place where it was found."""
+        if statement.kind != "sentence":
+            return
+        mains = [each for each in mentions[:4] if each.cues.role != "versus"] or mentions[:1]
+        phrases = [phrase for each in mains for phrase in (each.own, *each.near) if phrase not in each.later]
+        phrases = list(dict.fromkeys(phrases)) or [read_phrase(statement.plain)]
+        for phrase in reversed(phrases):
+            compared = _COMPARISON.search(phrase.text)
+            topic = phrase.part(0, compared.start()) if compared else phrase
+            if topic.terms:
+                self._topics.append(_Topic(replace(topic, when=NEVER), self._block, statement.in_list))
+        whens = [_dated(each, period) for each, period in zip(mentions, periods, strict=True)]
+        whens += [
+            each.when
+            for each in (mentions[0].near if mentions else phrases)
+            if not mentions or each not in [m.own for m in mentions[:3]]
+        ]
+        if when := self._merged(whens):
+            self._time = _Topic(Phrase(when=when), self._block, statement.in_list)
+
+    def _merged(self, whens: Sequence[When]) -> When | None:
+        periods = tuple(dict.fromkeys(period for when in whens for period in when.periods))[:8]
+        bases = tuple(dict.fromkeys(period for when in whens for period in when.bases))[:4]
+        latest = any(when.latest for when in whens)
+        step = next(filter(None, (when.step for when in whens)), None)
+        if not (periods or latest) and self._time and (bases or step):
+            return replace(self._time.phrase.when, bases=bases, step=step)
+        ranged = next((when.ranged for when in whens if when.ranged is not False), False)
+        return When(periods, bases, ranged, step, latest=latest) if periods or latest or bases else None
+
+
+def _dated(mention: Mention, found: Period | None) -> When:
+    """A mention's periods, with what the source adds: the year of "in May", the date of "the next day"."""
+    when = mention.own.when
+    if mention.cues.role == "versus" or (
+        mention.cues.role == "from"
+        and when.periods
+        and not when.bases
+        and mention.own.text.lstrip(", ").startswith(("up", "down"))
+    ):
+        return When(bases=when.named, step=when.step)
+    if found and found.is_dated and not mention.cues.role == "from":
+        if when.shift and not mention.cues.is_move and not mention.near:
+            return When((found,))
+        if len(when.periods) == 1 and not when.periods[0].named_year and found.named_year:
+            return replace(
+                when, periods=(when.periods[0].in_year(found.end[0] if when.periods[0].month else found.named_year),)
+            )
+    return when
+
+
+def _other_headers(statement: Statement) -> list[Phrase]:
+    """A column headed "Change" is about the columns before it: their measure, or the periods that they are."""
+    phrases = [read_phrase(header) for header in reversed(statement.header[: len(statement.row)][-6:])]
+    periods = tuple(period for phrase in reversed(phrases) for period in phrase.when.named)
+    return [*[Phrase(when=When(periods))] * bool(periods), *(replace(phrase, when=NEVER) for phrase in phrases)]
+
+
+def _noted(amount: Amount, notation: Notation) -> Amount:
+    """A bare number under "($M)" or "(%)"."""
+    if amount.unit is not Unit.PLAIN or amount.scale:
+        return amount
+    if notation.unit is not Unit.PLAIN and not amount.currency:
+        return replace(amount, unit=notation.unit)
+    return replace(amount, scale=notation.scale, currency=amount.currency or notation.currency, inferred=True)

@@ -1,0 +1,211 @@
+"""The row and the column of one sheet that a figure's words pick, and how well they account for those words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from gateway.attribution.figures import vocabulary, words
+from gateway.attribution.figures.agreement import clashes, unexplained
+from gateway.attribution.figures.amounts import Unit
+from gateway.attribution.figures.axis import Axis, Line, Pick
+from gateway.attribution.figures.figure import Figure
+from gateway.attribution.figures.layout import Sheet
+from gateway.attribution.figures.phrase import Phrase
+from gateway.attribution.figures.series import Cells, Series
+from gateway.attribution.figures.shelf import Shelf
+from gateway.attribution.figures.words import Terms
+
+# What the cells must be for the figure to be one of them, or a difference between two.
+Wanted = Literal["rate", "money", "any"]
+
+_DEFAULTS = [frozenset(words.terms(label)) for label in vocabulary.DEFAULT_LABELS]
+_MOST_TIES = 12
+
+
+class Subject(NamedTuple):
+    """A series that a figure may be about."""
+
+    series: Series
+    # Whether the words name it and nothing else.
+    named: bool
+    # The figure's own words that its labels account for.
+    explains: Terms = frozenset()
+    doubt: str = ""
+
+
+class Crossing:
+    def __init__(self, shelf: Shelf, sheet: Sheet, figure: Figure, wanted: Wanted) -> None:
+        self.shelf, self.sheet, self._figure, self._wanted = shelf, sheet, figure, wanted
+        self.rows = sheet.rows.pick(figure.phrases)
+        self._said = frozenset(figure.own.terms)
+
+    @cached_property
+    def columns(self) -> Pick:
+        phrases = list(self._figure.phrases)
+        if self.rows.depth is not None:
+            phrases[self.rows.depth] = _less(phrases[self.rows.depth], self.rows.lines[0].terms)
+        return self.sheet.columns.pick(phrases, self._suits)
+
+    def subjects(self) -> Iterator[Subject]:
+        rows, columns = self._rows(), self._columns()
+        if len(rows) * len(columns) > _MOST_TIES**2:
+            return
+        alone = len(rows) == 1 and len(columns) == 1
+        for row in rows:
+            for column in columns:
+                if subject := self._subject(row, column):
+                    yield subject if alone or not subject.named else subject._replace(named=self._is_best(row, column))
+
+    def groups(self) -> Iterator[list[Cells]]:
+        """The sets of lines that a total, an average or a highest may be taken over."""
+        figure, sheet = self._figure, self.sheet
+        for column in self._columns()[:3]:
+            for rows in self._row_groups():
+                if len(rows) > 1 and self._admits(rows, [column]):
+                    yield [Cells(self.shelf, sheet, row, column) for row in rows]
+        if len(columns := list(filter(self._suits, sheet.columns.several(figure.own)))) > 1:
+            for row in self._rows()[:3]:
+                if self._admits([row], columns):
+                    yield [Cells(self.shelf, sheet, row, column) for column in columns]
+
+    def _row_groups(self) -> Iterator[Sequence[Line]]:
+        axis, (picked, depth), figure = self.sheet.rows, self.rows, self._figure
+        if depth is not None:
+            phrase = figure.phrases[depth]
+            if len(several := axis.several(phrase)) > 1:
+                yield several
+            hits = picked[0].hits(phrase) - words.MINOR
+            yield [line for line in axis.sharing(phrase) if hits and hits <= line.hits(phrase) and not line.is_total]
+        if depth is None or depth >= figure.local or picked[0].is_total or self._is_partly_named(picked[0]):
+            yield [line for line in axis.lines if not line.is_total]
+
+    def _is_partly_named(self, row: Line) -> bool:
+        return not row.section and bool(row.missed(self._figure.said))
+
+    def _rows(self) -> Sequence[Line]:
+        lines, depth = self.rows
+        if depth is not None or len(lines) == 1:
+            return lines[:_MOST_TIES] if len(lines) <= 3 * _MOST_TIES else ()
+        if totals := _defaults(self.sheet.rows, lines):
+            return totals[-2:]
+        return lines if self.sheet.lists_entities and len(lines) <= 3 * _MOST_TIES else ()
+
+    def _columns(self) -> Sequence[Line]:
+        lines, depth = self.columns
+        suited = [line for line in self.sheet.columns.lines if self._suits(line)]
+        if depth is None:
+            usual = _defaults(self.sheet.columns, suited)
+            return suited if not usual or self._wanted == "rate" else usual
+        if depth >= self._figure.local or lines[0].missed(self._figure.said):
+            return list(dict.fromkeys([*lines, *_defaults(self.sheet.columns, suited)]))
+        return lines
+
+    def _suits(self, column: Line) -> bool:
+        is_rate = column.notation.unit is not Unit.PLAIN or not column.terms.isdisjoint(words.RATES - {words.CHANGE})
+        if column.terms and column.terms <= {words.CHANGE} | words.MINOR and words.CHANGE in column.terms:
+            return words.CHANGE in self._said
+        if self._wanted == "money":
+            return not is_rate and column.terms.isdisjoint(words.COUNTS) and column.terms != {words.SHARE}
+        if self._wanted == "rate" and not self.sheet.has_rate_rows:
+            return (
+                is_rate
+                or words.CHANGE in column.terms
+                or column.terms.isdisjoint(words.MEASURES | words.COUNTS | {words.SHARE})
+            )
+        return True
+
+    def _is_best(self, row: Line, column: Line) -> bool:
+        """Among lines that tie, one stands for all if the others are as good a reading."""
+        return len(self.rows.lines) == 1 and len(self.columns.lines) == 1 and column is self.columns.lines[0]
+
+    def _subject(self, row: Line, column: Line) -> Subject | None:
+        if not self._admits([row], [column]):
+            return None
+        figure, label = self._figure, row.terms | row.section | column.terms
+        missing = self._missing(label)
+        complete = not row.missed(figure.said) and not column.missed(figure.said) if self.sheet.table.extent else True
+        picked = all(
+            pick.depth is not None or len(axis.lines) == 1 or not line.terms
+            for pick, axis, line in ((self.rows, self.sheet.rows, row), (self.columns, self.sheet.columns, column))
+        )
+        foreign = missing & (figure.own.subjects | self._modifiers(label))
+        doubt = ""
+        if self.sheet.lists_entities and self.rows.depth is None and len(self.sheet.rows.lines) > 1:
+            doubt = f"The figure is that of {row.label}, which the claim does not name."
+        elif word := next(
+            (
+                word
+                for word in re.findall(r"\w+", figure.own.text)
+                if words.stem(word.lower()) in missing & self._modifiers(label)
+            ),
+            "",
+        ):
+            doubt = f"The source gives this figure for {_described(row, column)}, and says nothing of “{word}”."
+        named = complete and picked and not foreign and not doubt
+        return Subject(
+            Cells(self.shelf, self.sheet, row, column), named, self._said - unexplained(self._said, label), doubt
+        )
+
+    def _admits(self, rows: Sequence[Line], columns: Sequence[Line]) -> bool:
+        figure, sheet = self._figure, self.sheet
+        lines = (*rows[:_MOST_TIES], *columns)
+        label = frozenset().union(*(line.terms | line.section for line in lines))
+        measure = frozenset().union(*(line.terms for line in (columns if sheet.lists_entities else lines)))
+        if clashes(
+            figure, self._said - (label - measure), measure, lambda term: term in label or self._is_around(term)
+        ):
+            return False
+        depths = [pick.depth for pick in (self.rows, self.columns) if pick.depth is not None]
+        if sheet.table.extent and (not depths or len(rows) == 1 and not _is_covered(rows[0], figure)):
+            return False
+        missing = self._missing(label)
+        if (
+            sheet.lists_entities
+            and self.rows.depth != 0
+            and any(words.terms(name)[0] in missing for name in figure.own.companies)
+        ):
+            return False
+        # Unless its own words name what is measured, they must not name something else.
+        return not self._said.isdisjoint(measure - words.MINOR) or not missing & figure.own.subjects
+
+    def _missing(self, label: Terms) -> Terms:
+        """The words of its own that nothing here accounts for."""
+        missing = unexplained(self._said, label) - words.NEUTRAL
+        return frozenset(term for term in missing if not self._is_around(term)) - self.shelf.aliases
+
+    def _modifiers(self, label: Terms) -> Terms:
+        """The words that narrow a measure that the label has, as "cloud" does in "cloud revenue"."""
+        pairs = re.findall(r"\b(?=(?!\w+(?:ly|ed|ing)\b)([^\W\d]{3,}) (\w+))", self._figure.own.text)
+        return words.term_set(word for word, noun in pairs if (label & words.MEASURES).intersection(words.terms(noun)))
+
+    def _is_around(self, term: str) -> bool:
+        return term in self.sheet.title or term in self.shelf.terms or self.shelf.noted(self.sheet, term)
+
+
+def _is_covered(row: Line, figure: Figure) -> bool:
+    """In a document a line must be named well, since some line of some table always shares a word with the claim."""
+    return 2 * len(row.missed(figure.said)) <= max((len(name.needed) for name in row.names), default=0)
+
+
+def _defaults(axis: Axis, lines: Sequence[Line]) -> list[Line]:
+    """The lines that are meant when none is named: those without a label, the total, or a price."""
+    if blank := [line for line in lines if not line.terms]:
+        return blank
+    for default in _DEFAULTS:
+        if found := [
+            line for line in axis.index.get(min(default), ()) if line.terms - words.MINOR <= default <= line.terms
+        ]:
+            return [line for line in found if line in lines]
+    return []
+
+
+def _less(phrase: Phrase, terms: Terms) -> Phrase:
+    """A word that named the row names no column, unless it is said twice."""
+    spent = {term for term in terms if phrase.terms.count(term) == 1}
+    return replace(phrase, weights={term: weight for term, weight in phrase.weights.items() if term not in spent})
+
+
+def _described(row: Line, column: Line) -> str:
+    return ", ".join(filter(None, (row.label, column.label)))

@@ -1,0 +1,141 @@
+"""What the words around a figure say that it is: a level, a change, a share, an average, and in which direction."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal
+
+from gateway.attribution.figures import vocabulary as words
+from gateway.attribution.figures.amounts import Amount, Unit
+from gateway.attribution.figures.timing import FIGURE, PERIOD
+
+
+class Operation(Enum):
+    CHANGE = auto()
+    COMPOUND = auto()
+    # Between two things, as against two periods.
+    GAP = auto()
+    SURPRISE = auto()
+    SHARE = auto()
+    # "Total revenue" may be a line of its own; "combined revenue" is not.
+    TOTAL = auto()
+    SUM = auto()
+    AVERAGE = auto()
+    MEDIAN = auto()
+    HIGHEST = auto()
+    LOWEST = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Cues:
+    operations: frozenset[Operation] = frozenset()
+    # 1 for up and -1 for down, and the word that says so. For a level it is how the level was reached.
+    direction: int = 0
+    verb: str = ""
+    # "to" and "from" are the ends of a move; "versus" is a level that another is compared with.
+    role: Literal["", "to", "from", "versus"] = ""
+    # -1 for "a loss of", 1 for "a profit of".
+    polarity: int = 0
+    # "The difference between" has no direction, so its figure needs no sign.
+    unsigned: bool = False
+    # "A difference of 2%" between two rates means points; "rose 2%" does not.
+    loose_points: bool = False
+
+    @property
+    def is_move(self) -> bool:
+        return not self.operations.isdisjoint(_MOVES)
+
+
+_MOVES = (Operation.CHANGE, Operation.COMPOUND, Operation.GAP, Operation.SURPRISE)
+_HEDGE = rf"(?: ?\b(?:{words.HEDGES}|{words.FLOORS}|{words.CEILINGS}|only|just|another|a further|an?|\w+ly)| ?[~≈(])*"
+_DIRECTION = re.compile(rf"\b(?:(?P<up>{words.RISES})|{words.FALLS})\b")
+_EITHER_WAY = re.compile(r"(?:increase|decrease) ?(?:/|or)? ?\(?(?:increase|decrease)\)?")
+_ASIDE = re.compile(r"/? ?\((?:loss|losses|deficit|used in|used for|gain|income|profit)\)|profit ?/ ?loss")
+_ROLE = re.compile(rf"\b(?:(to|at|reach\w*|hit\w*)|(from)|(versus|vs\.?|compared (?:with|to)|against|than)){_HEDGE} ?$")
+_VERB_BEFORE = re.compile(
+    rf"\b(?:{words.RISES}|{words.FALLS}|moved|changed)(?: (?:in|during) {PERIOD}| of| by| (?:up|down))?{_HEDGE} ?$"
+)
+_BY = re.compile(rf"\bby{_HEDGE} ?$")
+_WORD_AFTER = re.compile(
+    rf" ?(?:(?:\w+-\w+-\w+|yoy|qoq|annual|sequential|\w+ly|revenue|sales) )?"
+    rf"(?P<word>{words.CHANGE_NOUNS}|gain|jump|beat|miss|up|down|higher|lower|more|less|fewer|above|below|ahead|behind"
+    rf"|larger|smaller|greater|premium|discount|short of|wider|narrower|cheaper)\b"
+)
+_COMPARED = re.compile(
+    r"\b(?:than|above|below|ahead of|behind|short of|premium|discount|beat\w*|exceed\w*|trail[se]|lag|\w+perform)"
+)
+_NOUNS = {
+    Operation.CHANGE: rf"{words.CHANGE_NOUNS}",
+    Operation.COMPOUND: r"cagr|compound\w*",
+    Operation.GAP: rf"{words.GAP_NOUNS}|minus",
+    Operation.SURPRISE: words.SURPRISES,
+    Operation.TOTAL: words.TOTALS,
+    Operation.SUM: words.SUMS,
+    Operation.AVERAGE: words.AVERAGES,
+    Operation.MEDIAN: r"median",
+    Operation.HIGHEST: words.HIGHESTS,
+    Operation.LOWEST: words.LOWESTS,
+}
+_NOUN = re.compile(r"\b(?:" + "|".join(f"(?P<{each.name}>{nouns})" for each, nouns in _NOUNS.items()) + r")\b")
+_GAP_NOUN = re.compile(words.GAP_NOUNS)
+_RANKED = re.compile(r"(?:second|third|fourth|next|among the|one of the)[ -]\w+est|est \w* ?since")
+_SHARE = re.compile(
+    rf"(?:percentage|percent|%|proportion|share|ratio|fraction|portion|constitution|multiple) of|{FIGURE} (?:of|times) "
+    r"|divided by|\w-to-\w| ratio\b|contribut|account\w* for|represent|ma[kd]es? up|\b(?:share|mix)\b"
+)
+_NEGATIVE = re.compile(rf"\b(?:{words.NEGATIVES})(?!\w)")
+_POSITIVE = re.compile(rf"\b(?:{words.POSITIVES})\b")
+_BOUND_AT_END = re.compile(rf"\b(?:{words.FLOORS}|{words.CEILINGS}) ?$")
+
+
+def read_cues(text: str, amount: Amount) -> Cues:
+    """`text` is the figure's phrase in lower case."""
+    either_way = _EITHER_WAY.sub("change", _ASIDE.sub("", text))
+    head, _, tail = either_way.partition(FIGURE)
+    head = _BOUND_AT_END.sub("", head) if amount.bound else head
+    operations = {Operation[noun.lastgroup or ""] for noun in _NOUN.finditer(head)}
+    operations |= {Operation[noun.lastgroup or ""] for noun in _NOUN.finditer(tail)} - {Operation.CHANGE}
+    if _RANKED.search(text):
+        operations -= {Operation.HIGHEST, Operation.LOWEST}
+    if (amount.unit is not Unit.PLAIN or amount.is_bare) and _SHARE.search(text):
+        operations.add(Operation.SHARE)
+
+    ending = None if head.endswith(("came to ", "amounted to ", "up to ")) else _ROLE.search(head)
+    role: Literal["", "to", "from", "versus"] = (
+        "" if not ending else "to" if ending[1] else "from" if ending[2] else "versus"
+    )
+    directions = list(_DIRECTION.finditer(head))
+    said = directions[-1] if directions else None
+    after = _WORD_AFTER.match(tail)
+    if after and not (role and after["word"] in ("up", "down")):
+        operations.add(Operation.CHANGE)
+        said, role = _DIRECTION.match(after["word"]) or said, ""
+    elif not role and (_VERB_BEFORE.search(head) or (said and (_BY.search(head) or amount.unit in _DIFFERENCES))):
+        operations.add(Operation.CHANGE)
+    elif said and re.fullmatch(words.CHANGE_NOUNS, said[0]):
+        said = None if role else said
+    elif not role or Operation.CHANGE in operations or not re.search(r"\b(?:to|from)\b", ending[0] if ending else ""):
+        said = None
+    if said and not role and _COMPARED.search(text):
+        operations.add(Operation.GAP)
+    if Operation.CHANGE not in operations and "surprise" not in text:
+        operations.discard(Operation.SURPRISE)
+    if role in ("to", "from") and re.search(r"\bchange[sd]? (?:from|to)\b", head):
+        operations.discard(Operation.CHANGE)
+
+    negative, positive = _NEGATIVE.search(either_way), _POSITIVE.search(either_way)
+    unsigned = not said and (Operation.GAP in operations or "between" in text) and "minus" not in text
+    direction = 0 if not said else 1 if said["up"] else -1
+    polarity = -1 if negative else 1 if positive else 0
+    return Cues(
+        frozenset(operations),
+        direction,
+        said[0] if said else "",
+        role,
+        polarity,
+        unsigned,
+        bool(_GAP_NOUN.search(head)),
+    )
+
+
+_DIFFERENCES = (Unit.POINTS, Unit.BASIS_POINTS)

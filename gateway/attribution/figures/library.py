@@ -1,0 +1,118 @@
+"""All the sources of one answer, and which of their series a figure may be about."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from gateway.attribution.figures import words
+from gateway.attribution.figures.catalogue import FEW
+from gateway.attribution.figures.companies import Companies
+from gateway.attribution.figures.crossing import Crossing, Subject, Wanted
+from gateway.attribution.figures.figure import Figure
+from gateway.attribution.figures.layout import Sheet
+from gateway.attribution.figures.series import Cells
+from gateway.attribution.figures.shelf import Shelf
+from gateway.domain.claim import Evidence
+from gateway.domain.source import Source
+
+
+class Library:
+    def __init__(self) -> None:
+        self.shelves: list[Shelf] = []
+        # The tables of a long document that the answer has drawn on, latest last.
+        self._cited: dict[tuple[Source, int], None] = {}
+
+    def add(self, source: Source) -> None:
+        shelf = Shelf(source)
+        # A query's result is read before the table that it came from.
+        self.shelves.insert(0 if source.origin.kind == "query" else len(self.shelves), shelf)
+        notes = [each for each in self.shelves if each.is_notes]
+        for each in self.shelves:
+            each.notes = notes
+        self.__dict__.pop("_companies", None)
+
+    def cite(self, evidence: Sequence[Evidence]) -> None:
+        for key in ((each.source, each.cell.table) for each in evidence if each.cell):
+            self._cited.pop(key, None)
+            self._cited[key] = None
+
+    def has_cited(self, cells: Cells) -> bool:
+        return (cells.shelf.source, cells.sheet.number) in self._cited
+
+    @cached_property
+    def _companies(self) -> Companies:
+        return Companies(self.shelves)
+
+    def about(self, figure: Figure) -> Iterator[tuple[Shelf, str]]:
+        """The sources that may be about a figure's company, each with any doubt whether it is."""
+        company = self._companies.about(figure.phrases)
+        for shelf in self.shelves:
+            if not shelf.tickers or any(sheet.lists_entities for sheet in shelf.catalogue.sheets):
+                yield shelf, ""
+            elif company.stranger:
+                name = words.term_set([company.stranger])
+                if name & (shelf.terms | shelf.text_terms) or any(
+                    name & each.rows.index.keys() for each in shelf.catalogue.sheets
+                ):
+                    yield shelf, ""
+                elif name & figure.asked and not company.stranger.isupper():
+                    yield (
+                        shelf,
+                        f"The source is about {', '.join(shelf.tickers)}, and does not name {company.stranger}.",
+                    )
+            elif not company.tickers or company.tickers.intersection(shelf.tickers):
+                shelf.aliases |= company.names
+                yield shelf, ""
+
+    def sheets(self, shelf: Shelf, figure: Figure, by_value: bool) -> Sequence[Sheet]:
+        """In a long document: those that print the figure, or else those with a line that it names."""
+        catalogue = shelf.catalogue
+        if len(catalogue.sheets) <= FEW:
+            return catalogue.sheets
+        found = catalogue.holding(figure.amount, figure.phrases) if by_value else []
+        named = next(filter(None, map(catalogue.naming, figure.phrases)), [])
+        named.sort(
+            key=lambda sheet: (
+                (shelf.source, sheet.number) not in self._cited,
+                not sheet.title & figure.said - words.NEUTRAL,
+            )
+        )
+        return list(dict.fromkeys([*found, *named[: FEW // 2 if found else FEW]]))
+
+    def crossings(self, figure: Figure, wanted: Wanted, by_value: bool = False) -> Iterator[tuple[Crossing, str]]:
+        for shelf, doubt in self.about(figure):
+            for sheet in self.sheets(shelf, figure, by_value):
+                yield Crossing(shelf, sheet, figure, wanted), doubt
+
+    def subjects(self, figure: Figure, wanted: Wanted, by_value: bool = False) -> list[Subject]:
+        found = [
+            (crossing, subject._replace(doubt=doubt, named=False) if doubt else subject)
+            for crossing, doubt in self.crossings(figure, wanted, by_value)
+            for subject in crossing.subjects()
+        ]
+        if len({crossing.sheet for crossing, _ in found}) > 1:
+            found = _of_named_source(found, figure)
+            best = [
+                subject.explains - words.MINOR
+                for crossing, subject in found
+                if subject.named and not crossing.sheet.table.extent
+            ]
+            found = [each for each in found if not any(each[1].explains - words.MINOR < other for other in best)]
+        return [subject for _, subject in found]
+
+
+def _of_named_source(found: list[tuple[Crossing, Subject]], figure: Figure) -> list[tuple[Crossing, Subject]]:
+    """Where files, sheets or a widget's parameters differ only in a name, such as a country's, the name decides."""
+    marks = {
+        crossing: crossing.shelf.marks | words.term_set([crossing.sheet.table.sheet or ""]) - words.KNOWN
+        for crossing, _ in found
+    }
+    shared = frozenset.intersection(*marks.values())
+    for phrase in figure.phrases:
+        if named := {crossing for crossing, each in marks.items() if not (each - shared).isdisjoint(phrase.weights)}:
+            spoken = frozenset().union(*(marks[crossing] for crossing in named)).intersection(phrase.weights) - shared
+            return [
+                (crossing, subject)
+                for crossing, subject in found
+                if crossing in named or not marks[crossing] - shared or spoken & subject.series.terms
+            ]
+    return found

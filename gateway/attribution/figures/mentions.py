@@ -1,0 +1,168 @@
+"""The figures of a sentence, each with the words that belong to it. Answers and sources are read alike."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from gateway.attribution.figures import vocabulary
+from gateway.attribution.figures.amounts import Amount, find_amounts
+from gateway.attribution.figures.cues import Cues, Operation, read_cues
+from gateway.attribution.figures.periods import Period
+from gateway.attribution.figures.phrase import Phrase, marked_phrase
+from gateway.attribution.figures.timing import FIGURE, PERIOD, blank_periods
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Mention:
+    amount: Amount
+    # As the sentence writes it.
+    stated: str
+    cues: Cues
+    own: Phrase
+    # The rest of the sentence that may bear on it, most telling first.
+    near: tuple[Phrase, ...]
+    # Those of `near` that come after it.
+    later: tuple[Phrase, ...] = ()
+
+
+_CLAUSE = re.compile(
+    r"[;(]|,(?! (?:net|plant)\b)|[—–]| - |\b(?:but|while|whereas|versus|vs|compared|against|which|before|after|including"
+    rf"|beat(?:s|ing)?(?! by)|miss(?:ed|ing)(?! by)|topp(?:ed|ing)|{vocabulary.CAUSES})\b|\b(?:up|down) (?=from|{FIGURE}|$)"
+)
+_CONJUNCTION = re.compile(r"\b(?:and|or|with)\b|[:=]")
+_PREPOSITION = re.compile(r"\b(?:from|to|on|at|for|out of)\b")
+_NEW_CLAUSE = re.compile(
+    r"; |[—] ?|: (?=.*[a-z]{2} .*\b(?:is|was|were|at|of|to|\w+ed)\b)|, (?=(?:and|but|so) (?:the|its|their|it|they)\b)"
+    r"|,? (?=(?:but|while|whereas)\b)|, (?=(?:with|when|which|though|where|meaning|leaving)\b)"
+)
+_PREAMBLE = re.compile(
+    r"\W*(?:unlike|while|although|though|compared|after|based on|according to|despite|from the|under the|as |to |if"
+    r"|assuming|using|given)[^,]*, ",
+    re.IGNORECASE,
+)
+_LIST_JOINT = re.compile(r",? and |, ")
+_NEAREST = 4
+
+
+class Sentence:
+    """A text with marks in place of its periods. Offsets are those of the text."""
+
+    def __init__(self, text: str, decimal_comma: bool = False) -> None:
+        self.text = text
+        plain = re.sub(rf"[\s{PERIOD}{FIGURE}\0]", lambda found: "\u202f" if found[0] == "\u202f" else " ", text)
+        self.marked, periods = blank_periods(plain)
+        self._periods = dict(periods)
+        self.amounts = find_amounts(self.marked, decimal_comma)
+
+    def mentions(self, amounts: Sequence[Amount] | None = None) -> list[Mention]:
+        """One for each of `amounts`, which stand in order and do not overlap."""
+        amounts = self.amounts if amounts is None else amounts
+        if not amounts:
+            return []
+        cuts = [0, *map(self._cut, amounts, amounts[1:]), self._end(amounts[-1])]
+        starts = [self._clause_start(cut, amount) for cut, amount in zip(cuts, amounts, strict=False)]
+        owns = [self._phrase(start, end, each) for start, end, each in zip(starts, cuts[1:], amounts, strict=False)]
+        leads = [[self._phrase(cut, start)] if start > cut else [] for cut, start in zip(cuts, starts, strict=False)]
+        rest = [self._phrase(cuts[-1], len(self.text))] if self.marked[cuts[-1] :].strip(" .") else []
+        mentions: list[Mention] = []
+        for at, (amount, own) in enumerate(zip(amounts, owns, strict=True)):
+            earlier = sorted({0, *range(max(0, at - _NEAREST), at)} - {at}, reverse=True)
+            near = leads[at] + [phrase for each in earlier for phrase in (owns[each], *leads[each])]
+            later = tuple(_aside(phrase) for phrase in owns[at + 1 : at + 3] + rest)
+            cues = _carried(read_cues(own.text.lower(), amount), own, amount, mentions[-1] if mentions else None)
+            mentions.append(Mention(amount, self.text[amount.start : amount.end], cues, own, (*near, *later), later))
+        return self._respectively(mentions, cuts)
+
+    def _phrase(self, start: int, end: int, amount: Amount | None = None) -> Phrase:
+        text = self.marked[start:end]
+        periods = [self._periods[start + mark.start()] for mark in re.finditer(PERIOD, text)]
+        if amount:
+            text = f"{self.marked[start : amount.start]}{FIGURE}{self.marked[amount.end : end]}"
+        return marked_phrase(text, periods)
+
+    def _cut(self, first: Amount, second: Amount) -> int:
+        """Where the words of one figure end and those of the next begin."""
+        gap = (self.marked, first.end, second.start)
+        if found := _CLAUSE.search(*gap) or _CONJUNCTION.search(*gap):
+            return found.start()
+        return max((found.start() for found in _PREPOSITION.finditer(*gap)), default=first.end)
+
+    def _end(self, last: Amount) -> int:
+        found = _CLAUSE.search(self.marked, last.end)
+        return found.start() if found else len(self.marked)
+
+    def _clause_start(self, start: int, amount: Amount) -> int:
+        start = max(start, amount.start - 400)
+        preamble = _PREAMBLE.match(self.marked, start, amount.start) if not start else None
+        breaks = [found.end() for found in _NEW_CLAUSE.finditer(self.marked, start + 2, amount.start)]
+        return max([preamble.end() if preamble else start, *breaks])
+
+    def _respectively(self, mentions: list[Mention], cuts: list[int]) -> list[Mention]:
+        """In "A and B were 1 and 2" and "1 and 2 in 2024 and 2023", gives each figure its own part of the list."""
+        first = 0
+        for last, mention in enumerate(mentions):
+            following = mentions[last + 1].amount if last + 1 < len(mentions) else None
+            alike = following and following.unit is mention.amount.unit
+            if following and alike and _LIST_JOINT.fullmatch(self.marked, mention.amount.end, following.start):
+                continue
+            if 0 < last - first < 8:
+                run = mentions[first : last + 1]
+                end = self.marked.find("respectively", mention.amount.end, mention.amount.end + 120)
+                tail = self._phrase(mention.amount.end, end if end > 0 else cuts[last + 1])
+                mentions[first : last + 1] = _distributed(run, tail)
+            first = last + 1
+        return mentions
+
+
+def _distributed(run: list[Mention], tail: Phrase) -> list[Mention]:
+    head = run[0].own
+    for listed in (tail, head, *run[0].near[:1]):
+        if len(listed.periods) == len(run):
+            text = f"{head.text} {tail.text}".replace(PERIOD, "") + f" in {PERIOD}"
+            periods = _with_month(listed.periods)
+            return [
+                replace(each, own=marked_phrase(text, [period]), cues=run[0].cues)
+                for each, period in zip(run, periods, strict=True)
+            ]
+    for listed in (head, tail):
+        joints = list(_LIST_JOINT.finditer(listed.text.rstrip(", ")))[1 - len(run) :]
+        if len(joints) == len(run) - 1:
+            edges = [0, *(joint.end() for joint in joints), len(listed.text)]
+            return [
+                replace(each, own=listed.part(start, end), near=(head, tail, *run[0].near), cues=run[0].cues)
+                for each, start, end in zip(run, edges, edges[1:], strict=False)
+            ]
+    return run
+
+
+def _with_month(periods: Sequence[Period]) -> list[Period]:
+    """ "June 30, 2024 and 2023" are both in June."""
+    first = periods[0]
+    return [first.in_year(each.year) if first.month and each == Period(each.year) else each for each in periods]
+
+
+def _aside(phrase: Phrase) -> Phrase:
+    """Later words of a sentence may give a figure its period or its company, but they measure something else."""
+    names = [word for word in phrase.text.split() if word[0].isupper()]
+    return phrase.with_terms(marked_phrase(" ".join(names)).terms if names else ())
+
+
+def _carried(cues: Cues, own: Phrase, amount: Amount, before: Mention | None) -> Cues:
+    """In "grew 5%, against 3% in 2023" the second figure is growth too."""
+    if before is None or cues.operations or amount.unit is not before.amount.unit:
+        return cues
+    parallel = cues.role == "versus" or (not cues.role and not cues.verb and not own.content)
+    if (
+        parallel
+        or (cues.role == "from" and before.cues.role == "to")
+        or (cues.role == "to" and before.cues.role == "from")
+    ):
+        operations = before.cues.operations - {Operation.HIGHEST, Operation.LOWEST}
+        direction = before.cues.direction if parallel and before.cues.is_move else cues.direction
+        return replace(
+            cues,
+            operations=operations,
+            direction=direction,
+            polarity=cues.polarity or before.cues.polarity * (not own.content and parallel),
+        )
+    return cues

@@ -1,0 +1,234 @@
+"""Which entries of a series a figure's words pick: one for a level, two for a change, a run for a total."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gateway.attribution.figures.figure import Figure
+from gateway.attribution.figures.periods import Fit, Period
+from gateway.attribution.figures.timeline import Spot, Timeline
+from gateway.attribution.figures.timing import NEVER, Step, When
+
+_UNIT_MONTHS = {"year": 12, "quarter": 3, "month": 1}
+_ANY_TIME = re.compile(r"\b(?:hit|reach|touch|peak|bottom|as (?:high|low) as|at one point)", re.IGNORECASE)
+_AT_START = re.compile(r"\b(?:began|begin|start|enter|open)", re.IGNORECASE)
+
+
+class Anchor(NamedTuple):
+    """The periods that a figure is about."""
+
+    spots: Sequence[Spot]
+    when: When = NEVER
+    # Whether its own sentence names them.
+    local: bool = False
+
+    @property
+    def is_sure(self) -> bool:
+        return len(self.spots) == 1 and self.spots[0].fit >= Fit.WITHIN
+
+
+class Moment(NamedTuple):
+    """One entry, or the entries that add up to a longer period."""
+
+    indexes: Sequence[int]
+    sure: bool = False
+
+
+def anchors(timeline: Timeline, figure: Figure) -> list[Anchor] | None:
+    """From the nearest phrase with a period, and further ones if that is loose. None if nothing names a period."""
+    found: list[Anchor] = []
+    for depth, phrase in enumerate(figure.phrases):
+        when, local = phrase.when, depth < figure.local
+        if when.periods:
+            spots = [spot for period in when.periods if (spot := locate(timeline, period, figure)).indexes]
+            if not spots and not local and len(timeline) == 1:
+                continue
+            found.append(Anchor(sorted({spot.indexes[0]: spot for spot in spots}.values()), when, local))
+        elif when.latest:
+            found.append(Anchor([Spot([len(timeline) - 1])], when, local))
+        else:
+            continue
+        if phrase not in figure.loose:
+            break
+    return found or None
+
+
+def locate(timeline: Timeline, period: Period, figure: Figure, before: int | None = None) -> Spot:
+    """A period without a year is in the year that the context names, or else the latest such."""
+    spot = timeline.select(period)
+    if period.named_year or len(spot.indexes) < 2:
+        return spot
+    indexes = [index for index in spot.indexes if before is None or index < before] or spot.indexes
+    named = (each.named_year for phrase in figure.phrases for each in reversed(phrase.when.named) if each.named_year)
+    years = {timeline.periods[index].named_year for index in indexes}
+    year = next(named, 0) if before is None else 0
+    year = year if year in years else max(years)
+    return Spot([index for index in indexes if timeline.periods[index].named_year == year], spot.fit)
+
+
+def levels(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[Moment]:
+    own, role = figure.own.when, figure.cues.role
+    is_base = role in ("from", "versus")
+    if is_base and own.bases:
+        for period in own.bases:
+            spot = locate(timeline, period, figure, _main_index(timeline, figure))
+            yield from _within(timeline, Anchor([spot], When((period,)), True), figure, is_flow)
+        return
+    found = anchors(timeline, figure)
+    shifted = own.shift and not (own.periods and role != "from")
+    if role == "from" or shifted:
+        yield from (Moment(old, sure) for _, old, sure in moves(timeline, figure, is_flow, own.shift or -1))
+        if found is not None or shifted:
+            return
+    if found is None:
+        yield from (Moment([index], len(timeline) == 1) for index in reversed(range(len(timeline))))
+    for anchor in found or ():
+        if role == "to" and figure.cues.verb:
+            anchor = anchor._replace(spots=anchor.spots[-1:]) if not anchor.local else anchor
+        for moment in _within(timeline, anchor, figure, is_flow):
+            yield Moment(moment.indexes, moment.sure and len(found or ()) == 1 and not is_base)
+    if role == "versus" and not own.periods:
+        yield from (Moment(old) for _, old, _ in moves(timeline, figure, is_flow))
+
+
+def _within(timeline: Timeline, anchor: Anchor, figure: Figure, is_flow: bool) -> Iterator[Moment]:
+    text = figure.own.text
+    if anchor.spots and (anchor.when.ranged or (anchor.when.bases and not anchor.local)):
+        run = _run(timeline, anchor, figure)
+        yield from (
+            Moment([index])
+            for index in (run[-1:] if anchor.local and figure.cues.role == "to" and not _ANY_TIME.search(text) else run)
+        )
+        if is_flow and len(run) > 1:
+            yield Moment(run)
+        return
+    for spot in anchor.spots:
+        indexes, periods = spot.indexes, timeline.periods
+        if not indexes:
+            continue
+        is_part = spot.fit is Fit.WITHIN or (
+            spot.fit is Fit.YES and periods[indexes[0]].end != periods[indexes[-1]].end
+        )
+        if is_part and is_flow and _is_whole(timeline, indexes, anchor.when.periods[0]):
+            yield Moment(indexes, anchor.is_sure and anchor.local)
+        if not is_part or not anchor.local or _ANY_TIME.search(text):
+            yield from (
+                Moment([index], anchor.is_sure and len(indexes) == 1 and not is_part) for index in reversed(indexes)
+            )
+        elif not is_flow:
+            yield Moment([indexes[0 if _AT_START.search(text) else -1]])
+
+
+def _is_whole(timeline: Timeline, indexes: Sequence[int], asked: Period) -> bool:
+    length = timeline.periods[indexes[0]].months
+    return len(indexes) > 1 and (not length or length * len(indexes) == (asked.months or 12))
+
+
+def _main_index(timeline: Timeline, figure: Figure) -> int | None:
+    found = anchors(timeline, figure)
+    return found[0].spots[-1].indexes[-1] if found and found[0].spots else None
+
+
+def moves(
+    timeline: Timeline, figure: Figure, is_flow: bool, direction: int = -1
+) -> Iterator[tuple[Sequence[int], Sequence[int], bool]]:
+    """The later and the earlier entries of a change, and whether the words leave no other choice."""
+    said = next((each.when for each in figure.phrases[: figure.local] if each.when.bases or each.when.step), None)
+    found = anchors(timeline, figure)
+    for anchor in found or [Anchor([Spot([len(timeline) - 1], Fit.MAYBE)])]:
+        if not anchor.spots:
+            continue
+        ends = [_end(spot, is_flow) for spot in anchor.spots]
+        new, sure = ends[-1], anchor.is_sure and len(found or ()) == 1
+        if said and said.bases:
+            for spot in (locate(timeline, base, figure, new[-1]) for base in said.bases):
+                old = _end(spot, is_flow)
+                if old and old != new and len(old) == len(new):
+                    yield (new, old, sure) if old[-1] < new[-1] else (old, new, sure)
+        elif len(ends) > 1 and anchor.local and not (said and said.shift):
+            yield new, ends[0], len(ends) == 2 and len(found or ()) == 1
+            if len(ends) > 2 or said:
+                yield from ((later, earlier, False) for earlier, later in zip(ends, ends[1:], strict=False))
+        elif said and said.step:
+            for later in ends:
+                yield from ((later, old, sure) for old in _stepped(timeline, later, said.step, direction))
+        else:
+            yield from ((later, old, False) for later, old in _customary(timeline, anchor, figure, ends))
+
+
+def _customary(
+    timeline: Timeline, anchor: Anchor, figure: Figure, ends: Sequence[Sequence[int]]
+) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
+    """With no basis named, a change is since what the context compares with, the entry before, or a year ago."""
+    new = ends[-1]
+    if len(ends) > 1:
+        yield new, ends[0]
+    context = next((each.when for each in figure.phrases if each.when.bases or each.when.step or each.when.last), NEVER)
+    for base in context.bases:
+        if (old := locate(timeline, base, figure, new[-1]).indexes) and old[-1] < new[0]:
+            yield new, old[-len(new) :]
+    if context.last and (run := _last(timeline, context.last)):
+        yield from (([run[-1]], [old]) for old in (run[0] - 1, run[0]) if 0 <= old < run[-1])
+    spot = anchor.spots[0].indexes
+    if len(new) == 1 and (len(spot) > 1 or anchor.when.ranged):
+        yield from ((new, [old]) for old in (spot[0] - 1, spot[0]) if 0 <= old < new[0])
+        if anchor.local:
+            return
+    steps: list[Step] = [context.step] if context.step else []
+    for later in reversed(ends):
+        for step in dict.fromkeys([*steps, "entry", "year"]):
+            yield from ((later, old) for old in _stepped(timeline, later, step, -1))
+    if not anchor.local and len(new) == 1 and new[0] > 1 and timeline.periods[0].is_dated:
+        yield new, [0]
+
+
+def _end(spot: Spot, is_flow: bool) -> Sequence[int]:
+    return spot.indexes if is_flow and spot.fit >= Fit.WITHIN else spot.indexes[-1:]
+
+
+def _stepped(timeline: Timeline, indexes: Sequence[int], step: Step, direction: int) -> list[Sequence[int]]:
+    if len(indexes) == 1:
+        return [[index] for index in timeline.step(indexes[0], step, direction)]
+    moved = [each for index in indexes for each in timeline.step(index, "year" if step == "entry" else step, direction)]
+    return [moved] if len(moved) == len(indexes) else []
+
+
+def runs(timeline: Timeline, figure: Figure) -> Iterator[Moment]:
+    """The entries that a total, an average or a highest is taken over."""
+    everything = range(len(timeline))
+    recent = next((each.when.last for each in figure.phrases[: figure.local] if each.when.last), None)
+    found = anchors(timeline, figure)
+    if recent:
+        yield Moment(_last(timeline, recent))
+    for anchor in found or ():
+        when = anchor.when
+        bases = [locate(timeline, base, figure) for base in when.bases]
+        listed = sorted({index for spot in (*bases, *anchor.spots) for index in spot.indexes})
+        complete = len(anchor.spots) == len(when.periods) and all(spot.indexes for spot in bases)
+        if listed and (when.ranged is not False or bases) and anchor.spots:
+            yield Moment(_run(timeline, anchor, figure), anchor.local and complete and bool(when.ranged))
+        if listed and not when.ranged:
+            yield Moment(listed, anchor.local and complete and when.ranged is False)
+    since = figure.own.when
+    if since.bases and not since.periods and (first := locate(timeline, since.bases[0], figure).indexes):
+        yield Moment(range(first[0], len(timeline)))
+    elif since.step == "start of year":
+        yield Moment(timeline.select(Period(timeline.periods[-1].named_year)).indexes)
+    elif not recent and not (found and found[0].local):
+        yield Moment(everything, found is None)
+
+
+def _run(timeline: Timeline, anchor: Anchor, figure: Figure) -> Sequence[int]:
+    last = anchor.spots[-1].indexes[-1]
+    starts = [locate(timeline, period, figure, last + 1).indexes for period in anchor.when.named]
+    ends = [last, *(index for indexes in starts if indexes for index in (indexes[0], indexes[-1]))]
+    length = timeline.periods[last].months
+    return [index for index in range(min(ends), max(ends) + 1) if timeline.periods[index].months == length]
+
+
+def _last(timeline: Timeline, last: tuple[int, str]) -> Sequence[int]:
+    count, unit = last
+    if unit not in _UNIT_MONTHS:
+        return range(max(0, len(timeline) - count * (5 if unit == "week" else 1)), len(timeline))
+    months = [12 * period.end[0] + period.end[1] for period in timeline.periods]
+    return [index for index, month in enumerate(months) if month > months[-1] - count * _UNIT_MONTHS[unit]]

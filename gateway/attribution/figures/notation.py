@@ -1,0 +1,83 @@
+"""The scale, currency and unit that a label, a title or a parameter gives to the numbers under it."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from gateway.attribution.figures.amounts import NO_CURRENCY, SCALES, Currency, Unit, currency_named
+from gateway.attribution.figures.vocabulary import (
+    CURRENCY_CODES,
+    CURRENCY_SIGNS,
+    CURRENCY_WORDS,
+    SCALE_LETTERS,
+    SCALE_WORDS,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Notation:
+    scale: float | None = None
+    currency: Currency = NO_CURRENCY
+    unit: Unit = Unit.PLAIN
+    # "In millions, except shares in thousands".
+    share_scale: float | None = None
+
+    def under(self, outer: "Notation") -> "Notation":
+        """This notation, with what it leaves unsaid taken from a wider one."""
+        if outer is UNSAID or self is UNSAID:
+            return outer if self is UNSAID else self
+        unit = outer.unit if self.unit is Unit.PLAIN and not (self.scale or self.currency) else self.unit
+        currency = self.currency & outer.currency or self.currency or outer.currency
+        return Notation(self.scale or outer.scale, currency, unit, self.share_scale or outer.share_scale)
+
+
+UNSAID = Notation()
+_WORDS = "|".join(SCALE_WORDS)
+_LETTERS = "|".join(SCALE_LETTERS)
+_MONEY = "|".join([*map(re.escape, CURRENCY_SIGNS), *CURRENCY_CODES])
+_SCALE = re.compile(
+    rf"(?<![\d.] )\b(?P<word>{_WORDS})s?\b|(?:{_MONEY}) ?(?P<after>{_LETTERS})\b|\b(?P<before>[kmb]|mn|bn|mio)\.? ?(?:{_MONEY})(?!\w)"
+    rf"|(?:\(|^|\bin )(?P<alone>{_LETTERS})(?:\)|$)|(?<=[a-z] )(?P<last>k|m|mm|mn|mio|b|bn)$|(?P<zeros>(?<![\d,.])['’]?000['’]?s?\b)",
+    re.IGNORECASE,
+)
+_CURRENCY = re.compile(
+    rf"(?:\b[kmb]|(?<![a-z]))(?P<name>{_MONEY}|(?:{'|'.join(CURRENCY_WORDS)})s)(?:(?:{_LETTERS})\b|(?![a-z]))",
+    re.IGNORECASE,
+)
+_PERCENT = re.compile(r"(?<!\d)(?<!\d )%|\b(?:pct|percent|percentage|per cent)\b", re.IGNORECASE)
+_BASIS_POINTS = re.compile(r"(?<!\d )\b(?:bps?|basis points)\b", re.IGNORECASE)
+_SHARES = re.compile(rf"\bshares?\b(?! and dollars)[^()]{{0,40}}?\bin ({_WORDS})", re.IGNORECASE)
+_EXCEPT = re.compile(r"\bexcept\b[^()]*", re.IGNORECASE)
+_SCALE_LINE = re.compile(rf"(?:\b\w+ |[$€£] ?)?\bin ({_WORDS})s\b[^().\n]{{0,80}}", re.IGNORECASE)
+
+
+@lru_cache(maxsize=4096)
+def read_notation(label: str) -> Notation:
+    text = " ".join(label.replace("_", " ").split())
+    shares = _SHARES.search(text)
+    text = _EXCEPT.sub("", text)
+    scales = list(_SCALE.finditer(text))
+    scale = (
+        scales[1 if shares and len(scales) > 1 and shares.end() >= scales[0].end() > shares.start() else 0]
+        if scales
+        else None
+    )
+    currency = _CURRENCY.search(text)
+    unit = Unit.BASIS_POINTS if _BASIS_POINTS.search(text) else Unit.PERCENT if _PERCENT.search(text) else Unit.PLAIN
+    notation = Notation(
+        scale and (1e3 if scale["zeros"] else SCALES[scale[scale.lastgroup or 0].lower()]),
+        currency_named(currency["name"]) if currency else NO_CURRENCY,
+        Unit.PLAIN if scale else unit,
+        shares and SCALE_WORDS[shares[1].lower()],
+    )
+    return UNSAID if notation == UNSAID else notation
+
+
+def without_notation(label: str) -> str:
+    text = label.replace("_", " ")
+    return _BASIS_POINTS.sub(" ", _CURRENCY.sub(" ", _SCALE.sub(" ", text)))
+
+
+def scale_lines(text: str, start: int = 0, end: int | None = None) -> list[Notation]:
+    """Each statement such as "(dollars in millions)" in running text."""
+    return [read_notation(line[0]) for line in _SCALE_LINE.finditer(text, start, len(text) if end is None else end)]

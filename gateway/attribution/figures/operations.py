@@ -1,0 +1,250 @@
+"""The values that a figure's words ask for: the operation that they name, over the cells that they pick."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from gateway.attribution.figures import moments, quantity, subjects, words
+from gateway.attribution.figures.amounts import Unit
+from gateway.attribution.figures.crossing import Subject, Wanted
+from gateway.attribution.figures.cues import Operation
+from gateway.attribution.figures.figure import Figure, Reading
+from gateway.attribution.figures.library import Library
+from gateway.attribution.figures.quantity import Quantity
+from gateway.attribution.figures.series import Series
+from gateway.attribution.figures.subjects import Aggregate
+
+_AGGREGATES: dict[Operation, Aggregate] = {
+    Operation.AVERAGE: quantity.average,
+    Operation.MEDIAN: quantity.median,
+    Operation.SUM: quantity.total,
+    Operation.HIGHEST: quantity.highest,
+    Operation.LOWEST: quantity.lowest,
+    Operation.TOTAL: quantity.total,
+}
+# A label with one of these words holds the result already: "average cost", "total volume".
+_DONE = {
+    Operation.AVERAGE: words.term_set(["average"]),
+    Operation.MEDIAN: words.term_set(["median"]),
+    Operation.SUM: words.term_set(["total", "sum", "combined", "cumulative"]),
+    Operation.HIGHEST: words.term_set(["highest", "maximum", "peak", "best"]),
+    Operation.LOWEST: words.term_set(["lowest", "minimum", "worst"]),
+}
+_EXTREMES = (Operation.HIGHEST, Operation.LOWEST)
+# With no period named, a figure is looked for among this many of the latest entries.
+_MOST_ENTRIES = 1000
+
+
+def readings(library: Library, figure: Figure) -> Iterator[Reading]:
+    """Lazily, the plainest first."""
+    if not figure.cues.is_move:
+        for subject in _subjects(library, figure, _wanted(figure), by_value=True):
+            yield from of_series(subject, figure)
+        yield from _across(library, figure)
+        return
+    yield from _stated_moves(library, figure)
+    bare = figure.worded(figure.own.without(words.CHANGE))
+    if figure.has(Operation.GAP) or figure.has(Operation.SURPRISE) or words.ESTIMATE in figure.own.weights:
+        yield from _gaps(library, bare)
+    wanted: Wanted = "any" if figure.amount.unit is Unit.PERCENT else _wanted(figure)
+    for subject in _subjects(library, bare, wanted):
+        yield from changes(subject, figure)
+    for subject in subjects.grouped(library, bare, quantity.total, wanted):
+        yield from changes(subject, figure)
+
+
+def _wanted(figure: Figure) -> Wanted:
+    return "rate" if figure.amount.is_rate else "money" if figure.amount.currency else "any"
+
+
+def _subjects(library: Library, figure: Figure, wanted: Wanted, by_value: bool = False) -> Iterator[Subject]:
+    direct = library.subjects(figure, wanted, by_value)
+    is_share = figure.has(Operation.SHARE)
+    for subject in direct:
+        # "Cable as a share of revenue" is not the cell for cable, though that may hold a share.
+        yield subject._replace(named=False) if is_share and not subject.series.terms & words.RATES else subject
+    yield from subjects.defined(library, figure)
+    if is_share:
+        yield from subjects.shares(library, figure)
+
+
+def _stated_moves(library: Library, figure: Figure) -> Iterator[Reading]:
+    """Changes that a source gives as such: `revenue_growth`, "% change", "Net increase in cash"."""
+    own = figure.own if words.CHANGE in figure.own.terms else figure.own.with_terms([*figure.own.terms, words.CHANGE])
+    level = replace(figure.worded(own), cues=replace(figure.cues, role=""))
+    for subject in library.subjects(level, _wanted(figure), by_value=True):
+        label = subject.series.terms
+        if label & (words.CHANGES | words.GAPS) and not _names_other_basis(figure, label):
+            named = subject.named and figure.own.terms.count(words.CHANGE) < 2 and figure.amount.unit is not Unit.POINTS
+            yield from of_series(subject._replace(named=named and not figure.own.when.bases), level)
+
+
+def _names_other_basis(figure: Figure, label: words.Terms) -> bool:
+    step = figure.own.when.step
+    return "yoy" in label and step not in (None, "year") or bool(label & {"qoq", "mom"}) and step == "year"
+
+
+def of_series(subject: Subject, figure: Figure) -> Iterator[Reading]:
+    """A series at the period named, or an aggregate of it over the periods named."""
+    series = subject.series
+    operation = _operation(figure, series.terms)
+    is_flow = _is_flow(series)
+    if operation:
+        for run in moments.runs(series.timeline, figure):
+            parts = _values(series, run.indexes) if len(run.indexes) > 1 else []
+            if len(parts) > 1 and (operation is not Operation.TOTAL or is_flow or run.sure or figure.own.when.named):
+                for result in _aggregated(operation, parts):
+                    yield Reading(result, subject.named and operation not in _EXTREMES, run.sure, subject.doubt)
+    if operation in (Operation.AVERAGE, Operation.MEDIAN, Operation.SUM) or _spans_periods(figure, operation):
+        return
+    for count, moment in enumerate(moments.levels(series.timeline, figure, is_flow)):
+        if count > _MOST_ENTRIES:
+            return
+        if value := _value(series, moment.indexes):
+            doubt = subject.doubt
+            if operation in _EXTREMES:
+                if not moment.sure and len(series.timeline) > 1:
+                    continue
+                doubt = doubt or _not_extreme(series, figure, value, operation)
+            earlier = partial(_earlier, series, figure, moment.indexes)
+            yield Reading(value, subject.named, moment.sure, doubt, earlier)
+
+
+def _operation(figure: Figure, label: words.Terms) -> Operation | None:
+    for operation in _AGGREGATES:
+        done = label & _DONE.get(operation, frozenset())
+        if figure.has(operation) and (not done or any(figure.own.terms.count(term) > 1 for term in done)):
+            return operation
+    return None
+
+
+def _spans_periods(figure: Figure, operation: Operation | None) -> bool:
+    """ "The total for 2018 and 2019" is not either year's."""
+    when = figure.own.when
+    return (
+        operation is Operation.TOTAL
+        and len(when.named) > 1
+        and not figure.cues.role
+        and bool(when.ranged or "and" in figure.own.text)
+        and len({period.named_year for period in when.named} - {0}) > 1
+    )
+
+
+def _aggregated(operation: Operation, parts: Sequence[Quantity]) -> Iterator[Quantity]:
+    if result := _AGGREGATES[operation](parts):
+        yield result
+    # "The biggest loss" is the lowest number.
+    if operation is Operation.HIGHEST and (lowest := quantity.lowest(parts)) and lowest.value < 0:
+        yield lowest
+
+
+def _not_extreme(series: Series, figure: Figure, value: Quantity, operation: Operation) -> str:
+    """A figure that is right for its period, and is called the highest although it is not."""
+    if len(series.timeline) < 2 or not series.timeline.periods[0].is_dated:
+        return ""
+    wider = replace(figure, phrases=figure.phrases[figure.local :] or figure.phrases, local=0)
+    scopes = [run.indexes for run in moments.runs(series.timeline, wider)]
+    winners = [each for scope in scopes for each in _aggregated(operation, _values(series, scope) or [value])]
+    if not winners or any(winner.value == value.value for winner in winners) or len(scopes[0]) < 2:
+        return ""
+    return f"It is not the {operation.name.lower()}: the source gives {winners[0].working()} for {winners[0].period}."
+
+
+def _across(library: Library, figure: Figure) -> Iterator[Reading]:
+    """Aggregates over several lines at one time. Lines that are merely listed, or not named at all, are added."""
+    operation = next((each for each in _AGGREGATES if figure.has(each)), Operation.TOTAL)
+    plain = replace(figure, cues=replace(figure.cues, operations=frozenset()))
+    groups = subjects.grouped(
+        library, figure.worded(figure.own.without(words.AVERAGE)), _AGGREGATES[operation], _wanted(figure)
+    )
+    for subject in groups:
+        yield from (replace(each, named=False) for each in of_series(subject, plain))
+        if operation in (Operation.TOTAL, Operation.SUM) and len(figure.own.when.named) > 1:
+            yield from of_series(subject, figure)
+    if operation is Operation.AVERAGE:
+        for subject in subjects.grouped(library, figure, quantity.total, _wanted(figure)):
+            yield from of_series(subject, figure)
+
+
+def _gaps(library: Library, figure: Figure) -> Iterator[Reading]:
+    level = replace(figure, cues=replace(figure.cues, operations=frozenset(), role=""))
+    is_percent = figure.amount.unit is Unit.PERCENT
+    for relative in (True, False) if is_percent else (False,):
+        for subject in subjects.gaps(library, figure, relative):
+            for reading in of_series(subject, level):
+                yield reading if relative else replace(reading, quantity=_in_points(reading.quantity, figure))
+
+
+def changes(subject: Subject, figure: Figure) -> Iterator[Reading]:
+    series = subject.series
+    if (operation := _operation(figure, series.terms)) in (Operation.AVERAGE, *_EXTREMES):
+        yield from _of_changes(subject, figure, operation)
+        if operation is Operation.AVERAGE and not figure.has(Operation.COMPOUND):
+            return
+    for later, earlier, sure in moments.moves(series.timeline, figure, _is_flow(series)):
+        new, old = _value(series, later), _value(series, earlier)
+        for result in moved(new, old, figure) if new and old else ():
+            yield Reading(result, subject.named, sure, subject.doubt)
+
+
+def _of_changes(subject: Subject, figure: Figure, operation: Operation) -> Iterator[Reading]:
+    """The average, the best or the worst of the changes from each entry to the next."""
+    for run in moments.runs(subject.series.timeline, figure):
+        values = _values(subject.series, run.indexes)
+        steps = [step for old, new in pairwise(values) if (step := next(moved(new, old, figure), None))]
+        for result in _aggregated(operation, steps) if len(steps) > 1 else ():
+            yield Reading(result, doubt=subject.doubt)
+
+
+def moved(new: Quantity, old: Quantity, figure: Figure) -> Iterator[Quantity]:
+    """The change in a figure's unit. Between two negatives it is a change in size, unless the sign is the point."""
+    pairs = [(new, old)]
+    if new.value <= 0 and old.value <= 0:
+        sizes = quantity.size(new), quantity.size(old)
+        by_size = words.LOSS in figure.own.terms or new.terms & words.OUTFLOWS or not new.terms & words.SIGNED
+        is_verb = figure.cues.verb and not figure.cues.verb.startswith("improv")
+        pairs = [sizes] if is_verb and by_size else pairs if figure.cues.verb else [sizes, *pairs]
+    for later, earlier in pairs:
+        if figure.amount.unit is not Unit.PERCENT or (figure.cues.loose_points and later.percent):
+            if change := quantity.difference(later, earlier):
+                yield _in_points(change, figure)
+        if figure.amount.unit is Unit.PERCENT:
+            years = _years(new, old) if figure.has(Operation.COMPOUND) else 1
+            if change := quantity.growth(later, earlier, years or 1):
+                yield change if earlier.value > 0 or not figure.cues.verb else _by_size(change)
+
+
+def _by_size(growth: Quantity) -> Quantity:
+    """From a negative start the usual formula has the wrong sign for "rose" and "fell"."""
+    return replace(growth, value=-growth.value, formula="1 - {} / {}")
+
+
+def _in_points(difference: Quantity, figure: Figure) -> Quantity:
+    return replace(difference, unit=Unit.POINTS) if difference.percent and figure.amount.is_rate else difference
+
+
+def _years(new: Quantity, old: Quantity) -> float:
+    (year, month, _), (first_year, first_month, _) = new.period.end, old.period.end
+    return abs(year - first_year + (month - first_month) / 12)
+
+
+def _is_flow(series: Series) -> bool:
+    terms = series.terms
+    return not terms.isdisjoint(words.FLOWS) and terms.isdisjoint(words.RATES)
+
+
+def _values(series: Series, indexes: Sequence[int]) -> list[Quantity]:
+    return [value for index in indexes if (value := series.at(index))]
+
+
+def _value(series: Series, indexes: Sequence[int]) -> Quantity | None:
+    if len(indexes) == 1:
+        return series.at(indexes[0])
+    parts = _values(series, indexes)
+    return quantity.total(parts) if parts else None
+
+
+def _earlier(series: Series, figure: Figure, indexes: Sequence[int]) -> list[Quantity]:
+    pairs = moments.moves(series.timeline, figure, _is_flow(series))
+    return [old for later, earlier, _ in pairs if list(later) == list(indexes) and (old := _value(series, earlier))]

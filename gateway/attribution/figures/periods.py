@@ -1,0 +1,187 @@
+"""Periods as answers and labels spell them, and whether the one that is asked for is the one that a source holds."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from gateway.attribution.figures.vocabulary import COUNTED, MONTHS, NUMBER_WORDS, ORDINALS
+
+
+class Period(NamedTuple):
+    """Whatever is said of a period; 0 is not said. `year` and `quarter` are its name, and the date is when it ends."""
+
+    year: int = 0
+    quarter: int = 0
+    half: int = 0
+    date_year: int = 0
+    month: int = 0
+    day: int = 0
+    # Its length.
+    months: int = 0
+    fiscal: bool = False
+    # The year, month and day of a second date, such as when a quarter was reported.
+    reported: tuple[int, ...] = ()
+
+    def filled(self, other: "Period") -> "Period":
+        return Period._make(mine or theirs for mine, theirs in zip(self, other, strict=True))
+
+    def in_year(self, year: int) -> "Period":
+        return self._replace(date_year=year) if self.month else self._replace(year=year)
+
+    @property
+    def named_year(self) -> int:
+        """A 52-week year that ends in the first days of January goes by the year before."""
+        spills = self.months == 12 and self.month == 1 and 0 < self.day < 8
+        return self.year or (self.date_year and self.date_year - spills)
+
+    @property
+    def end(self) -> tuple[int, int, int]:
+        month = self.month or 3 * self.quarter or 6 * self.half or 12
+        return self.date_year or self.year, month, self.day or 31
+
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.year or self.quarter or self.half or self.month)
+
+    def __str__(self) -> str:
+        part = f"Q{self.quarter}" if self.quarter else f"H{self.half}" if self.half else ""
+        if part or not self.month:
+            return f"{part} {self.named_year or ''}".strip()
+        return " ".join(str(each) for each in (self.day, MONTHS[self.month - 1].title(), self.date_year) if each)
+
+
+UNDATED = Period()
+
+
+class Fit(IntEnum):
+    NO = 0
+    # The source does not say enough to tell.
+    MAYBE = 1
+    # The source's period is a part of the one asked for.
+    WITHIN = 2
+    YES = 3
+
+
+def fit(asked: Period, held: Period) -> Fit:
+    if not held.is_dated:
+        return Fit.MAYBE
+    if asked.months and held.months and asked.months != held.months and (asked.month or asked.months < held.months):
+        return Fit.NO
+    if (asked.quarter and held.quarter) or (asked.quarter and not asked.month) or asked.half:
+        return _fit_part(asked, held)
+    if asked.month:
+        return _fit_date(asked, held)
+    if asked.year != held.named_year:
+        return Fit.MAYBE if not held.named_year or (held.month == 1 and asked.year == held.date_year - 1) else Fit.NO
+    return Fit.WITHIN if held.quarter or held.half or 0 < held.months < 12 else Fit.YES
+
+
+def _fit_part(asked: Period, held: Period) -> Fit:
+    quarter = held.quarter or (held.month + 2) // 3
+    apart = asked.named_year - held.named_year if asked.named_year and held.named_year else 0
+    if asked.half and (held.half or held.months == 6):
+        return Fit.YES if not apart and asked.half == (held.half or (quarter + 1) // 2) else Fit.NO
+    if not apart and quarter and not held.half and asked.half == (quarter + 1) // 2:
+        return Fit.WITHIN
+    if not apart and quarter and asked.quarter == quarter:
+        return Fit.YES
+    if held.quarter or held.half or held.months == 12:
+        return Fit.NO
+    # A date alone does not say which fiscal quarter it ends.
+    return Fit.MAYBE if apart == 0 and not held.month or (asked.fiscal and held.month and apart in (0, 1)) else Fit.NO
+
+
+def _fit_date(asked: Period, held: Period) -> Fit:
+    date = (asked.date_year, asked.month, asked.day)
+    if held.month:
+        dates = ((held.date_year or held.year, held.month, held.day), held.reported)
+        same = any(each and all(a == b or not a or not b for a, b in zip(date, each, strict=True)) for each in dates)
+        return Fit.YES if same else Fit.NO
+    if asked.date_year and held.year and asked.named_year != held.year:
+        return Fit.MAYBE if asked.day and asked.month < 3 and held.year == asked.date_year - 1 else Fit.NO
+    if held.quarter or held.half:
+        return Fit.YES if asked.month == held.end[1] else Fit.NO
+    if not asked.date_year:
+        return Fit.MAYBE if asked.day else Fit.NO
+    return Fit.YES if asked.month == 12 or asked.months == 12 else Fit.MAYBE if asked.day else Fit.NO
+
+
+_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|sept"
+_YEAR = r"(?:19|20)\d\d"
+_FISCAL = r"(?:fy|fiscal(?: years?)?|financial year|f(?=\d))[ -]?'?"
+_NAMED_YEAR = rf"(?:(?:{_FISCAL}|cy ?|')(?:{_YEAR}|\d\d)|{_YEAR})(?!\d|[.,]\d|\s?%)"
+_PART = rf"q[1-4]|[1-4]q|h[12]|[12]h|(?:{'|'.join(ORDINALS)})[ -](?:fiscal )?(?:quarter|half)"
+_DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?(?![\d%]|[.,]\d{1,3}\b|\s?(?:[mb]illion|bps?\b|percent|x\b))"
+_SPELLINGS = (
+    rf"(?P<iso>{_YEAR})(?P<mark>[-/.])(?P<iso_month>1[0-2]|0?[1-9])(?P=mark)(?P<iso_day>\d\d?)(?:[T ]\d\d:[\d:.]+Z?)?",
+    rf"(?P<month_year>{_YEAR})[-/M](?P<month_only>1[0-2]|0[1-9])",
+    rf"(?P<first>\d\d?)(?P<slash>[/.-])(?P<second>\d\d?)(?P=slash)(?P<last>{_YEAR}|\d\d)",
+    rf"(?P<month_first>1[0-2]|0[1-9])/(?P<year_last>{_YEAR})",
+    rf"(?P<fiscal>fiscal )?(?P<part>{_PART})(?:(?:,? (?:of )?|[-/_])?(?P<part_year>{_NAMED_YEAR})|(?P<short>\d\d))?",
+    rf"(?:(?P<day_first>{_DAY})(?: of)?[ -])?(?P<month>{_MONTH})(?:\.? ?(?P<day>{_DAY}))?"
+    rf"(?:\.?,?[ -]?(?:of )?(?P<year>{_YEAR})|(?:-| ')(?P<short_year>\d\d))?(?P<quarterly> quarter)?",
+    rf"(?P<named>{_NAMED_YEAR})(?:[ _/-]?(?P<then_part>q[1-4]|h[12])|[AE])?"
+    rf"(?! (?:{'|'.join(COUNTED)}|[mb]illion|thousand)\b)",
+)
+_PERIOD = re.compile(rf"(?<![^\W_])(?<![$€£¥])(?<!\d[.,])(?:{'|'.join(_SPELLINGS)})(?![^\W_])", re.IGNORECASE)
+_LENGTH = re.compile(
+    r"\b(?:(three|six|nine|twelve|3|6|9|12)[ -]months?|(13|14|26|39|52|53)[ -]weeks?|(quarter|year)s?)[ -]end",
+    re.IGNORECASE,
+)
+_CLUE = re.compile(rf"\d|quarter|half|{'|'.join(name[:3] for name in MONTHS)}", re.IGNORECASE)
+_MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
+
+
+def find_periods(text: str, day_first: bool | None = None) -> Iterator[tuple[int, int, Period]]:
+    """Each period in a text, with its start and end."""
+    if not _CLUE.search(text):
+        return
+    for match in _PERIOD.finditer(text):
+        if period := _read(match, day_first):
+            if period.month and (length := length_in(text[max(0, match.start() - 24) : match.start()])):
+                period = period._replace(months=length)
+            yield match.start(), match.end(), period
+
+
+def length_in(text: str) -> int:
+    """The months that words such as "six months ended" cover, or 0."""
+    if not (match := _LENGTH.search(text)):
+        return 0
+    if match[1]:
+        return NUMBER_WORDS.get(match[1].lower()) or int(match[1])
+    return 3 * round(int(match[2]) / 13) if match[2] else 3 if match[3].lower() == "quarter" else 12
+
+
+def _year(text: str | None) -> int:
+    year = int(re.sub(r"\D", "", text or "") or 0)
+    return year if not text or year > 99 else year + (2000 if year < 70 else 1900)
+
+
+def _part(text: str) -> Period:
+    text = text.lower()
+    number = ORDINALS.get(re.split("[ -]", text)[0]) or int(text.strip("qh"))
+    return Period(quarter=number, months=3) if "q" in text else Period(half=min(number, 2), months=6)
+
+
+def _read(match: re.Match[str], day_first: bool | None) -> Period | None:
+    if match["iso"]:
+        return Period(date_year=int(match["iso"]), month=int(match["iso_month"]), day=int(match["iso_day"]))
+    if year := match["month_year"] or match["year_last"]:
+        return Period(date_year=int(year), month=int(match["month_only"] or match["month_first"]))
+    if match["first"]:
+        month, day = int(match["first"]), int(match["second"])
+        if month > 12 or (day <= 12 and (day_first or (day_first is None and match["slash"] == "."))):
+            month, day = day, month
+        return Period(date_year=_year(match["last"]), month=month, day=day) if 0 < month < 13 and day < 32 else None
+    if name := match["month"]:
+        day = int(re.sub(r"\D", "", match["day"] or match["day_first"] or "0"))
+        date_year = _year(match["year"] or match["short_year"])
+        is_word = name.lower() in ("may", "mar", "march", "dec", "sep") and not name[0].isupper()
+        if is_word and not (day or date_year):
+            return None
+        month = _MONTH_NUMBERS[name[:3].lower()]
+        return Period(date_year=date_year, month=month, day=day, months=3 if match["quarterly"] else 0)
+    named, part = match["named"] or match["part_year"] or match["short"], match["part"] or match["then_part"]
+    fiscal = bool(match["fiscal"]) or (named or " ")[0] in "fF" or "fiscal" in (part or "").lower()
+    return (_part(part) if part else UNDATED)._replace(year=_year(named), fiscal=fiscal)

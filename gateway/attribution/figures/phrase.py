@@ -1,0 +1,97 @@
+"""A stretch of an answer, a question or a source, reduced to what can tell one figure from another."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from gateway.attribution.figures import vocabulary, words
+from gateway.attribution.figures.periods import Period
+from gateway.attribution.figures.timing import FIGURE, NEVER, PERIOD, When, blank_periods, read_when
+from gateway.attribution.figures.words import Terms
+
+LIGHT, IMPLIED = 0.3, 0.6
+_LONGEST = 600
+_STATEMENT = re.compile(vocabulary.STATEMENTS, re.IGNORECASE)
+_CAPITALS = re.compile(r"\b[A-Z]{1,5}\b")
+_SUBJECT = re.compile(
+    rf"(\w+)\)?(?: (?:in|for) {PERIOD})?(?::| (?:was|were|is|are|of|total\w+|stood|came|reached|rose|fell|grew)\b)"
+    rf"|{FIGURE} (?:(?:in|of) )?(?!\w+(?:ly|ed|ing)\b)(\w+)"
+)
+_COMPANY = re.compile(
+    rf"\b([A-Z][\w&]+(?: [A-Z][\w&]+){{0,2}})(?:['’]s\b| (?:{vocabulary.COMPANY_VERBS})\b)"
+    rf"|{FIGURE} (?:at|for) ([A-Z]\w+)"
+)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Phrase:
+    # On one line, with marks in place of periods and figures.
+    text: str = ""
+    terms: tuple[str, ...] = ()
+    when: When = NEVER
+    # Every term that a label may match, with how much the match counts.
+    weights: dict[str, float] = field(default_factory=dict)
+    # The periods behind the marks, in order.
+    periods: tuple[Period, ...] = ()
+
+    @property
+    def content(self) -> Terms:
+        return frozenset(self.terms) - words.NEUTRAL
+
+    @property
+    def subjects(self) -> Terms:
+        """The nouns that stand where the thing measured does: "backlog was ...", "... in bookings"."""
+        nouns = (match[1] or match[2] for match in _SUBJECT.finditer(self.text))
+        return words.term_set(nouns).intersection(self.terms) - words.NEUTRAL
+
+    @property
+    def companies(self) -> list[str]:
+        """The proper names that stand where a company does."""
+        names = (match[1] or match[2] for match in _COMPANY.finditer(self.text))
+        return [" ".join(proper) for name in names if (proper := words.proper_names(name))]
+
+    def part(self, start: int, end: int) -> "Phrase":
+        first = self.text.count(PERIOD, 0, start)
+        return marked_phrase(self.text[start:end], self.periods[first : first + self.text.count(PERIOD, start, end)])
+
+    def with_terms(self, terms: Sequence[str]) -> "Phrase":
+        kept = {term: weight for term, weight in self.weights.items() if term.isupper() or term.isdigit()}
+        return Phrase(self.text, tuple(terms), self.when, kept | _weights(terms), self.periods)
+
+    def without(self, term: str) -> "Phrase":
+        """The phrase less the first `term`, which named an operation and so is no part of a label."""
+        if term not in self.terms:
+            return self
+        at = self.terms.index(term)
+        return self.with_terms(self.terms[:at] + self.terms[at + 1 :])
+
+
+def weight(term: str) -> float:
+    return LIGHT if term in words.MINOR or term in (words.CHANGE, words.AVERAGE) or term.isdigit() else 1.0
+
+
+def _weights(terms: Sequence[str]) -> dict[str, float]:
+    implied = {meant: min(IMPLIED, weight(meant)) for term in terms for meant in words.IMPLIED.get(term, ())}
+    return implied | {term: weight(term) for term in terms}
+
+
+def marked_phrase(text: str, periods: Sequence[Period] = ()) -> Phrase:
+    """The phrase for a text whose periods are already marks."""
+    text = " ".join(text.replace("\0", "").split())
+    if len(text) > _LONGEST:
+        periods, text = periods[text.count(PERIOD, 0, -_LONGEST) :], text[-_LONGEST:]
+    terms = words.terms(_STATEMENT.sub(" ", text))
+    weights = {str(period.named_year): LIGHT for period in periods} | _weights(terms)
+    weights.update(dict.fromkeys(_CAPITALS.findall(text), 1.0))
+    return Phrase(text, tuple(terms), read_when(text.lower(), periods), weights, tuple(periods))
+
+
+@lru_cache(maxsize=512)
+def _read(text: str) -> Phrase:
+    marked, periods = blank_periods(text)
+    return marked_phrase(marked, [period for _, period in periods])
+
+
+def read_phrase(text: str) -> Phrase:
+    return _read(text[:_LONGEST].replace(PERIOD, " "))

@@ -1,0 +1,183 @@
+"""One measure of one thing over time: the cells where a row and a column cross, or what is made of several such."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Protocol
+
+from gateway.attribution.figures import words
+from gateway.attribution.figures.amounts import NO_CURRENCY, Amount, Unit, read_cell
+from gateway.attribution.figures.axis import Line
+from gateway.attribution.figures.layout import Sheet
+from gateway.attribution.figures.notation import read_notation
+from gateway.attribution.figures.quantity import Quantity
+from gateway.attribution.figures.shelf import Shelf
+from gateway.attribution.figures.timeline import Timeline
+from gateway.attribution.figures.words import Terms
+from gateway.domain.claim import Evidence
+from gateway.domain.content import cell_text
+from gateway.domain.locator import CellAt
+
+_NIL = frozenset("-–—")
+_SAMPLE = 12
+
+
+class Series(Protocol):
+    @property
+    def timeline(self) -> Timeline: ...
+
+    @property
+    def terms(self) -> Terms: ...
+
+    def at(self, index: int) -> Quantity | None: ...
+
+
+class Cells:
+    def __init__(self, shelf: Shelf, sheet: Sheet, row: Line, column: Line) -> None:
+        self.shelf, self.sheet, self.row, self.column = shelf, sheet, row, column
+        self.timeline, self._points = sheet.timeline(row, column)
+        if len(self._points) == 1 and not self.timeline.periods[0].is_dated and shelf.period.is_dated:
+            self.timeline = Timeline([shelf.period])
+        self.terms = row.terms | column.terms | row.section
+        # A company's name says nothing of what is measured.
+        self._measure = column.terms if sheet.lists_entities else row.terms | column.terms
+
+    def at(self, index: int) -> Quantity | None:
+        if not (amount := self._amount(index)):
+            return None
+        row, column = self._cell(index)
+        own = self.row.notation.under(read_notation(self.sheet.labels[column]))
+        wide = self.sheet.notation.under(self.shelf.notation)
+        unit = amount.unit
+        if unit is Unit.PLAIN and not (amount.currency or amount.scale):
+            unit = own.unit if own.unit is not Unit.PLAIN or self._measure & words.SIZES else wide.unit
+        quantity = Quantity(amount.signed, terms=self.terms, period=self.timeline.periods[index])
+        quantity.place = partial(self._evidence, row, column)
+        if unit is not Unit.PLAIN or (not amount.currency and self._is_rate):
+            return self._as_rate(quantity, unit, amount)
+        if self._is_money or amount.currency:
+            currency = own.under(wide).currency or self.shelf.currency_of(self.sheet, row)
+            quantity.currency = amount.currency & currency or amount.currency or currency
+        if scale := amount.scale or self._own_scale(own.scale, column):
+            quantity.scale, quantity.as_printed = scale, not amount.scale and self.sheet.table.keys is None
+        elif self._is_scaled:
+            shares = wide.share_scale if words.SHARE in self.terms and not amount.currency else None
+            borrowed = self.shelf.borrowed_scale(self.sheet) if not (shares or wide.scale) else None
+            quantity.scale, quantity.borrowed = shares or wide.scale or borrowed or 1, bool(borrowed)
+            quantity.as_printed = self.sheet.table.keys is None
+        if not (amount.currency or quantity.scale != 1 or self._measure & (words.MEASURES | words.COUNTS)):
+            quantity.percent = self._percent_factor
+        return quantity
+
+    def _own_scale(self, scale: float | None, column: int) -> float | None:
+        return scale if self.row.notation.scale or self._is_scaled or self.column.terms else None
+
+    def _as_rate(self, quantity: Quantity, unit: Unit, amount: Amount) -> Quantity:
+        quantity.currency = NO_CURRENCY
+        if unit in (Unit.BASIS_POINTS, Unit.POINTS):
+            is_move = unit is Unit.POINTS or amount.unit is unit or words.CHANGE in self.terms
+            quantity.unit = Unit.POINTS if is_move else Unit.PERCENT
+            quantity.percent = 0.01 if unit is Unit.BASIS_POINTS else 1
+        elif unit is Unit.PLAIN:
+            quantity.percent = self._percent_factor
+        else:
+            quantity.unit, quantity.percent = unit, float(unit is Unit.PERCENT)
+        return quantity
+
+    @cached_property
+    def _is_rate(self) -> bool:
+        """Whether bare numbers here are rates, as those of `gross_margin` are and those of "Gross margin ... 9,912" not."""
+        named = self._measure & words.RATES
+        if not named or (named == {words.CHANGE} and self.sheet.table.keys is None) or self.row.notation.scale:
+            return False
+        scaled = self.column.notation.scale or (self.sheet.notation.scale and self.sheet.table.keys is None)
+        return max(self._sample, default=0) < (1 if scaled else 200) and not self.column.notation.scale
+
+    @property
+    def _is_money(self) -> bool:
+        return self._measure.isdisjoint(words.COUNTS) and self._measure != {words.SHARE}
+
+    @cached_property
+    def _is_scaled(self) -> bool:
+        if words.PER_SHARE in self.row.section and words.SHARE not in self.row.terms:
+            return False
+        return (
+            self._measure.isdisjoint(words.UNSCALED)
+            or max(self._sample, default=0) >= 1000
+            or (self.sheet.table.keys is None and words.PER_SHARE not in self._measure)
+        )
+
+    @cached_property
+    def _percent_factor(self) -> float:
+        """Rates are fractions if most of them are below 1."""
+        sizes = sorted(self._sample)
+        return 100 if sizes and sizes[len(sizes) // 2] < 1 and sizes[-1] < 10 else 1
+
+    @cached_property
+    def _sample(self) -> list[float]:
+        if len(self._points) > 1 or self.sheet.columns.periods:
+            amounts = map(self._amount, range(0, len(self._points), len(self._points) // _SAMPLE + 1))
+            return [amount.size for amount in amounts if amount]
+        lines, table = self.sheet.rows.lines, self.sheet.table
+        cells = (table.rows[line.members[0]][self.column.members[0]] for line in lines[:: len(lines) // _SAMPLE + 1])
+        return [amount.size for cell in cells if (amount := read_cell(cell, table.decimal_comma))]
+
+    def _cell(self, index: int) -> tuple[int, int]:
+        row, place = self._points[index]
+        return row, self.column.members[place]
+
+    def _amount(self, index: int) -> Amount | None:
+        row, column = self._cell(index)
+        cell = self.sheet.table.rows[row][column]
+        if isinstance(cell, str) and cell.strip(" $€£") in _NIL:
+            return Amount(0)
+        return read_cell(cell, self.sheet.table.decimal_comma)
+
+    def _evidence(self, row: int, column: int) -> Evidence:
+        sheet, source = self.sheet, self.shelf.source
+        return Evidence(
+            source,
+            source.content.locate_cell(sheet.number, row, column),
+            cell_text(sheet.table.rows[row][column]),
+            row_label=sheet.row_label(row) or self.row.label,
+            column_label=" ".join(sheet.labels[column].split()),
+            cell=CellAt(sheet.number, row, column),
+        )
+
+
+class Combined:
+    """A sum, a ratio or the like of several series, period by period."""
+
+    def __init__(
+        self,
+        combine: Callable[[Sequence[Quantity]], Quantity | None],
+        parts: Sequence[Series],
+        terms: Terms,
+        whole: bool = True,
+    ) -> None:
+        """Unless `whole`, parts that have no value for a period are left out of it."""
+        self._combine, self.parts, self._whole = combine, parts, whole
+        self.timeline = max((part.timeline for part in parts), key=len)
+        self.terms = terms
+
+    def at(self, index: int) -> Quantity | None:
+        period = self.timeline.periods[index]
+        values = []
+        for part in self.parts:
+            at = index if part.timeline is self.timeline else part.timeline.same(period)
+            if at is not None and (value := part.at(at)):
+                values.append(value)
+            elif self._whole:
+                return None
+        return self._combine(values) if values else None
+
+
+class Listed:
+    """Values that sentences give."""
+
+    def __init__(self, quantities: Sequence[Quantity]) -> None:
+        self._quantities = sorted(quantities, key=lambda quantity: Timeline.order(quantity.period))
+        self.timeline = Timeline([quantity.period for quantity in self._quantities])
+        self.terms = frozenset.intersection(*(quantity.terms for quantity in quantities))
+
+    def at(self, index: int) -> Quantity | None:
+        return self._quantities[index]

@@ -1,0 +1,248 @@
+"""What a figure measures: a line of a table, a measure that others define, a group of lines, a share or a gap.
+
+Only the figure's own words choose. No formula is tried because it might fit.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from gateway.attribution.figures import quantity, vocabulary, words
+from gateway.attribution.figures.crossing import Subject, Wanted
+from gateway.attribution.figures.cues import Operation
+from gateway.attribution.figures.figure import Figure
+from gateway.attribution.figures.library import Library
+from gateway.attribution.figures.phrase import Phrase
+from gateway.attribution.figures.quantity import Quantity
+from gateway.attribution.figures.series import Cells, Combined, Series
+from gateway.attribution.figures.timing import FIGURE
+from gateway.attribution.figures.words import Terms
+
+Aggregate = Callable[[Sequence[Quantity]], Quantity | None]
+
+_DEFINITIONS = sorted(
+    ((words.terms(name), formula) for name, formulas in vocabulary.DEFINITIONS.items() for formula in formulas),
+    key=lambda definition: -len(definition[0]),
+)
+_OPERATORS: dict[str, Aggregate] = {
+    "/": lambda parts: quantity.ratio(
+        *(quantity.size(each) if each.terms & words.OUTFLOWS else each for each in parts)
+    ),
+    "-": lambda parts: quantity.difference(parts[0], quantity.size(parts[1])),
+    "+": quantity.total,
+}
+_PART = r"percentage|percent|%|share|proportion|ratio|multiple|fraction|portion|constitution"
+_AS_PART_OF = re.compile(
+    rf"(?:expressed )?\bas an? (?:{_PART}|total) (?:of|to) |{FIGURE} (?:of|times) |divided by|(?<=\w)-to-(?=\w)", re.I
+)
+_PART_OF = re.compile(rf"\b(?:{_PART}) (?:of|between) ", re.IGNORECASE)
+_OVER = re.compile(r"\b(?:out of|relative to|to|over|among|against|within|in|of|and)\b|/", re.IGNORECASE)
+_AGAINST = re.compile(
+    r"\b(?:and|over|minus|less|than|above|below|ahead of|behind|short of|versus|vs|compared|to|beat\w*|exceed\w*"
+    r"|trail\w*|lag\w*|\w+perform\w*)\b|[-–/]",
+    re.IGNORECASE,
+)
+_FEW_OF = re.compile(
+    rf"\b(?:top (\w+)|(\w+) (?:largest|biggest|highest))\b",
+    re.IGNORECASE,
+)
+_MOST_SPLITS, _MOST_PARTS = 5, 3
+
+
+def defined(library: Library, figure: Figure, depth: int = 0) -> Iterator[Subject]:
+    """The measure that the words name by its definition, such as a margin or free cash flow."""
+    said: list[str] = []
+    for phrase in figure.phrases:
+        said += phrase.terms
+        # "Margin" alone is the one that was last spoken of.
+        if words.MEASURES.intersection(said) - {words.MARGIN} or any(_names(said, name) for name, _ in _DEFINITIONS):
+            break
+    found = [(name, formula) for name, formula in _DEFINITIONS if _names(said, name)]
+    for name, formula in found if depth < 2 else ():
+        rest = [term for term in figure.own.terms if term not in name]
+        if len(name) < len(found[0][0]) or (words.MEASURES | words.QUALIFIERS).intersection(rest) - {words.LOSS}:
+            continue
+        left, operator, right = re.split(r" ([-+/]) ", formula)
+        sides = [_component(library, figure, rest, side, depth) for side in (left, right)]
+        for first, second in _pairs(*sides):
+            series = Combined(_OPERATORS[operator], [first.series, second.series], first.series.terms | set(name))
+            yield Subject(series, first.named and second.named, frozenset(name), first.doubt)
+
+
+def _names(said: Sequence[str], name: Sequence[str]) -> bool:
+    """Whether a name's words stand together, in either order of speaking."""
+    starts = (at for at, term in enumerate(said) if term in name)
+    return any(set(said[at : at + len(name)]) == set(name) for at in starts)
+
+
+def _component(library: Library, figure: Figure, rest: Sequence[str], measure: str, depth: int) -> list[Subject]:
+    terms = words.terms(measure)
+    kept = [term for term in rest if term not in words.NEUTRAL]
+    part = figure.worded(replace(figure.own.with_terms([*terms, *kept]), text=""))
+    needed = frozenset(terms) - {words.TOTAL}
+    found = [each for each in library.subjects(part, "any") if _is_just(each, needed, frozenset(kept))]
+    return found[:_MOST_PARTS] or list(defined(library, part, depth + 1))[:1]
+
+
+def _is_just(subject: Subject, needed: Terms, others: Terms) -> bool:
+    """Whether a line is a measure itself, and no part or variant of it."""
+    cells = subject.series
+    assert isinstance(cells, Cells)
+    holder = cells.column if needed - words.MINOR <= cells.column.terms else cells.row
+    return needed - words.MINOR <= cells.terms | cells.shelf.terms and not holder.missed(
+        needed | others | {words.TOTAL}
+    )
+
+
+def _pairs(firsts: Sequence[Subject], seconds: Sequence[Subject]) -> Iterator[tuple[Subject, Subject]]:
+    """Each of the first with its partner: from the same sheet and column or row if there is one."""
+    for first in firsts[:_MOST_PARTS]:
+        others = [each for each in seconds if not _is_same(each.series, first.series)]
+        closest = max((_closeness(first.series, each.series) for each in others), default=0)
+        partners = [each for each in others if _closeness(first.series, each.series) == closest]
+        for second in partners[:_MOST_PARTS]:
+            yield first, second._replace(named=second.named and len(partners) == 1)
+
+
+def _is_same(first: Series, second: Series) -> bool:
+    return (
+        isinstance(first, Cells)
+        and isinstance(second, Cells)
+        and (first.row, first.column) == (second.row, second.column)
+    )
+
+
+def _closeness(first: Series, second: Series) -> int:
+    if not (isinstance(first, Cells) and isinstance(second, Cells)):
+        return 2
+    return (first.sheet is second.sheet) + (first.row is second.row or first.column is second.column)
+
+
+def grouped(library: Library, figure: Figure, aggregate: Aggregate, wanted: Wanted = "any") -> Iterator[Subject]:
+    """An aggregate over the lines that the words list, or over all that they describe."""
+    few = _FEW_OF.search(figure.own.text)
+    word = (few[1] or few[2]).lower() if few else ""
+    count = vocabulary.NUMBER_WORDS.get(word) or (int(word[:4]) if word.isdecimal() else 0)
+
+    def of_largest(parts: Sequence[Quantity]) -> Quantity | None:
+        return aggregate(sorted(parts, key=lambda part: -part.value)[:count])
+
+    for crossing, doubt in library.crossings(figure, wanted):
+        for group in crossing.groups():
+            terms = frozenset.intersection(*(each.terms for each in group))
+            yield Subject(Combined(of_largest if count else aggregate, group, terms, whole=False), False, doubt=doubt)
+
+
+def amounts_of(library: Library, figure: Figure) -> list[Subject]:
+    """What a side of a share or a gap names: one line, a defined measure, or a sum of lines."""
+    found = library.subjects(figure, "any") or list(defined(library, figure))
+    if re.search(r"\band\b|as well as|plus|combined|together|top|largest|biggest", figure.own.text) or len(found) > 1:
+        found += grouped(library, figure, quantity.total)
+    return found
+
+
+def shares(library: Library, figure: Figure) -> Iterator[Subject]:
+    own = figure.own
+    for part, whole in _share_sides(own):
+        parts = amounts_of(library, figure.worded(part))
+        wholes = amounts_of(library, figure.worded(whole, part)) if parts and whole.terms else []
+        wholes = [each for each in wholes if each.explains or not isinstance(each.series, Cells)]
+        for first in parts[: 2 * _MOST_PARTS]:
+            pairs = list(_pairs([first], wholes))
+            if not whole.content - first.series.terms - words.term_set(vocabulary.WHOLES) or words.TOTAL in whole.terms:
+                pairs += [(first, Subject(each, first.named)) for each in _totals(first.series, bool(pairs))]
+            for _, second in pairs:
+                series = Combined(_share, [first.series, second.series], first.series.terms | second.series.terms)
+                yield Subject(series, first.named and second.named and len(pairs) == 1, doubt=first.doubt)
+
+
+def _share(parts: Sequence[Quantity]) -> Quantity | None:
+    return quantity.ratio(*(quantity.size(each) if not each.terms & words.SIGNED else each for each in parts))
+
+
+def _share_sides(own: Phrase) -> Iterator[tuple[Phrase, Phrase]]:
+    text = own.text
+    if marker := _AS_PART_OF.search(text):
+        yield own.part(0, marker.start()), own.part(marker.end(), len(text))
+        return
+    opening = _PART_OF.search(text)
+    start = opening.end() if opening else 0
+    for joint in list(_OVER.finditer(text, start))[:_MOST_SPLITS] if opening or "ratio" in text.lower() else ():
+        if (part := own.part(start, joint.start())).terms and (whole := own.part(joint.end(), len(text))).terms:
+            yield part, whole
+    yield own.part(start, len(text)).without(words.SHARE), Phrase()
+
+
+def _totals(part: Series, is_named: bool) -> Iterator[Series]:
+    """The whole that a line is part of: the total below it, or the sum of all lines where the sheet has none."""
+    cells = part if isinstance(part, Cells) else part.parts[0] if isinstance(part, Combined) else None
+    if not isinstance(cells, Cells):
+        return
+    shelf, sheet, column = cells.shelf, cells.sheet, cells.column
+    totals = [line for line in sheet.rows.index.get(words.TOTAL, ()) if line.is_total]
+    if below := [line for line in totals if line.members[0] > cells.row.members[0]]:
+        yield from (Cells(shelf, sheet, line, column) for line in below[: not is_named])
+    elif not totals and not sheet.table.extent and len(sheet.rows.lines) > 1:
+        yield Combined(
+            quantity.total, [Cells(shelf, sheet, row, column) for row in sheet.rows.lines], cells.terms, whole=False
+        )
+
+
+def gaps(library: Library, figure: Figure, relative: bool) -> Iterator[Subject]:
+    """The difference between two things at one time. `relative` takes it as a share of the second."""
+    for first, second in _surprises(library, figure) or _compared(library, figure):
+        for left, right in _pairs(first, second):
+            series = Combined(
+                _excess if relative else _gap, [left.series, right.series], left.series.terms | right.series.terms
+            )
+            yield Subject(series, left.named and right.named, doubt=left.doubt)
+
+
+def _gap(parts: Sequence[Quantity]) -> Quantity | None:
+    return quantity.difference(*parts)
+
+
+def _excess(parts: Sequence[Quantity]) -> Quantity | None:
+    return quantity.growth(parts[0], parts[1])
+
+
+def _surprises(library: Library, figure: Figure) -> list[tuple[list[Subject], list[Subject]]]:
+    if not (words.ESTIMATE in figure.own.weights or figure.has(Operation.SURPRISE)):
+        return []
+    terms = [term for term in figure.own.terms if term not in (words.ESTIMATE, *words.terms("surprise actual"))]
+    own = replace(figure.own, text="")
+    measure = next(
+        (each for each in (own.with_terms(terms), *figure.phrases[1:]) if words.MEASURES.intersection(each.terms)), own
+    )
+    terms += [term for term in measure.terms if term not in (*terms, words.ESTIMATE)]
+    actual, expected = (
+        library.subjects(figure.worded(own.with_terms(each)), "any") for each in (terms, [*terms, words.ESTIMATE])
+    )
+    expected = [each for each in expected if words.ESTIMATE in each.series.terms]
+    return [(actual, expected)] if actual and expected else []
+
+
+def _compared(library: Library, figure: Figure) -> Iterator[tuple[list[Subject], list[Subject]]]:
+    own = figure.own
+    for joint in list(_AGAINST.finditer(own.text))[: _MOST_SPLITS + 1]:
+        left, right = own.part(0, joint.start()), own.part(joint.end(), len(own.text))
+        if (
+            not left.weights
+            and joint[0].lower() in "and-–/"
+            or not right.content | (right.weights.keys() - words.NEUTRAL)
+            and not right.terms
+        ):
+            continue
+        # "Wireless and cable revenue" share their last word; "it beat the index" takes its subject from before.
+        first = (
+            figure.worded(left, right)
+            if joint[0].lower() == "and"
+            else replace(figure, phrases=(left, *figure.phrases[1:], right))
+        )
+        seconds = [
+            each for each in library.subjects(figure.worded(right, left), "any") if each.explains or not right.content
+        ]
+        if seconds:
+            yield library.subjects(first, "any") or list(defined(library, first)), seconds
+        elif seconds := list(defined(library, figure.worded(right, left))):
+            yield list(defined(library, first)), seconds
