@@ -8,12 +8,12 @@ from a2a.types import TaskState
 
 from gateway.domain.errors import StorageUnavailable
 from gateway.domain.question import Caller
+from gateway.rendering import SHUT_DOWN
 from protocols.a2a.request import Ask, Call
 from protocols.a2a.run import Means, Outcome, Run
 from protocols.a2a.tasks import new_task
 
 HEARTBEAT_SECONDS = 0.5
-SHUT_DOWN = Outcome(TaskState.failed, "The service was shut down before this answer was complete. Please ask again.")
 
 
 class Executor:
@@ -29,7 +29,7 @@ class Executor:
         run = self._runs[task.id] = Run(task, ask, call, self._means)
         run.life.add_done_callback(lambda _: self._runs.pop(task.id))
         if self.stopped.is_set():
-            run.stop(SHUT_DOWN)
+            run.stop(Outcome(TaskState.failed, SHUT_DOWN))
         elif self._heartbeat is None or self._heartbeat.done():
             # In a context of its own, so that it does not log under this request's trace id.
             self._heartbeat = asyncio.create_task(self._beat(), context=Context())
@@ -42,7 +42,7 @@ class Executor:
     def stop(self) -> None:
         self.stopped.set()
         for run in self._runs.values():
-            run.stop(SHUT_DOWN)
+            run.stop(Outcome(TaskState.failed, SHUT_DOWN))
 
     async def aclose(self, deadline_seconds: float) -> None:
         if self._runs:

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncGenerator
 
 import orjson
-import structlog
 from a2a.extensions.common import HTTP_EXTENSION_HEADER, get_requested_extensions
 from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH, PREV_AGENT_CARD_WELL_KNOWN_PATH
 from starlette.requests import ClientDisconnect, Request
@@ -35,8 +34,6 @@ JSON = "application/json"
 SSE = "text/event-stream"
 UNBUFFERED = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 
-log = structlog.get_logger()
-
 
 class A2ADoor:
     def __init__(
@@ -45,8 +42,6 @@ class A2ADoor:
         keep_seconds = settings.storage.conversation_days * DAY
         most_bytes = int(settings.limits.body_megabytes * MEGABYTE)
         url = settings.agentstack.platform_url
-        if url and not settings.server.public_url:
-            log.warning("set server.public_url: without it, a platform token's audience is checked against Host")
         self._platform = platform = Platform(url, settings.fetch.timeout_seconds) if url else None
         self._verifier = Verifier(platform) if platform else None
         self._store = TaskStore(Tasks(database, keep_seconds))

@@ -18,7 +18,7 @@ from gateway.rendering import fence_closer, markdown_text
 from gateway.storage.evidence import EvidenceStore
 from protocols.a2a.context import Contexts
 from protocols.a2a.request import Ask, Call
-from protocols.a2a.stream import Transcript, Update
+from protocols.a2a.stream import AnswerStream, Update
 from protocols.a2a.tasks import TaskStore, agent_message, status
 
 KEEP_ALIVE_SECONDS = 3
@@ -62,7 +62,7 @@ class Run:
         self._updates: list[Update] = []
         self._listeners: set[asyncio.Event] = set()
         self._record = means.evidence.begin(ask.question, call.base_url)
-        self._transcript = Transcript(self._record, self._send)
+        self._stream = AnswerStream(self._record, self._send)
         self._stopped = Outcome(TaskState.canceled)
         self._answering = asyncio.create_task(self._answer())
         self.life = asyncio.create_task(self._live())
@@ -112,7 +112,7 @@ class Run:
             listener.set()
 
     def _warn(self, message: str) -> None:
-        self._transcript.add_step(Step(message, warning=True))
+        self._stream.add_step(Step(message, warning=True))
 
     async def _answer(self) -> Outcome:
         try:
@@ -125,15 +125,15 @@ class Run:
             async for event in events:
                 match event:
                     case Text(text):
-                        first = not self._transcript.text
-                        self._transcript.add_text(text)
+                        first = not self._stream.text
+                        self._stream.add_text(text)
                         if first:
                             # A model that sends everything at once must not hold up the first words.
                             await asyncio.sleep(0)
                     case Claim():
-                        self._transcript.add_claim(event)
+                        self._stream.add_claim(event)
                     case Step():
-                        self._transcript.add_step(event)
+                        self._stream.add_step(event)
                     case Finished(report):
                         return Outcome(TaskState.completed, report=report)
                     case Failure(message, report):
@@ -157,29 +157,27 @@ class Run:
 
     async def _conclude(self, outcome: Outcome, deadline: float) -> Task:
         """Stores all that the answer leaves behind, and returns the task as it should end."""
-        task, transcript, contexts = self.task, self._transcript, self._means.contexts
+        task, stream, contexts = self.task, self._stream, self._means.contexts
         ending = {"status": status(task, outcome.state, outcome.error)}
         if outcome.state is TaskState.rejected:
             return task.model_copy(update=ending)
         complete = outcome.state is TaskState.completed
         cause = None if complete else outcome.error or CANCELED
-        report = _with_notices(outcome.report or transcript.report_so_far(), *transcript.notices)
-        transcript.close(report)
+        report = _with_notices(outcome.report or stream.report_so_far(), *stream.notices)
+        stream.close(report)
         if report.claims:
             await _patiently(lambda: self._record.save(report, cause), deadline)
-        transcript.cite(report)
+        stream.cite(report)
         await _patiently(lambda: contexts.remember(self._ask, task.context_id, report, complete=complete), deadline)
 
         incomplete = [f"This answer is incomplete. {cause}"] if cause else []
-        text = transcript.text
+        text = stream.text
         for notice in incomplete:
             text = f"{text}{fence_closer(text)}\n\n⚠ {markdown_text(notice)}".lstrip()
-        messages = [*(task.history or ()), agent_message(task, text, transcript.metadata)]
+        messages = [*(task.history or ()), agent_message(task, text, stream.metadata)]
         await contexts.write_history(self._ask, self._call, messages, self._warn)
 
-        artifact = transcript.artifact(
-            task.id, _with_notices(report, *transcript.notices, *incomplete), complete=complete
-        )
+        artifact = stream.artifact(task.id, _with_notices(report, *stream.notices, *incomplete), complete=complete)
         return task.model_copy(update={**ending, "artifacts": [artifact] if complete or report.answer else None})
 
     async def _end(self, ended: Task, deadline: float) -> None:

@@ -33,7 +33,7 @@ class _Placed:
     before: str
 
 
-class Transcript:
+class AnswerStream:
     def __init__(self, record: Record, send: Callable[[Update], None]) -> None:
         self._record = record
         self._send = send
