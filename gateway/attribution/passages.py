@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,8 @@ from gateway.domain.source import Source
 _COMMON = 600
 _OFTEN = 5
 _LONGEST_LABEL = 80
+# A number, a date or a time.
+_NO_WORDS = re.compile(r"[\W\d]*(?:(?<=\d)T[\W\d]+Z?)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +98,7 @@ def _rows(content: Content) -> Iterator[Passage]:
 
 def worded_cells(table: Table, row: int) -> Iterator[tuple[int, str]]:
     for column, cell in enumerate(table.rows[row]):
-        if isinstance(cell, str) and cell.strip("0123456789.,%$€£()+- "):
+        if isinstance(cell, str) and not _NO_WORDS.fullmatch(cell):
             yield column, cell
 
 
