@@ -40,8 +40,10 @@ export class Files {
   #draw() {
     const chip = (file, ...rest) => element("li", {}, element("span", { className: "name" }, file.name), ...rest);
     const size = (file) => element("span", { className: "aside" }, sizeInWords(file.size));
-    const remover = (file) =>
-      element("button", { type: "button", className: "quiet", ariaLabel: `Remove ${file.name}`, onclick: () => this.#remove(file) }, "×");
+    const remover = (file) => {
+      const action = { ariaLabel: `Remove ${file.name}`, onclick: () => this.#remove(file) };
+      return element("button", { type: "button", className: "quiet", ...action }, "×");
+    };
     byId("files").replaceChildren(
       ...this.sent.map((file) => chip(file, size(file))),
       ...this.waiting.map((file) => chip(file, size(file), remover(file))),

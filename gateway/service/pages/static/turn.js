@@ -92,7 +92,8 @@ export class Turn {
   #link(claim, content) {
     if (!this.#links.has(claim)) {
       const className = `claim ${claim.verdict}${claim.faults ? " warns" : ""}`;
-      const link = element("a", { className, href: claim.url }, element("span", { className: "words" }, content), tag(claim));
+      const words = element("span", { className: "words" }, content);
+      const link = element("a", { className, href: claim.url }, words, tag(claim));
       link.addEventListener("click", (event) => {
         if (event.ctrlKey || event.metaKey || event.shiftKey) return;
         event.preventDefault();
