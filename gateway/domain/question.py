@@ -6,6 +6,7 @@ from typing import Literal
 
 from gateway.domain.calls import ClientTool, Exchange, Progress, Widget
 from gateway.domain.material import Material
+from gateway.domain.web import without_signatures
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,3 +59,10 @@ class Question:
     # An OpenAI-compatible model to use in place of the configured one, and MCP servers beside the configured ones.
     model: Endpoint | None = None
     mcp_servers: tuple[Endpoint, ...] = ()
+
+    def __post_init__(self) -> None:
+        # A door has made materials of the links by now. The text goes on to the model and into storage.
+        object.__setattr__(self, "text", without_signatures(self.text))
+        object.__setattr__(
+            self, "history", tuple(Turn(turn.role, without_signatures(turn.text)) for turn in self.history)
+        )

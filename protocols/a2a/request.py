@@ -25,7 +25,7 @@ from a2a.utils.errors import ServerError
 from gateway.domain.material import Data, File, Link, Material, Missing, Payload, Prose
 from gateway.domain.question import Caller, Question
 from gateway.domain.source import Origin
-from gateway.domain.web import link_name, links_in, web_material
+from gateway.domain.web import link_name, links_in, web_material, without_signatures
 from gateway.rendering import shorten
 from protocols.a2a.card import ANSWER, CHECK
 from protocols.a2a.dialects import upload_id
@@ -94,7 +94,7 @@ def read_ask(params: MessageSendParams, caller: Caller) -> Ask:
     keepable = Message(
         message_id=message.message_id,
         role=message.role,
-        parts=[Part(TextPart(text=text) if part is asking else _mention(part)) for part in parts],
+        parts=[Part(TextPart(text=without_signatures(text)) if part is asking else _mention(part)) for part in parts],
     )
     return Ask(question, message.context_id or None, metadata, keepable)
 

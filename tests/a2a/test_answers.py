@@ -197,3 +197,17 @@ async def test_a_linked_file_stays_citable_after_its_link_has_gone(agent, form):
 
     assert first.citations[0].title.endswith("revenue.csv")
     assert second.citations[0].title == first.citations[0].title
+
+
+async def test_a_signed_link_in_a_question_is_read_but_goes_no_further(agent, model, tmp_path):
+    async def serve(request):
+        return web.Response(body=CSV, content_type="text/csv", status=200 if request.query["sig"] == "s3cret" else 403)
+
+    app = web.Application()
+    app.router.add_get("/revenue.csv", serve)
+    async with Site(app) as site:
+        answer = await agent.ask(f"See {site.make_url('/revenue.csv')}?sig=s3cret. {QUESTION}")
+
+    page = await agent.http.get(answer.citations[0].url)
+    assert "s3cret" not in f"{page.text} {await agent.get(answer.task.id)} {model.requests}"
+    assert not any(b"s3cret" in file.read_bytes() for file in tmp_path.glob("gateway.db*"))
