@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
-from gateway.answering.extractive.facts import Fact, Sheet, ranked
+from gateway.answering.extractive.facts import Fact, Sheet
 from gateway.answering.extractive.query import Query
 from gateway.attribution.figures.periods import Fit, fit
 from gateway.attribution.figures.words import (
@@ -26,7 +25,13 @@ _CELLS_A_MEASURE = 12
 _PERIODS = 4
 _GIST_CELLS = 8
 _STATEMENT_TITLES = [frozenset(terms(title)) for statement in STATEMENTS for title in statement.titles]
-_RATIO_INPUTS = {frozenset(terms(name)): inputs for names, inputs in RATIOS.items() for name in names}
+# "Profitable" has the same stem as one of its own inputs, so it cannot be told from it.
+_RATIO_INPUTS = {
+    term_set([name]): inputs
+    for names, inputs in RATIOS.items()
+    for name in names
+    if term_set([name]) - term_set(inputs)
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +88,7 @@ def _cover(query: Query, facts: Sequence[Fact], *, exact: bool = False) -> tuple
         top = max(match.score for match in left)
         best = _one_table_a_source(query, [match for match in left if match.score == top])
         covered = covered.union(*(match.hits for match in best))
-        chosen += _narrowed(query, best)
+        chosen += _narrowed(query, [match.fact for match in best])
     return chosen, covered
 
 
@@ -138,13 +143,9 @@ def _is_statement(sheet: Sheet) -> bool:
     return any(title <= sheet.context for title in _STATEMENT_TITLES if len(title) > 1)
 
 
-def _narrowed(query: Query, matches: Sequence[_Match]) -> list[Fact]:
-    facts = [match.fact for match in matches]
+def _narrowed(query: Query, facts: Sequence[Fact]) -> list[Fact]:
     if not query.extreme or not facts[0].is_figure:
         return _timely(query, facts, 1 if query.wants_latest else _PERIODS)[:_CELLS_A_MEASURE]
-    if not facts[0].sheet.is_whole:
-        rivals = (_match(query, fact) for fact in ranked(facts[0], query.extreme))
-        facts += islice((match.fact for match in rivals if match and match.score >= matches[0].score), 2)
     parts = [fact for fact in facts if not any(label.name.lower() == "total" for label in fact.names)] or facts
     return [max(parts, key=lambda fact: query.extreme * fact.amount.signed if fact.amount else -math.inf)]
 

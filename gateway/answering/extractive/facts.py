@@ -28,7 +28,6 @@ class Sheet:
     # The words of its title, and of its source's name and arguments.
     context: Terms
     unit: Unit
-    is_whole: bool
     columns: tuple[Label, ...]
     # For each column, whether it holds figures.
     numeric: tuple[bool, ...]
@@ -77,8 +76,8 @@ class Fact:
     def amount(self) -> Amount | None:
         return read_cell(self.cell, self.sheet.table.decimal_comma) if self.is_figure else None
 
-    def sentence(self) -> str:
-        """Such as "Revenue for QLMR in 2025-Q2: $412.5 million."."""
+    @property
+    def subject(self) -> str:
         names = [label.name for label in self.names if label.name][:_NAMES_A_ROW]
         measure = self.column.name
         if names and (not self.column.words - MINOR or self._row_names_the_measure):
@@ -88,10 +87,17 @@ class Fact:
         params = self.sheet.origin.params
         names += [value for name, value in params.items() if _ENTITY_PARAMETER.search(name) and self._is_one(value)]
         whose = ", ".join(dict.fromkeys(filter(None, names)))
-        when = " ".join(label.when for label in self.dating)
-        on = "on" if self.period.day and not when.startswith("the") else "in"
-        subject = " ".join(filter(None, (measure or "Value", whose and f"for {whose}", when and f"{on} {when}")))
-        return f"{subject[0].upper()}{subject[1:]}: {self._value().rstrip('.')}."
+        subject = " for ".join(filter(None, (measure or "Value", whose)))
+        return subject[0].upper() + subject[1:]
+
+    @property
+    def when(self) -> str:
+        written = " ".join(label.when for label in self.dating)
+        return written and f"{'on' if self.period.day and not written.startswith('the') else 'in'} {written}"
+
+    def sentence(self) -> str:
+        """Such as "Revenue for QLMR in 2025-Q2: $412.5 million."."""
+        return f"{self.subject} {self.when}".rstrip() + f": {self.value.rstrip('.')}."
 
     @property
     def _row_names_the_measure(self) -> bool:
@@ -100,7 +106,8 @@ class Fact:
     def _is_one(self, value: object) -> bool:
         return isinstance(value, str) and "," not in value and all(value != label.name for label in self.names)
 
-    def _value(self) -> str:
+    @property
+    def value(self) -> str:
         text = " ".join(cell_text(self.cell).split())
         amount = self.amount
         if amount is None or amount.scale or amount.unit.value:
@@ -110,8 +117,7 @@ class Fact:
             about = frozenset().union(*(label.words for label in (*self.labels, self.section) if label))
             unit = Unit() if about & UNSCALED else self.sheet.unit
         sign = "-" if amount.sign < 0 else ""
-        decimals = amount.decimals
-        digits = f"{amount.size:,.{decimals}f}"
+        digits = f"{amount.size:,.{amount.decimals}f}"
         if unit.percent:
             return f"{sign}{digits}%"
         own = re.search(r"[A-Z]{0,3}[$€£¥₹]|[A-Z]{3}", text)
@@ -139,18 +145,6 @@ def rows_of(excerpt: Excerpt, table: Table) -> Sequence[int]:
     return range(table.body, len(table.rows)) if excerpt.rows is None else excerpt.rows
 
 
-def ranked(fact: Fact, sign: int) -> Iterator[Fact]:
-    """A fact's whole column, shown or not, from the highest figure down or, with a negative sign, the lowest up."""
-    table = fact.sheet.table
-    sizes = {
-        row: sign * amount.signed
-        for row in range(table.body, len(table.rows))
-        if (amount := read_cell(table.rows[row][fact.place], table.decimal_comma))
-    }
-    rows = sorted(sizes, key=sizes.__getitem__, reverse=True)
-    return (each for each in _facts(fact.sheet, rows) if each.place == fact.place)
-
-
 def source_words(origin: Origin) -> Terms:
     return frozenset(terms(" ".join([origin.name, origin.filename or "", *map(str, origin.params.values())])))
 
@@ -162,7 +156,7 @@ def _sheet(index: int, excerpt: Excerpt, table: Table) -> Sheet:
     columns = tuple(read_label(label[:LONGEST_NAME], table.day_first) for label in table.labels)
     rows = [table.rows[row] for row in rows_of(excerpt, table)]
     numeric = tuple(_holds_figures([row[at] for row in rows]) for at in range(len(columns)))
-    return Sheet(index, origin, table, context, unit, excerpt.rows is None, columns, numeric)
+    return Sheet(index, origin, table, context, unit, columns, numeric)
 
 
 def _facts(sheet: Sheet, rows: Sequence[int]) -> Iterator[Fact]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from gateway.answering.extractive.calls import evident_calls, named_tool
 from gateway.answering.extractive.cells import best_cells, gist_cells
 from gateway.answering.extractive.facts import Fact, facts, source_words
+from gateway.answering.extractive.moves import Move, largest_move
 from gateway.answering.extractive.passages import Passage, best_passages, gist_passages, passages
 from gateway.answering.extractive.query import Query, read_query
 from gateway.answering.messages import disarm
@@ -28,7 +29,7 @@ SOURCES_A_GIST = 8
 LONGEST_QUESTION = 2000
 
 Shown = Sequence[tuple[int, Excerpt]]
-Quote = Fact | Passage
+Quote = Fact | Move | Passage
 
 
 class Extractive:
@@ -92,6 +93,8 @@ def _choose(query: Query, shown: Shown, cells: Sequence[Fact], sentences: Sequen
     if query.broad and named:
         return _gist(query, named, cells, sentences)
     chosen, covered = best_cells(query, cells)
+    if not chosen and not query.topics and query.extreme and (move := largest_move(query, cells)):
+        return [move]
     if not chosen and not query.topics and (query.broad or (query.periods and not query.names)):
         return _gist(query, shown, cells, sentences)
     if not chosen or query.wants_reasons:
@@ -121,5 +124,6 @@ def _gist(query: Query, shown: Shown, cells: Sequence[Fact], sentences: Sequence
 
 
 def _line(quote: Quote) -> str:
-    text, excerpt = (quote.sentence(), quote.sheet.excerpt) if isinstance(quote, Fact) else (quote.text, quote.excerpt)
+    text = quote.text if isinstance(quote, Passage) else quote.sentence()
+    excerpt = quote.excerpt if isinstance(quote, Passage) else quote.sheet.excerpt
     return f"\n- {markdown_text(disarm(text))} [{pointer(excerpt)}]"

@@ -76,6 +76,8 @@ def best_passages(query: Query, candidates: Sequence[Passage], count: int, *, wh
         scores[passage] = (
             borne / total
             + 0.2 * bool(names & (passage.words | passage.source))
+            # A sentence that opens with the subject is about it. Others may only mention it.
+            + 0.3 * len(wanted.intersection(terms(passage.text)[: len(wanted) + 1])) / len(wanted)
             + 0.05 * len((query.words - wanted - names) & passage.words)
             + (0.25 if Fit.YES in fits else -0.3 if fits and not any(fits) else 0)
             + 0.4 * (query.wants_reasons and bool(_REASON.search(passage.text)))

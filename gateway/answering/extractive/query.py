@@ -10,53 +10,12 @@ from gateway.attribution.figures.words import MEASURES, NEUTRAL, Terms, proper_n
 from gateway.domain.question import Turn
 
 # Words that put a question or shape its answer, and tell nothing of its subject.
-_ASKING = term_set(
-    [
-        "summarise",
-        "summarize",
-        "summary",
-        "overview",
-        "describe",
-        "explain",
-        "tell",
-        "say",
-        "mention",
-        "list",
-        "please",
-        "tabulate",
-        "table",
-        "chart",
-        "plot",
-        "bullet",
-        "shorter",
-        "briefly",
-        "key",
-        "highlight",
-        "takeaway",
-        "why",
-        "many",
-        "tool",
-        "fetch",
-        "call",
-        "source",
-        "document",
-        "file",
-        "widget",
-        "attached",
-        "pdf",
-        "csv",
-        "happen",
-        "doing",
-        "perform",
-        "look",
-        "know",
-        "want",
-        "need",
-        "help",
-        "thanks",
-        "hello",
-        "hi",
-    ]
+_ASKING = frozenset(
+    terms(
+        """summarise summarize summary overview describe explain tell say mention list please tabulate table chart plot
+        bullet shorter briefly key highlight takeaway why many tool fetch call source document file widget attached
+        pdf csv happen perform look know want need help thanks hello hi"""
+    )
 )
 _BROAD = re.compile(
     r"\b(summar|overview|describe|highlights|takeaways|key (points|figures)|tell me about|tabulate|compare"

@@ -1,0 +1,183 @@
+"""The default model, through the whole pipeline: what it quotes has to pass the checker."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from gateway.answering.extractive.model import NO_SOURCES, NOTHING_FITS, OPENING, Extractive
+from gateway.answering.model import Prompt, ToolUse
+from gateway.domain.calls import ToolCall, ToolSpec
+from gateway.domain.material import Data, File, Material, Prose
+from gateway.domain.question import Question, Turn
+from gateway.domain.source import Origin
+
+
+def file(name, text=None):
+    data = text.encode() if text else (Path(__file__).parents[2] / "gateway/sample" / name).read_bytes()
+    return Material(name, Origin("file", name), File(data, name))
+
+
+ROWS = [
+    {"quarter": "2025-Q1", "revenue_musd": 388.2, "gross_margin_pct": 40.8},
+    {"quarter": "2025-Q2", "revenue_musd": 412.5, "gross_margin_pct": 42.3},
+]
+CONTRACT, TARGET = "Quillon Marine won a ferry contract in May 2025.", "We raise our price target to $64."
+WIDGETS = (
+    Material("revenue", Origin("widget", "Quarterly Revenue", params={"symbol": "QLMR"}), Data(ROWS)),
+    Material("note", Origin("widget", "Analyst Note", params={"symbol": "QLMR"}), Prose(f"{CONTRACT} {TARGET}")),
+)
+Q1, Q2 = "Revenue for QLMR in 2025-Q1: $388.2 million.", "Revenue for QLMR in 2025-Q2: $412.5 million."
+MARGIN = "Gross margin for QLMR in 2025-Q2: 42.3%."
+PEERS = file("peers.csv", "symbol,price,market_cap_busd\nAAPL,231.5,3510\nMSFT,415.1,3090\nXOM,118.2,520\n")
+PRICES = file("prices.csv", "date,close\n2025-03-03,100\n2025-03-04,104\n2025-03-05,91\n2025-03-06,90\n")
+
+
+@pytest.fixture
+def ask(answer):
+    async def run(question, *materials, after=()):
+        history = tuple(Turn("user", text) for text in after)
+        report = (await answer(Question(question, materials, history)))[-1].report
+        assert [claim.text for claim in report.claims if not claim.vouched] == []
+        return report
+
+    return run
+
+
+def claims(report):
+    return [claim.text for claim in report.claims]
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("What were sales in the second quarter?", [Q2]),
+        ("Revenue and gross margin in Q2 2025?", [Q2, MARGIN]),
+        ("How much did revenue grow in Q2 2025?", [Q1, Q2]),
+        ("What is the latest revenue?", [Q2]),
+        ("What is the price target?", [TARGET]),
+        ("How did Quillon Marine do in the second quarter?", [Q2, MARGIN, CONTRACT, TARGET]),
+    ],
+)
+async def test_it_quotes_what_is_asked_for_and_says_that_it_quotes(ask, question, expected):
+    report = await ask(question, *WIDGETS)
+    assert claims(report) == expected
+    assert report.answer.startswith(OPENING)
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [("And in Q1?", [Q1]), ("And gross margin?", [MARGIN]), ("Make that three bullets", [Q2])],
+)
+async def test_a_follow_up_takes_the_rest_from_the_question_before(ask, question, expected):
+    assert claims(await ask(question, *WIDGETS, after=["What was revenue in Q2?"])) == expected
+
+
+async def test_a_source_can_be_asked_about_by_name(ask):
+    report = await ask("And what does @Analyst Note say?", *WIDGETS, after=["Summarise revenue and debt."])
+    assert claims(report) == [CONTRACT, TARGET]
+
+
+@pytest.mark.parametrize(
+    ("question", "remark"),
+    [
+        ("Summarise revenue, debt and insider activity.", "do not mention debt or insider activity"),
+        ("What was Tesla's revenue?", "do not mention Tesla"),
+        ("What was revenue in 2019?", "do not give this for the period"),
+    ],
+)
+async def test_it_says_which_part_it_cannot_answer(ask, question, remark):
+    report = await ask(question, *WIDGETS)
+    assert remark in report.answer
+    assert claims(report) == [Q1, Q2]
+
+
+@pytest.mark.parametrize("question", ["What is the capital of France?", "What was net income?"])
+async def test_it_says_when_nothing_fits(ask, question):
+    assert (await ask(question, file("revenue.csv"))).answer == NOTHING_FITS
+
+
+async def test_it_asks_for_sources_when_there_are_none(ask):
+    assert (await ask("What was revenue?")).answer == NO_SOURCES
+
+
+@pytest.mark.parametrize(
+    ("question", "source", "expected"),
+    [
+        ("Which has the highest market cap?", PEERS, ["Market cap for AAPL: $3,510 billion."]),
+        ("Compare the price of AAPL and XOM", PEERS, ["Price for AAPL: 231.5.", "Price for XOM: 118.2."]),
+        ("What was the price on March 4, 2025?", PRICES, ["Close on 2025-03-04: 104."]),
+        ("What was the worst day?", PRICES, ["Close fell 12.50% from 104 on 2025-03-04 to 91 on 2025-03-05."]),
+        (
+            "What was capex in FY24?",
+            file("cash.csv", "Cash flow (EUR millions)\n\n;2023;2024\nCapital expenditure;1.040,5;1.200,2\nTax;3;4\n"),
+            ["Capital expenditure in 2024: €1,200.2 million."],
+        ),
+        ("What was net income in 2024?", file("annual-report.pdf"), ["Net income in 2024: $148.9 million."]),
+        ("总部在哪里？", file("a.txt", "公司成立于1999年。总部位于上海。"), ["总部位于上海。"]),
+    ],
+)
+async def test_files_are_answered_with_measure_period_and_unit(ask, question, source, expected):
+    assert claims(await ask(question, source)) == expected
+
+
+async def test_a_why_question_gets_the_reason_first(ask):
+    report = await ask("Why did gross margin improve?", file("revenue.csv"), file("note.md"))
+    assert claims(report)[0].startswith("Gross margin improved because battery packs")
+
+
+async def test_quoted_text_stays_text(answer):
+    source = file("a.txt", "The backlog [S2] is <b>large</b> | *firm* and ![growing](http://127.0.0.1/a.png).")
+    report = (await answer(Question("Backlog?", (source,))))[-1].report
+    assert report.answer.endswith(r"- The backlog ‹S2› is &lt;b>large&lt;/b> \| \*firm\* and growing.")
+
+
+def tool(title, required=("ticker",), **properties):
+    schema = {"properties": {"ticker": {"type": "string"}, **properties}, "required": list(required)}
+    return ToolSpec(title.replace(" ", "_"), "", schema, title)
+
+
+TOOLS = (
+    tool("Financial Data get_company_revenue_data", year={"anyOf": [{"type": "integer"}, {"type": "null"}]}),
+    tool("Ledger Data get_segment_revenue", category={"enum": ["annual", "quarterly"]}),
+    tool("Ledger Data delete_segment_revenue"),
+)
+REVENUE_TOOL, SEGMENT_TOOL = TOOLS[0].name, TOOLS[1].name
+
+
+async def first_output(prompt):
+    outputs = [output async for output in Extractive().stream(prompt)]
+    return outputs[0]
+
+
+@pytest.mark.parametrize(
+    ("question", "name", "arguments"),
+    [
+        ("use the financial data tool to get company revenue data for AAPL", REVENUE_TOOL, {"ticker": "AAPL"}),
+        ("Use Ledger Data to get segment revenue for QLMR.", SEGMENT_TOOL, {"ticker": "QLMR"}),
+        ("Ledger Data: annual segment revenue for COST", SEGMENT_TOOL, {"ticker": "COST", "category": "annual"}),
+        ("Call get_company_revenue_data, ticker=brk.b, for 2024", REVENUE_TOOL, {"ticker": "brk.b", "year": 2024}),
+    ],
+)
+async def test_it_calls_a_tool_that_is_plainly_named(question, name, arguments):
+    call = await first_output(Prompt(question, tools=TOOLS))
+    assert (call.name, json.loads(call.arguments)) == (name, arguments)
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["What is segment revenue for QLMR?", "Don't use Ledger Data for segment revenue of QLMR", "Use Ledger Data, QLMR"],
+)
+async def test_it_calls_no_tool_on_a_guess(question):
+    assert await first_output(Prompt(question, tools=TOOLS)) == NO_SOURCES
+
+
+async def test_it_names_an_argument_that_is_not_evident():
+    assert "ticker=" in await first_output(Prompt("Use Ledger Data to get segment revenue.", tools=TOOLS))
+
+
+async def test_it_does_not_call_again_after_a_failure():
+    prompt = Prompt("Use Ledger Data to get segment revenue for QLMR and AAPL.", tools=TOOLS)
+    failed = ToolUse(ToolCall("1", SEGMENT_TOOL, '{"ticker": "QLMR"}'), "Error: no such ticker")
+    assert "could not get a result" in await first_output(replace(prompt, uses=(failed,)))
