@@ -96,13 +96,18 @@ class TableQueries:
         """The claim with each piece of evidence in a result replaced by the cells that gave it."""
         if not any(evidence.source.id in self._answered for evidence in claim.evidence):
             return claim
-        used = [evidence for evidence in claim.evidence if evidence.source.id in self._answered]
-        workings = [value.working for evidence in used if (value := self._value(evidence)) and value.working]
-        queries = [f"Query: {self._answered[evidence.source.id].outcome.words}." for evidence in used]
-        derived = any(each.role != "conflict" and (value := self._value(each)) and value.working for each in used)
+        used = [(self._answered[each.source.id], each) for each in claim.evidence if each.source.id in self._answered]
+        values = [(each.role, _value(answered, each)) for answered, each in used]
+        workings = [value.working for _, value in values]
+        queries = [f"Query: {answered.outcome.words}." for answered, _ in used]
+        verdict = claim.verdict
+        if claim.vouched and not all(answered.outcome.scope.fits(claim.text) for answered, _ in used):
+            verdict = Verdict.PARTIAL
+        elif claim.vouched and any(value.working for role, value in values if role != "conflict"):
+            verdict = Verdict.COMPUTED
         return replace(
             claim,
-            verdict=Verdict.COMPUTED if derived and claim.verdict is Verdict.SUPPORTED else claim.verdict,
+            verdict=verdict,
             evidence=self._originals(claim.evidence),
             faults=tuple(replace(fault, evidence=self._originals(fault.evidence)) for fault in claim.faults),
             working="; ".join(dict.fromkeys(filter(None, [*workings, claim.working]))) or None,
@@ -129,17 +134,12 @@ class TableQueries:
             self._answered[source_id] = _Answered(source, target, outcome, naming)
         return self._answered[source_id].source
 
-    def _value(self, evidence: Evidence) -> Value | None:
-        if not isinstance(at := evidence.locator, CellAt):
-            return None
-        return self._answered[evidence.source.id].outcome.rows[at.row][at.column]
-
     def _originals(self, pieces: Iterable[Evidence]) -> tuple[Evidence, ...]:
         found: dict[object, Evidence] = {}
         for piece in pieces:
             cited = [piece]
             if answered := self._answered.get(piece.source.id):
-                value = self._value(piece) or Value(None, ())
+                value = _value(answered, piece)
                 role = "operand" if value.working and piece.role == "value" else piece.role
                 cited = [replace(_cell(answered, row, column), role=role) for row, column in value.origins]
             for each in cited:
@@ -162,6 +162,11 @@ def _rows_before(target: NamedTable, outcome: "Outcome") -> tuple[Excerpt, ...]:
     table = target.table
     lines = ["The row before each change:", tabulation.caption(table), *tabulation.lines(table, outcome.previous)]
     return (Excerpt(target.source, "\n".join(lines), table=target.index, rows=outcome.previous),)
+
+
+def _value(answered: _Answered, evidence: Evidence) -> Value:
+    at = evidence.locator
+    return answered.outcome.rows[at.row][at.column] if isinstance(at, CellAt) else Value(None, ())
 
 
 def _cell(answered: _Answered, row: int, column: int) -> Evidence:

@@ -1,7 +1,7 @@
 """Running a query: change, conditions, groups and aggregates, sort, limit. Importing this module imports Polars."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import polars as pl
@@ -10,6 +10,7 @@ from gateway.domain.source import Arguments
 from gateway.sources.frame import frame_of
 from gateway.tools.query_groups import Groups, Output
 from gateway.tools.query_rows import Rows, unknown_column
+from gateway.tools.query_scope import Scope
 from gateway.tools.query_tables import NamedTable, column_key
 from gateway.tools.query_values import Value
 
@@ -26,6 +27,7 @@ class Outcome:
     found: int
     # For a change: the row before each of the result's.
     previous: tuple[int, ...] = ()
+    scope: Scope = field(default_factory=Scope)
 
 
 def run_query(target: NamedTable, arguments: Arguments, limit: int) -> Outcome:
@@ -41,8 +43,9 @@ def run_query(target: NamedTable, arguments: Arguments, limit: int) -> Outcome:
         groups = Groups(rows, arguments)
         data, outputs = groups.data, groups.outputs
         words.append(groups.words)
+        scope = groups.scope()
     else:
-        outputs = _listed(rows, arguments)
+        outputs, scope = _listed(rows, arguments), Scope()
     if sort_by:
         label, order = _sort_key(outputs, sort_by if grouped else rows.column(sort_by).name)
         data = data.filter(order.is_not_null()).sort(order, descending=descending, maintain_order=True)
@@ -56,6 +59,7 @@ def run_query(target: NamedTable, arguments: Arguments, limit: int) -> Outcome:
         "; ".join([*words, *rows.caveats.values()]) or "all rows",
         data.height,
         tuple(kept["previous row"]) if rows.change and not grouped else (),
+        scope,
     )
 
 

@@ -12,6 +12,7 @@ from gateway.sources import series
 from gateway.sources.frame import Column
 from gateway.tools import query_values
 from gateway.tools.query_rows import Row, Rows
+from gateway.tools.query_scope import Scope
 from gateway.tools.query_tables import column_key
 from gateway.tools.query_values import MOST_CITED, Value
 
@@ -24,6 +25,7 @@ _WORDS = {
     "count": "count of",
 }
 _DATE_WORDS = {"min": "earliest", "max": "latest"}
+_REDUCERS = {"sum": pl.Expr.sum, "average": pl.Expr.mean, "median": pl.Expr.median}
 _MOST_LABELS = 3
 
 
@@ -43,16 +45,35 @@ class Groups:
         self._rows, self._table = rows, rows.frame.table
         self._data = rows.data.with_row_index("place")
         self._keys: dict[str, pl.Expr] = {}
+        # The columns whose conditions leave out rows in a way that no label of the result shows.
+        self._narrowed = {each.column for each in rows.conditions}
         self._results = {"first": pl.col("place").first()}
         keys = [self._key(name) for name in dict.fromkeys(arguments.get("group_by", ()))]
         asked = arguments.get("aggregate") or [{"function": "count"}]
+        self._pools = any(each["function"] not in _DATE_WORDS for each in asked)
         aggregates = [self._aggregate(each["function"], each.get("column"), alone=len(asked) == 1) for each in asked]
-        outputs = [*keys, *self._scope(), *(output for each in aggregates for output in each)]
+        outputs = [*keys, *self._labels(), *(output for each in aggregates for output in each)]
         self.outputs = list({output.label: output for output in reversed(outputs)}.values())[::-1]
         self.words = " and ".join(each[-1].label for each in aggregates)
         self.words += f" for each {' and '.join(key.label for key in keys)}" if keys else ""
         grouping = [key.alias(alias) for alias, key in (self._keys or {"all": pl.lit(True)}).items()]
         self.data = self._data.group_by(grouping).agg(**self._results).sort(list(self._keys) or "all", nulls_last=True)
+
+    def scope(self) -> Scope:
+        frame, time = self._rows.frame, self._rows.frame.time
+        year = time and (time.value.dt.year() if time.kind == "date" else time.value.cast(pl.Int64, strict=False))
+        return Scope(
+            cut_by_time=time in self._narrowed,
+            cut_otherwise=bool(self._narrowed - {time}),
+            names=frozenset().union(*(self._pooled(column.value) for column in frame.entities)),
+            years=frozenset() if year is None else self._pooled(year),
+        )
+
+    def _pooled(self, value: pl.Expr) -> frozenset[str]:
+        """The values of which a group has several. A highest or lowest pools nothing, since it names its row."""
+        several = value.n_unique().over(list(self._keys.values()) or pl.lit(True)) > 1
+        pooled = self._data.filter(self._pools, several).select(value.drop_nulls().unique().cast(pl.String))
+        return frozenset(pooled.to_series())
 
     def _key(self, name: str) -> Output:
         time, alias = self._rows.frame.time, f"key {len(self._keys)}"
@@ -60,33 +81,49 @@ class Groups:
         is_column = any(column_key(column.name) == unit for column in self._rows.frame.columns)
         if unit not in series.PERIODS or is_column or time is None or time.kind != "date":
             column = self._rows.column(name)
+            self._narrowed.discard(column)
             self._keys[alias] = column.value.str.to_lowercase() if column.kind == "text" else column.value
             return Output(column.name, partial(self._copied, column, "first"), pl.col(alias))
         if time.ambiguous and unit != "year":
             raise ToolError(f"The dates in {time.name} may have the day or the month first. They group only by year.")
-        self._keys[alias] = time.value.dt.truncate(series.PERIODS[unit])
+        key = self._keys[alias] = time.value.dt.truncate(series.PERIODS[unit])
+        admitted = self._admitted(time)
+        if (
+            self._rows.frame.data.filter(key.is_in(admitted.select(key).to_series().implode())).height
+            == admitted.height
+        ):
+            self._narrowed.discard(time)
         return Output(unit, partial(self._period, time, unit), pl.col(alias), (time.name,))
 
-    def _scope(self) -> list[Output]:
+    def _labels(self) -> list[Output]:
         """Columns that say whose figures these are, and of which period."""
         frame, data = self._rows.frame, self._data
         same = [column for column in frame.of_kind("text") if data.select(column.value.n_unique()).item() == 1]
         filtered = [each.column for each in self._rows.conditions]
         same.sort(key=lambda column: column not in filtered)
         outputs = [Output(each.name, partial(self._copied, each, "first")) for each in same[:_MOST_LABELS]]
+        self._narrowed -= set(same[:_MOST_LABELS])
         if (time := frame.time) is None or time not in filtered:
             return outputs
         if data.select(time.value.n_unique()).item() == 1 and time.kind == "number":
+            self._narrowed.discard(time)
             return [*outputs, Output(time.name, partial(self._copied, time, "first"))]
-        admitted = frame.data.filter(each.holds for each in self._rows.conditions if each.column is time)
+        admitted = self._admitted(time)
         for unit, length in reversed(series.PERIODS.items()) if time.kind == "date" else ():
             start = admitted.select(time.value.dt.truncate(length).min()).item()
             if admitted["row"].equals(frame.data.filter(time.value.dt.truncate(length) == start)["row"]):
+                self._narrowed.discard(time)
                 return [*outputs, Output(unit, partial(self._period, time, unit))]
         for end, place in (("first", time.value.arg_min()), ("last", time.value.arg_max())):
             self._results[f"{end} time"] = pl.col("place").get(place)
             outputs.append(Output(f"{end} {time.name}", partial(self._copied, time, f"{end} time")))
         return outputs
+
+    def _admitted(self, time: Column) -> pl.DataFrame:
+        """The table's rows that the conditions on time alone let through."""
+        return self._rows.frame.data.filter(
+            True, *(each.holds for each in self._rows.conditions if each.column is time)
+        )
 
     def _aggregate(self, function: str, name: str | None, *, alone: bool) -> list[Output]:
         alias = f"result {len(self._results)}"
@@ -103,9 +140,7 @@ class Groups:
         else:
             column = self._rows.numeric(name)
             label, filled = f"{_WORDS[function]} {column.name}", column.value.is_not_null()
-            result = {"sum": column.value.sum(), "average": column.value.mean(), "median": column.value.median()}[
-                function
-            ]
+            result = _REDUCERS[function](column.value)
             self._count_units(column, alias)
         self._results |= {
             alias: pl.when(filled.any() | (function == "count")).then(result),

@@ -47,12 +47,12 @@ async def records(data, **arguments):
     return [dict(zip(table.labels, row, strict=True)) for row in table.rows]
 
 
-async def traced(source, label, **arguments):
+async def traced(source, label, text="x", **arguments):
     """The claim that cites the first row's `label`, once traced."""
     queries, result = await query(source, **arguments)
     [answer] = result.sources
     evidence = Evidence(answer, CellAt(0, 0, answer.content.tables[0].labels.index(label)), "")
-    return queries.trace(Claim(0, 1, "x", Verdict.SUPPORTED, (evidence,)))
+    return queries.trace(Claim(0, len(text), text, Verdict.SUPPORTED, (evidence,)))
 
 
 def cells(claim):
@@ -166,6 +166,27 @@ async def test_a_small_aggregate_cites_every_cell_and_a_large_one_names_its_rang
     assert small.working.endswith("19 + 20 = 210")
     assert large.working == "average n over rows 1 to 100 (100 cells) = 50.5"
     assert cells(large) == [(0, 0, "1", "operand"), (99, 0, "100", "operand")]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text", "verdict"),
+    [
+        ({"where": where("Sales", "<", 1000)}, "Total sales were 1,600.", Verdict.PARTIAL),
+        ({"where": where("Sales", "<", 1000)}, "Sales below 1,000 came to 1,600.", Verdict.COMPUTED),
+        ({"where": where("Date", ">", "2024-01")}, "Total sales were 3,300.", Verdict.PARTIAL),
+        ({"where": where("Date", ">", "2024-01")}, "Sales since February 2024 were 3,300.", Verdict.COMPUTED),
+        ({"where": where("Date", ">", "2024-01"), "group_by": ["year"]}, "2024 sales were 1,800.", Verdict.PARTIAL),
+        ({"where": where("Date", ">", "2024"), "group_by": ["year"]}, "2025 sales were 1,500.", Verdict.COMPUTED),
+        ({}, "EU sales were 4,300.", Verdict.PARTIAL),
+        ({}, "Sales in 2024 were 4,300.", Verdict.PARTIAL),
+        ({}, "Sales in EU and NA since 2024 were 4,300.", Verdict.COMPUTED),
+        ({"group_by": ["Region"]}, "EU sales were 700.", Verdict.COMPUTED),
+        ({"where": where("Region", "=", "EU")}, "EU sales were 700.", Verdict.COMPUTED),
+    ],
+)
+async def test_an_aggregate_vouches_only_for_a_claim_about_the_same_rows(arguments, text, verdict):
+    claim = await traced(await read(SALES), "total Sales", text, aggregate=of("sum", "Sales"), **arguments)
+    assert claim.verdict is verdict
 
 
 async def test_a_contradiction_cites_the_original_cell():
