@@ -61,12 +61,12 @@ class Groups:
 
     def scope(self) -> Scope:
         frame, time = self._rows.frame, self._rows.frame.time
-        year = time and (time.value.dt.year() if time.kind == "date" else time.value.cast(pl.Int64, strict=False))
+        years = [time.value.dt.year() if time.kind == "date" else time.value.cast(int, strict=False)] if time else []
         return Scope(
             cut_by_time=time in self._narrowed,
             cut_otherwise=bool(self._narrowed - {time}),
             names=frozenset().union(*(self._pooled(column.value) for column in frame.entities)),
-            years=frozenset() if year is None else self._pooled(year),
+            years=frozenset().union(*map(self._pooled, years)),
         )
 
     def _pooled(self, value: pl.Expr) -> frozenset[str]:
@@ -87,11 +87,8 @@ class Groups:
         if time.ambiguous and unit != "year":
             raise ToolError(f"The dates in {time.name} may have the day or the month first. They group only by year.")
         key = self._keys[alias] = time.value.dt.truncate(series.PERIODS[unit])
-        admitted = self._admitted(time)
-        if (
-            self._rows.frame.data.filter(key.is_in(admitted.select(key).to_series().implode())).height
-            == admitted.height
-        ):
+        admitted = self._admitted(time).select(key).to_series()
+        if self._rows.frame.data.filter(key.is_in(admitted.implode())).height == len(admitted):
             self._narrowed.discard(time)
         return Output(unit, partial(self._period, time, unit), pl.col(alias), (time.name,))
 
@@ -121,9 +118,8 @@ class Groups:
 
     def _admitted(self, time: Column) -> pl.DataFrame:
         """The table's rows that the conditions on time alone let through."""
-        return self._rows.frame.data.filter(
-            True, *(each.holds for each in self._rows.conditions if each.column is time)
-        )
+        conditions = [each.holds for each in self._rows.conditions if each.column is time]
+        return self._rows.frame.data.filter(True, *conditions)
 
     def _aggregate(self, function: str, name: str | None, *, alone: bool) -> list[Output]:
         alias = f"result {len(self._results)}"
