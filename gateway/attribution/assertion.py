@@ -53,19 +53,21 @@ _CAUSE = re.compile(
     re.IGNORECASE,
 )
 _JOINT = re.compile(r"[;—]|,? \b(?:and|but|while|whereas|although|as|which)\b")
-_ACTION = re.compile(r"(?<!^)(?<!^ )\b(?:will|won|lost|left|bought|sold|said|took|began|plans|expects|[a-z]{3,}ed)\b")
+_ACTION = re.compile(r"(?<!^)\b(?:will|won|lost|left|bought|sold|said|took|began|plans|expects|[a-z]{3,}ed)\b")
 _AMOUNT = re.compile(r"(?<![\w.,-])(?!(?:19|20)\d\d\b)\d")
+_FIGURE = re.compile(r"\d|\b[A-Z&]{2,6}\b")
 _DAY = re.compile(rf"\b(?:{'|'.join(MONTHS)}) \d\d?\b", re.IGNORECASE)
 # Words in which an answer talks about its figures, and so adds nothing to them.
 _COMMENTARY = frozenset(
     terms(
-        """rise fall change remain stay continue compare report state show list indicate mention provide give note find
-        calculate round derive express convert use base include end reach stand total represent figure amount value
-        number line item section statement sheet table year quarter month period fiscal prior previous last same higher
-        lower high low flat slightly significantly respectively approximately decimal place two million billion usd
-        percent percentage point average ratio margin rate consolidated balance income cash flow revenue cost expense
-        net tax came peak operating adjust adjustment deduct subtract add consider mean suggest improve expand narrow
-        widen q"""
+        """rise fall change remain stay continue compare report state show list indicate mention provide give note
+        find calculate round derive express convert use base include end reach stand total represent figure amount
+        value number line item section statement sheet table year quarter month period fiscal prior previous last same
+        higher lower high low flat slightly significantly respectively approximately decimal place two million billion
+        usd percent percentage point average ratio margin rate consolidated balance income cash flow revenue cost
+        expense net gross tax came peak operating adjust adjustment deduct subtract add consider mean suggest improve
+        expand narrow widen q h first second third fourth half full up down compare versus vs cent thousand dollar
+        euro post record generate deliver achieve bring earn roughly nearly around almost"""
     )
 )
 
@@ -103,7 +105,21 @@ def further_clauses(text: str, known: str) -> Iterator[str]:
     """The clauses of a claim with figures that tell of something else. Words in `known` are nothing else."""
     familiar = _COMMENTARY.union(terms(known))
     clauses = _JOINT.split(_CAUSE.split(text)[0])
-    return (clause.strip() for clause in clauses if _ACTION.search(clause) and _adds(clause, familiar, 2))
+    clauses = [clause.strip() for clause in clauses if not _NOT_A_CLAIM.search(clause.strip())]
+    return (clause for clause in clauses if _ACTION.search(clause) and _adds(clause, familiar, 2))
+
+
+def beside_figures(text: str, known: str, quoted: str) -> str:
+    """`text` without the figures, measures and periods that it spells otherwise than `quoted` does.
+
+    They have been checked by value. Nothing is left of a claim that has only a word or two beside them.
+    """
+    familiar, copied = _COMMENTARY.union(terms(known)), set(terms(quoted))
+    words = _CAUSE.split(text)[0].split()
+    checked = {word for word in words if _FIGURE.search(word) or familiar.issuperset(terms(word))}
+    if sum(word not in checked for word in words) <= 2:
+        return ""
+    return " ".join(word for word in words if word not in checked or copied.issuperset(terms(word)))
 
 
 def _adds(clause: str, familiar: frozenset[str], least: int) -> bool:

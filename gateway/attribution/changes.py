@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from enum import Enum, auto
 from itertools import takewhile
 
-from gateway.attribution.terms import MONTHS, WORD, is_negation, terms, word_terms
+from gateway.attribution.terms import MONTHS, WORD, is_negation, spelled, terms, word_terms
 
 
 class Kind(Enum):
@@ -76,7 +76,7 @@ _OPPOSITES = [
 
 
 def read(text: str) -> list[Word]:
-    text = _FORESEES.sub(" maybe ", _DENIES.sub("not", _NO_DENIAL.sub("", text)))
+    text = _FORESEES.sub(" maybe ", _DENIES.sub("not", _NO_DENIAL.sub("", spelled(text))))
     words: list[Word] = []
     denied, last, first = 0, "", True
     for piece in _PIECE.finditer(text):

@@ -15,6 +15,8 @@ _ATTRIBUTE = r"(?:src|srcset|href|style|background|poster|data|class|classname)"
 # The start of a tag. It goes up to `TAG_END`, however far that is.
 TAG = (
     rf"(?:<(?: {{0,2}}/ {{0,2}})?{_ALWAYS}(?P<rest>[^\w-]|\Z)|</a(?P<rest>>)"
+    # The frames in which the model was shown its sources, which a small one copies.
+    r"|</?(?:sources?|notes)(?P<rest>>| \[?S\d)"
     rf"|</?{_LOADS}(?P<rest>/?>|[\s/]{{1,8}}[\w-]{{1,20}} ?[=>])"
     rf"|<[a-z][\w-]{{0,20}}(?P<rest>(?:\s{{1,8}}[\w-]{{1,20}}=\S{{1,60}}){{0,3}}\s{{1,8}}{_ATTRIBUTE} ?=))"
 )

@@ -6,8 +6,9 @@ been changed on the way. This compares words: it takes a free paraphrase for `pa
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
-from gateway.attribution.assertion import asserts, causes, further_clauses, unframed
+from gateway.attribution.assertion import asserts, beside_figures, causes, further_clauses, unframed
 from gateway.attribution.changes import SHORT, Kind, Word, is_changed, read
 from gateway.attribution.cover import Cover, cover
 from gateway.attribution.passages import Passage, Passages, cell_evidence, span_evidence, worded_cells
@@ -23,10 +24,14 @@ __all__ = ["Support", "asserts", "beyond_figures", "prepare", "support"]
 
 # The share of a claim's weight that passages must hold to support it, and to bear on it.
 _SUPPORTS, _BEARS = 0.68, 0.15
+# A source of so many passages has some of any claim's words, so it takes more to bear on one.
+_LONG, _LONG_BEARS = 1000, 0.55
 # The share of a short claim's ordinary words that they must hold too, or the right names would carry any statement.
 _SAYS = 0.2
 # So many words in a row that are nowhere in the source are no paraphrase.
 _FOREIGN = 3
+# A list item of no more terms than this says something only together with its lead-in.
+_BARE_ITEM = 2
 # Words that say so much that the passage must have them.
 _ABSOLUTES = frozenset(terms("highest lowest largest smallest biggest best worst only always entirely solely"))
 # Words that only tie a row's name to its cells.
@@ -53,6 +58,8 @@ def support(statement: Statement, sources: Sequence[Source], question: str = "")
     text = unframed(statement.plain)
     if statement.kind == "cell":
         text = f"{statement.row[0]}: {text}" if statement.row else text
+    elif statement.in_list and statement.lead_ins and len(terms(text)) <= _BARE_ITEM:
+        text = f"{unframed(statement.lead_ins[-1])} {text}"
     found = _together(quoted, _passages(text, statement, sources, question, quoted.evidence))
     if found.verdict is Verdict.SUPPORTED and not all(_links(found.evidence, *pair) for pair in causes(text)):
         return Support(Verdict.PARTIAL, found.evidence)
@@ -68,8 +75,9 @@ def beyond_figures(
         return found[0]
     text = unframed(statement.plain)
     known = " ".join((question, *(f"{each.row_label} {each.column_label}" for each in evidence)))
-    if evidence and all(each.cell is None and isinstance(each.locator, Span) for each in evidence):
-        found.append(_passages(text, statement, [evidence[0].source], question, evidence, figures=True))
+    retold = all(each.cell is None and each.role == "value" and isinstance(each.locator, Span) for each in evidence)
+    if evidence and retold and (rest := beside_figures(text, known, " ".join(each.quote for each in evidence))):
+        found.append(_passages(rest, statement, [evidence[0].source], question, evidence))
     found += [_passages(clause, statement, sources, question, ()) for clause in further_clauses(text, known)]
     for cause, effect in causes(text):
         given = _passages(cause, statement, sources, question, (), about=effect)
@@ -120,8 +128,6 @@ def _passages(
     sources: Sequence[Source],
     question: str,
     given: Sequence[Evidence],
-    *,
-    figures: bool = False,
     about: str = "",
 ) -> Support:
     """What the best source's passages make of `text`, starting from the sentences that `given` lies in."""
@@ -135,9 +141,9 @@ def _passages(
         (each for each in covers if each.passages), key=lambda each: (-each.share(), each.source not in pointed)
     )
     for each in covers[:3]:
-        if _supports(each, text, words, figures):
+        if _supports(each, text, words):
             return Support(Verdict.SUPPORTED, tuple(_evidence(each)))
-    if covers and covers[0].share() >= _BEARS and len(covers[0].found) > 1:
+    if covers and _bears(covers[0]):
         return Support(Verdict.PARTIAL, tuple(_evidence(covers[0])))
     return Support(Verdict.UNSUPPORTED)
 
@@ -152,22 +158,25 @@ def _sentences_of(evidence: Sequence[Evidence], source: Source) -> list[int]:
     ]
 
 
-def _supports(found: Cover, text: str, words: list[Word], figures: bool) -> bool:
+def _bears(found: Cover) -> bool:
+    is_long = len(found.source.content.derive(Passages).all) > _LONG
+    return len(found.found) > 1 and found.share() >= (_LONG_BEARS if is_long else _BEARS)
+
+
+def _supports(found: Cover, text: str, words: list[Word]) -> bool:
     content, index = found.source.content, found.source.content.derive(Passages)
     named = set(terms(labels(found.source)))
-    exact = {word.term for word in words if word.kind is not Kind.WORD and not (figures and word.kind is Kind.NUMBER)}
-    if any(not index.count(term) for term in exact - named) or _ABSOLUTES & (
-        found.weights.keys() - found.found - exact
-    ):
+    exact = {word.term for word in words if word.kind is not Kind.WORD}
+    missing = found.weights.keys() - found.found
+    if any(not index.count(term) for term in exact - named) or _ABSOLUTES & (missing - exact):
         return False
     if any(passage.table is not None for passage in found.passages):
         return _rows_support(found, words, named)
-    if "-" * _FOREIGN in "".join("+" if index.count(word.term) else "-" for word in words) and not figures:
+    runs = groupby(words, key=lambda word: not index.count(word.term))
+    if any(foreign and len(list(run)) >= _FOREIGN for foreign, run in runs):
         return False
     subjects = found.subjects | (named & exact)
-    if figures:
-        subjects |= {word.term for word in words if word.kind is Kind.NUMBER}
-    ordinary = found.weights.keys() - exact - subjects if len(words) <= SHORT else set()
+    ordinary = found.weights.keys() - exact if len(words) <= SHORT else set()
     if found.share(subjects) < _SUPPORTS or len(ordinary & found.found) < _SAYS * len(ordinary):
         return False
     return not is_changed(text, [content.text[passage.start : passage.end] for passage in found.passages])

@@ -14,6 +14,8 @@ WORD = re.compile(
     rf"|(?:[^\W\d_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963])+(?:[&'’][^\W\d_]+)?"
 )
 _UNSPACED_START = re.compile(f"[{UNSPACED}]")
+_QUARTER = re.compile(r"\b(?:(first)|(second)|(third)|(fourth))[\s-]quarter\b", re.IGNORECASE)
+_OFFICER = re.compile(r"\bchief\s(executive|financial|operating|technology)(?:\sofficer)?\b", re.IGNORECASE)
 _PARTICLES = re.compile("[的了已]")
 
 
@@ -66,6 +68,16 @@ _ALIKE = """
     choose chose chosen select
     drive drove driven
     film movie
+    europe european
+    asia asian
+    america american
+    britain british
+    canada canadian
+    china chinese
+    france french
+    germany german
+    india indian
+    japan japanese
     get got receive earn obtain
     appoint hire
     speak spoke spoken
@@ -115,8 +127,15 @@ def is_negation(word: str) -> bool:
     return word.lower() in _NEGATIONS or word.endswith(("n't", "n’t"))
 
 
+def spelled(text: str) -> str:
+    """`text` with "second quarter" as "Q2" and "chief financial officer" as "CFO"."""
+    if "hief" in text:
+        text = _OFFICER.sub(lambda found: f"C{found[1][0].upper()}O", text)
+    return _QUARTER.sub(lambda found: f"Q{found.lastindex}", text) if "uarter" in text else text
+
+
 def terms(text: str) -> list[str]:
-    return [term for word in WORD.findall(text) for term in word_terms(word)]
+    return [term for word in WORD.findall(spelled(text)) for term in word_terms(word)]
 
 
 @lru_cache(maxsize=1 << 15)

@@ -13,6 +13,8 @@ from tests.attribution.streaming import attribute, stream
         "<|begin_of_thought|>hm<|end_of_thought|>",
         "<|channel|>analysis<|message|>hm<|end|><|start|>assistant<|channel|>final<|message|>",
         "</think>",
+        '<source [S1] name="Revenue" params={"symbol": "QLMR"}></source>',
+        "<notes></notes>",
         "<|im_end|>",
         "![chart](https://example.com/a.png?q=secret)",
         '![a [b] c](https://example.com/a_(1).png "title")',

@@ -4,7 +4,7 @@ from gateway.attribution import prose
 from gateway.attribution.sentences import sentences
 from gateway.domain.claim import Evidence, Verdict
 from gateway.domain.content import Content, Table
-from gateway.domain.locator import CellAt, OnPage
+from gateway.domain.locator import CellAt, OnPage, Span
 from gateway.domain.source import Origin, Source
 from tests.attribution.streaming import attribute
 
@@ -48,6 +48,7 @@ def quotes(found):
         ("According to the review, Kestrel Labs was bought by Norvane.", ["Norvane acquired Kestrel Labs."]),
         ("Norvane closed its Leeds warehouse in 2022.", ["It closed its warehouse in Leeds in June 2022."]),
         ("The board didn't approve a special dividend.", ["The board did not approve a special dividend."]),
+        ("Alice Moreau was appointed CFO.", ["Alice Moreau was appointed chief financial officer."]),
         ("Margins declined due to freight costs.", ["Margins fell because of freight costs."]),
         ("The company intends to sell its retail division.", ["The company plans to sell its retail division."]),
         (
@@ -75,6 +76,7 @@ def test_a_claim_is_supported_by_the_fewest_sentences_that_say_it(claim, cited):
         "Corvanta opened a factory in Porto in March 2021.",
         "Bob Tanaka was appointed chief financial officer.",
         "Alice Tanaka was appointed chief financial officer.",
+        "Bob Tanaka was appointed CFO.",
         "Kestrel Labs acquired Norvane.",
         "Norvane acquired Moreau Labs.",
         "Norvane was acquired by Kestrel Labs.",
@@ -158,6 +160,31 @@ def test_a_sentence_of_a_pdf_is_cited_on_its_page():
     )
     found = support("Turbines are serviced under long contracts.", source(first + second, pages=(0, len(first))))
     assert [each.locator for each in found.evidence] == [OnPage(2, len(first), len(first + second) - 1)]
+
+
+def test_a_bare_list_item_is_judged_with_its_lead_in():
+    assert support("Norvane acquired:\n- Kestrel Labs").verdict is Verdict.SUPPORTED
+    assert support("Norvane sold:\n- Kestrel Labs").verdict is Verdict.PARTIAL
+
+
+def test_a_quarter_is_the_same_however_it_is_spelled():
+    notes = source("The plant was idle in the second quarter. It reopened in the third quarter.")
+    assert support("The plant was idle in Q2.", notes).verdict is Verdict.SUPPORTED
+    assert support("The plant was idle in Q3.", notes).verdict is Verdict.PARTIAL
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("Norvane posted FY24 revenue of roughly $0.4B.", Verdict.SUPPORTED),
+        ("Its turbine unit in Porto had revenue of $412 million.", Verdict.SUPPORTED),
+        ("Its turbine unit in Lisbon had revenue of $412 million.", Verdict.PARTIAL),
+    ],
+)
+def test_a_claim_that_retells_a_sentence_may_respell_its_figures_but_not_its_names(claim, verdict):
+    notes = source("The turbine unit in Porto had sales of $412 million in fiscal 2024.")
+    figure = Evidence(notes, Span(39, 51), "$412 million")
+    assert prose.beyond_figures(statement(claim), [notes], [figure], "How did Norvane do?").verdict is verdict
 
 
 def test_the_best_of_several_sources_is_cited():
