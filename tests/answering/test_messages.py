@@ -52,6 +52,6 @@ PIECES = ["<", ">", "[", "]", "/", "\n", " ", "source", "notes", "S2", "[S2]", "
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_a_source_cannot_forge_a_boundary_a_pointer_or_a_turn(text):
     prompt = Prompt("Revenue?", excerpts=(excerpt(text, name=text, symbol=text),), notes=(text,))
-    context = messages(prompt, "", tools=False)[1]["content"].partition("Question: Revenue?")[0]
+    context = messages(prompt, "", tools=False)[1]["content"].rpartition("Using the sources")[0]
     markup = re.findall(r"</?source|</?notes|\[S\d\]|<\||\[= 1\]", context)
     assert markup == ["<source", "[S1]", "</source", "<notes", "</notes"]

@@ -27,10 +27,10 @@ _GIST_CELLS = 8
 _STATEMENT_TITLES = [frozenset(terms(title)) for statement in STATEMENTS for title in statement.titles]
 # "Profitable" has the same stem as one of its own inputs, so it cannot be told from it.
 _RATIO_INPUTS = {
-    term_set([name]): inputs
+    words: inputs
     for names, inputs in RATIOS.items()
     for name in names
-    if term_set([name]) - term_set(inputs)
+    if (words := term_set([name])) - term_set(inputs)
 }
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from gateway.answering.extractive.query import without_periods
 from gateway.attribution.figures import vocabulary
-from gateway.attribution.figures.periods import UNDATED, Period
+from gateway.attribution.figures.periods import UNDATED, Period, length_in
 from gateway.attribution.figures.words import MINOR, Terms, terms
 
 _SCALE_NAMES = {size: word for word, size in vocabulary.SCALE_WORDS.items()}
@@ -73,8 +73,9 @@ def read_label(text: str, day_first: bool | None = None) -> Label:
         rest = rest[: found.start()]
         unit = Unit(_SIGNS.get(currency, currency), _SCALES.get(scale, ""), bool(found["percent"]))
     when = " ".join(re.sub(r"[T ]00:00.*", "", written) for written, _ in periods)
-    if period.month and period.months in (3, 6, 9):
-        when = f"the {period.months} months ended {when}"
+    if period.month and (months := length_in(text)):
+        period = period._replace(months=months)
+        when = f"the {'year' if months == 12 else f'{months} months'} ended {when}"
     essential = frozenset(terms(_ASIDE.sub(" ", rest))) - MINOR
     name = _ACRONYM.sub(lambda word: word[0].upper(), rest)
     return Label(name, frozenset(terms(rest)), essential, period, when, unit)

@@ -118,8 +118,9 @@ def _gist(query: Query, shown: Shown, cells: Sequence[Fact], sentences: Sequence
     quotes: list[Quote] = []
     for source in list(dict.fromkeys(each.source for _, each in shown))[:SOURCES_A_GIST]:
         own = {index for index, each in shown if each.source is source}
-        quotes += gist_cells(query, [fact for fact in cells if fact.sheet.excerpt in own])
-        quotes += gist_passages([passage for passage in sentences if passage.excerpt in own])
+        figures = gist_cells(query, [fact for fact in cells if fact.sheet.excerpt in own])
+        said = gist_passages([passage for passage in sentences if passage.excerpt in own], fragments=not figures)
+        quotes += [*figures, *said]
     return quotes
 
 

@@ -91,12 +91,13 @@ def best_passages(query: Query, candidates: Sequence[Passage], count: int, *, wh
     ]
 
 
-def gist_passages(candidates: Sequence[Passage]) -> list[Passage]:
+def gist_passages(candidates: Sequence[Passage], *, fragments: bool) -> list[Passage]:
     """The first sentences of one source that give figures or, failing that, its first sentences."""
+    candidates = [passage for passage in candidates if _ENDS.search(passage.text)] or (candidates if fragments else [])
 
-    def merit(passage: Passage) -> tuple[bool, bool, bool]:
+    def merit(passage: Passage) -> tuple[bool, bool]:
         has_amount = passage.has_amount
-        return bool(_ENDS.search(passage.text)), has_amount and bool(passage.words & MEASURES), has_amount
+        return has_amount and bool(passage.words & MEASURES), has_amount
 
     best = sorted(candidates, key=merit, reverse=True)[:_GIST_SENTENCES]
     return sorted(best, key=candidates.index)
