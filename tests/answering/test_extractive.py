@@ -181,3 +181,25 @@ async def test_it_does_not_call_again_after_a_failure():
     prompt = Prompt("Use Ledger Data to get segment revenue for QLMR and AAPL.", tools=TOOLS)
     failed = ToolUse(ToolCall("1", SEGMENT_TOOL, '{"ticker": "QLMR"}'), "Error: no such ticker")
     assert "could not get a result" in await first_output(replace(prompt, uses=(failed,)))
+
+
+STATEMENT = """Statement of income (in millions of US dollars)
+,2018,2017
+Net sales,"32,765","31,657"
+Cost of sales,"16,682","16,055"
+"Other expense (income), net",207,144
+Net income attributable to Acme,"5,349","4,858"
+Cash,"2,853","3,053"
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Net income in 2018?", ["Net income attributable to Acme in 2018: $5,349 million."]),
+        ("Gross margin in 2018?", ["Net sales in 2018: $32,765 million.", "Cost of sales in 2018: $16,682 million."]),
+        ("Operating cash flow in 2018?", []),
+    ],
+)
+async def test_a_line_that_only_shares_words_with_the_measure_is_not_quoted(ask, question, expected):
+    assert claims(await ask(question, file("income.csv", STATEMENT))) == expected

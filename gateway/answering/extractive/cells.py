@@ -18,12 +18,15 @@ from gateway.attribution.figures.words import (
     term_set,
     terms,
 )
+from gateway.domain.measures import SYNONYMS
 from gateway.domain.statements import RATIOS, STATEMENTS
 
 _MEASURES_AN_ANSWER = 6
 _CELLS_A_MEASURE = 12
 _PERIODS = 4
 _GIST_CELLS = 8
+# A part of such a name is another measure: cash is not operating cash flow.
+_LONG_NAMES = {words for name in SYNONYMS if len(words := term_set([name])) > 1}
 _STATEMENT_TITLES = [frozenset(terms(title)) for statement in STATEMENTS for title in statement.titles]
 # "Profitable" has the same stem as one of its own inputs, so it cannot be told from it.
 _RATIO_INPUTS = {
@@ -100,8 +103,14 @@ def _match(query: Query, fact: Fact) -> _Match | None:
     strays = frozenset().union(*(label.essential for label in named if label.words & query.topics)) - query.words
     if (strays and _means_another(query, hits, strays)) or not _fit(query, fact):
         return None
+    unsaid = frozenset().union(*(label.words for label in named)) - hits
+    if any(unsaid & rivals and query.words & rivals - hits for rivals in OPPOSITES):
+        return None
     section = fact.section.words if fact.section else frozenset()
     around = query.telling & (fact.sheet.context | section) - hits
+    borne = (hits | around & section) & query.topics
+    if borne and borne not in _LONG_NAMES and any(borne < name <= query.topics for name in _LONG_NAMES):
+        return None
     score = len(hits & query.telling) + 0.4 * len(hits - query.telling) + 0.6 * len(around) - 0.45 * len(strays)
     # A column or row that the question did not ask for, such as a segment or a change, is second to a plain one.
     unasked = any(label.essential and label not in named for label in fact.labels[:2])
@@ -109,12 +118,11 @@ def _match(query: Query, fact: Fact) -> _Match | None:
 
 
 def _means_another(query: Query, hits: Terms, strays: Terms) -> bool:
-    """Whether a label's own words make it something else: operating income is no answer to net income."""
+    """Whether a label's own words make it something else: an income tax is no answer to income."""
     return bool(
         len(strays) > len(hits)
         or not hits & query.topics - MINOR
         or (strays & (MEASURES | QUALIFIERS) and len(hits & query.topics) < 2 and not hits & QUALIFIERS)
-        or any(strays & group and query.words & group - hits for group in OPPOSITES)
     )
 
 

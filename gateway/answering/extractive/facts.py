@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gateway.answering.extractive.labels import Label, Unit, read_label, unit_in
 from gateway.attribution.figures.amounts import Amount, read_cell
 from gateway.attribution.figures.periods import UNDATED, Period
-from gateway.attribution.figures.words import MEASURES, MINOR, UNSCALED, Terms, terms
+from gateway.attribution.figures.words import COUNTS, MEASURES, MINOR, UNSCALED, Terms, terms
 from gateway.domain.content import Cell, Table, cell_text
 from gateway.domain.source import Excerpt, Origin
 from gateway.sources.notation import is_blank, is_figure, is_year
@@ -15,6 +15,7 @@ from gateway.sources.notation import is_blank, is_figure, is_year
 # A longer cell is prose, and names nothing.
 LONGEST_NAME = 160
 _NAMES_A_ROW = 3
+_COUNTED = COUNTS.union(terms("shares units"))
 _ENTITY_PARAMETER = re.compile(r"symbol|ticker|company|issuer|country|fund|portfolio", re.IGNORECASE)
 
 
@@ -116,6 +117,7 @@ class Fact:
         if unit is None:
             about = frozenset().union(*(label.words for label in (*self.labels, self.section) if label))
             unit = Unit() if about & UNSCALED else self.sheet.unit
+            unit = Unit(scale=unit.scale) if about & _COUNTED else unit
         sign = "-" if amount.sign < 0 else ""
         digits = f"{amount.size:,.{amount.decimals}f}"
         if unit.percent:

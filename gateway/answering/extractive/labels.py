@@ -32,6 +32,9 @@ _PERIOD_WORDS = re.compile(
     r"\b(?:for the |as )?(?:(?:fiscal )?(?:years?|\w+ (?:months|weeks)|quarters?) end\w+|at|of)\W*$", re.I
 )
 _ACRONYM = re.compile(r"\b(pe|pb|ev|eps|dps|ebitda|ebit|fcf|roe|roa|nav|aum|pnl|gdp|cpi|ytd|ttm)\b")
+# As in "Other expense (income)", which is not about income.
+_ALTERNATIVE = re.compile(r"\((?:income|loss|expense|benefit|gain)e?s?\)", re.IGNORECASE)
+_OWNER = re.compile(r"attributable to (?!non|minority)[^—–:-]*", re.IGNORECASE)
 _ASIDE = re.compile(r"\([^()]*\)")
 
 
@@ -76,9 +79,9 @@ def read_label(text: str, day_first: bool | None = None) -> Label:
     if period.month and (months := length_in(text)):
         period = period._replace(months=months)
         when = f"the {'year' if months == 12 else f'{months} months'} ended {when}"
-    essential = frozenset(terms(_ASIDE.sub(" ", rest))) - MINOR
+    essential = frozenset(terms(_ASIDE.sub(" ", _OWNER.sub("", rest)))) - MINOR
     name = _ACRONYM.sub(lambda word: word[0].upper(), rest)
-    return Label(name, frozenset(terms(rest)), essential, period, when, unit)
+    return Label(name, frozenset(terms(_ALTERNATIVE.sub(" ", rest))), essential, period, when, unit)
 
 
 def unit_in(title: str) -> Unit:

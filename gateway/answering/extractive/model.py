@@ -102,7 +102,7 @@ def _choose(query: Query, shown: Shown, cells: Sequence[Fact], sentences: Sequen
     elif query.topics - covered:
         said = best_passages(replace(query, words=query.topics - covered, broad=False), sentences, 2)
     else:
-        said = best_passages(query, sentences, 1, whole=True)
+        said = best_passages(query, sentences, 1) if query.broad else []
     if query.broad and not chosen and not said:
         return _gist(query, shown, cells, sentences)
     return [*said, *chosen] if query.wants_reasons else [*chosen, *said]

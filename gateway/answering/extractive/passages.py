@@ -10,7 +10,7 @@ from gateway.answering.extractive.facts import LONGEST_NAME, rows_of, source_wor
 from gateway.answering.extractive.query import Query, without_periods
 from gateway.attribution.figures.amounts import find_amounts
 from gateway.attribution.figures.periods import Fit, find_periods, fit
-from gateway.attribution.figures.words import MEASURES, Terms, term_set, terms
+from gateway.attribution.figures.words import IMPLIED, MEASURES, Terms, term_set, terms
 from gateway.attribution.sentences import STOPS, sentences
 from gateway.attribution.terms import terms as plain_terms
 from gateway.domain.source import Excerpt
@@ -19,6 +19,7 @@ _GIST_SENTENCES = 4
 # The share of a question's weight that a sentence must bear, and of the best sentence's score that others must reach.
 _ENOUGH, _NEARLY_BEST = 0.45, 0.75
 _REASON = re.compile(r"\b(because|due to|driven by|as a result|owing to|reflect\w+|thanks to|came mainly)\b", re.I)
+_COUNT = re.compile(r"(?<![$€£\d,.])(?!(?:19|20)\d\d\b)\d[\d,]*\d (?![mb]illion|percent)[a-z]{4}")
 _MARKDOWN = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*|`")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
 _ENDS = re.compile(rf"[{STOPS}][\"”’)]*$")
@@ -33,6 +34,11 @@ class Passage:
     heading: Terms
     # Those of its source's name and arguments.
     source: Terms
+
+    def bearing(self, word: str) -> float:
+        if word in self.words:
+            return 1
+        return 0.8 if word in self.heading else 0.6 * any(word in IMPLIED.get(own, ()) for own in self.words)
 
     @property
     def has_amount(self) -> bool:
@@ -55,8 +61,7 @@ def passages(excerpts: Sequence[tuple[int, Excerpt]]) -> list[Passage]:
     return list(found.values())
 
 
-def best_passages(query: Query, candidates: Sequence[Passage], count: int, *, whole: bool = False) -> list[Passage]:
-    """With `whole`, only sentences that bear on all of the question's subject."""
+def best_passages(query: Query, candidates: Sequence[Passage], count: int) -> list[Passage]:
     holders = Counter(word for passage in candidates for word in passage.words | passage.heading)
     wanted = query.topics or query.telling
     # Most pairs of characters in a script without spaces are no words, so those that no sentence has do not count.
@@ -65,14 +70,10 @@ def best_passages(query: Query, candidates: Sequence[Passage], count: int, *, wh
     names, total = term_set(query.names), sum(weights.values())
     scores = {}
     for passage in candidates:
-        borne = sum(
-            weights[word] * (1 if word in passage.words else 0.8 * (word in passage.heading)) for word in wanted
-        )
-        if not borne or borne < total * (0.99 if whole else _ENOUGH / 2 if query.broad else _ENOUGH):
+        borne = sum(weights[word] * passage.bearing(word) for word in wanted)
+        if not borne or borne < total * _ENOUGH / (2 if query.broad else 1):
             continue
         fits = [fit(asked, held) for asked in query.periods for _, _, held in find_periods(passage.text)]
-        if whole and query.periods and Fit.YES not in fits:
-            continue
         scores[passage] = (
             borne / total
             + 0.2 * bool(names & (passage.words | passage.source))
@@ -82,6 +83,7 @@ def best_passages(query: Query, candidates: Sequence[Passage], count: int, *, wh
             + (0.25 if Fit.YES in fits else -0.3 if fits and not any(fits) else 0)
             + 0.4 * (query.wants_reasons and bool(_REASON.search(passage.text)))
             + 0.2 * (bool(wanted & MEASURES) and passage.has_amount)
+            + 0.6 * (query.wants_count and bool(_COUNT.search(passage.text)))
             - 0.2 * (not _ENDS.search(passage.text))
             - len(passage.text) / 2000
         )

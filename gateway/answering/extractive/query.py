@@ -47,6 +47,7 @@ class Query:
     broad: bool = False
     wants_reasons: bool = False
     wants_change: bool = False
+    wants_count: bool = False
     wants_latest: bool = False
     # 1 for the highest, -1 for the lowest.
     extreme: int = 0
@@ -107,6 +108,7 @@ def _read(text: str) -> Query:
         broad=bool(_BROAD.search(text)),
         wants_reasons=bool(_REASONS.search(text)),
         wants_change=bool(_CHANGE.search(text)),
+        wants_count="how many" in text.lower(),
         wants_latest=bool(_LATEST.search(text)),
         extreme=extreme,
     )
