@@ -35,8 +35,8 @@ HINTS = r"(?:\*\*(?&wrapped)\*\*|\*(?&wrapped)\*|_(?&wrapped)_|\^(?&wrapped)\^?|
 # "Sources: S1, S2" on a line of its own, or after the last sentence of one.
 SOURCE_LINE = (
     r"(?<=\n[ \t]{0,8}|[.!?。] )(?:#{1,4} |[-*] )?[*_]{0,2}(?:source|reference|citation)(?:s|\(s\))?(?: used)?"
-    r"[*_]{0,2}[:：\n][*_]{0,2}(?:[\s,;]{0,4}(?:[-*] |and )?(?:(?&run)|(?&labels)))+\.?[*_]{0,2}"
-    r"(?P<rest>[ \t\r]{0,4}(?:\n|\Z))"
+    rf"[*_]{{0,2}}[:：\n][*_]{{0,2}}(?:[\s,;&]{{0,4}}(?:[-*] |and )?(?:(?&bracket)|{_LABEL}{_WHERE}?))+"
+    r"\.?[*_]{0,2}(?P<rest>[ \t\r]{0,4}(?:\n|\Z))"
 )
 # Without its pointer, "According to [S1], " would not read.
 LEAD = r"(?<=\n|[-*.!?] )(?:According to|As (?:shown|stated) in) (?:source )?(?:(?&run)|(?&labels)),(?P<rest> \S)"

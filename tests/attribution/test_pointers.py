@@ -152,6 +152,11 @@ def test_a_pointer_keeps_its_claim_while_what_follows_it_is_undecided():
     assert attribute("Up <im[S1]\n\nAccording to [S2], more.").pointed == [[1], [2]]
 
 
+@pytest.mark.parametrize("pointer", ["[S1]", "[S1, S2, p. 4]", "[[S1]] "])
+def test_a_long_run_of_pointers_that_is_no_source_line_is_still_read(pointer):
+    assert stream([f"Up.\nSources: {(pointer * 45).strip()} and more"]).text == "Up.\nSources: and more"
+
+
 def test_a_formula_is_removed_and_kept_with_its_place():
     run = attribute("Sales grew **6.3%** [= 412.5 / 388.2 - 1] [S1] to $412.5M, or 24.3 [=[412.5 - 388.2], S2] more.")
     assert run.text == "Sales grew **6.3%** to $412.5M, or 24.3 more."
