@@ -19,7 +19,7 @@ def clashes(figure: Figure, said: Terms, label: Terms, around: Callable[[str], b
         if mine and theirs and mine.isdisjoint(theirs):
             return True
     missing = unexplained(said, label)
-    telling = missing & (words.MEASURES | words.QUALIFIERS) - {words.LOSS}
+    telling = missing & (words.MEASURES | words.QUALIFIERS) - {words.LOSS} - words.VERBS
     if any(not around(term) for term in telling):
         return True
     if telling & words.MEASURES and label & words.MEASURES and said & words.MEASURES <= missing:

@@ -15,10 +15,13 @@ _FOOTNOTE = re.compile(
     r"\((?:\d\d?|[a-z]|notes? [\d, ]+)\)|(?<=[a-z]{4})\d(?:,\d)*\b|(?<=[a-z]) \d$|^(?:[a-z]|\d)\. ", re.I
 )
 _OPTIONAL = re.compile(
-    r"\([^)]*\)|\battributable to (?!non).*|(?:,|—| -) (?:net of|less|at cost|including|\$).*|\bnet of .*", re.I
+    r"\([^)]*\)|\battributable to (?!non|the non).*|(?:,|—| -) (?:net of|less|at cost|including|\$).*|\bnet of .*", re.I
 )
 # How much a word of the label that the claim leaves out counts against it, and a word of its section for it.
 _MISS, _SECTION = 0.35, 0.7
+# A line called just "Total" beats one that is named in part, and loses to one that is named in full.
+_BARE_TOTAL = 0.55
+_COMMON = 0.6
 _TIE = 0.12
 _LONGEST = 240
 
@@ -58,6 +61,8 @@ class Line:
     section: Terms = frozenset()
     notation: Notation = UNSAID
     members: list[int] = field(default_factory=list)
+    # The words of the table's title, which tell little about one line.
+    common: Terms = frozenset()
     terms: Terms = field(init=False)
 
     def __post_init__(self) -> None:
@@ -86,7 +91,13 @@ class Line:
 
     def score(self, phrase: Phrase, hits: Terms) -> float:
         found = sum(phrase.weights[term] * (1 if term in self.terms else _SECTION) for term in hits)
-        return found - _MISS * min(3, sum(map(weight, self.missed(phrase.weights))))
+        found -= (
+            _COMMON
+            * sum(phrase.weights[term] for term in hits & self.common & self.terms)
+            * bool(self.missed(phrase.weights))
+        )
+        score = found - _MISS * min(3, sum(map(weight, self.missed(phrase.weights))))
+        return score + _BARE_TOTAL * (words.TOTAL in hits and self.terms == {words.TOTAL})
 
 
 class Pick(NamedTuple):
@@ -130,9 +141,25 @@ class Axis:
 
 
 def _best(lines: Iterable[Line], phrase: Phrase) -> list[Line]:
-    scores = {line: line.score(phrase, hits) for line in lines if (hits := line.hits(phrase))}
-    top = max(scores.values(), default=0)
-    return [line for line in sorted(scores, key=lambda line: -scores[line]) if scores[line] >= top - _TIE]
+    hits = {line: found for line in lines if (found := line.hits(phrase))}
+    scores = {line: line.score(phrase, found) for line, found in hits.items()}
+    top = max(scores, key=lambda line: scores[line], default=None)
+    if top is None:
+        return []
+    if top.terms & words.MEASURES:
+        # "Revenue from Canada" is the line "Canada", and not the line "Total revenue".
+        members = [line for line in scores if _is_member(line, phrase) and line.terms - words.MINOR - hits[top]]
+        scores = {line: scores[line] for line in members} or scores
+    least = max(scores.values()) - _TIE
+    return [line for line in sorted(scores, key=lambda line: -scores[line]) if scores[line] >= least]
+
+
+def _is_member(line: Line, phrase: Phrase) -> bool:
+    """Whether a line is a part of something, such as a region or a segment, and the phrase names it in full."""
+    is_measure = (
+        line.terms & (words.MEASURES | words.RATES | words.COUNTS) or line.terms <= words.NEUTRAL - words.DISTINCTIVE
+    )
+    return not is_measure and len(line.names) == 1 and not line.missed(phrase.terms)
 
 
 def _most_named(lines: list[Line], phrase: Phrase, first: Phrase) -> list[Line]:

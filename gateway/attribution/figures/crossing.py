@@ -10,6 +10,7 @@ from gateway.attribution.figures import vocabulary, words
 from gateway.attribution.figures.agreement import clashes, unexplained
 from gateway.attribution.figures.amounts import Unit
 from gateway.attribution.figures.axis import Axis, Line, Pick
+from gateway.attribution.figures.cues import Operation
 from gateway.attribution.figures.figure import Figure
 from gateway.attribution.figures.layout import Sheet
 from gateway.attribution.figures.phrase import Phrase
@@ -22,6 +23,8 @@ Wanted = Literal["rate", "money", "any"]
 
 _DEFAULTS = [frozenset(words.terms(label)) for label in vocabulary.DEFAULT_LABELS]
 _MOST_TIES = 12
+_LISTING = re.compile(r"\b(?:and|plus|as well as|with)\b|[+&,]")
+_WORD_PAIR = re.compile(r"\b(?=(?!\w+(?:ly|ed|ing)\b)([^\W\d]{3,}) (\w+))")
 
 
 class Subject(NamedTuple):
@@ -38,7 +41,7 @@ class Subject(NamedTuple):
 class Crossing:
     def __init__(self, shelf: Shelf, sheet: Sheet, figure: Figure, wanted: Wanted) -> None:
         self.shelf, self.sheet, self._figure, self._wanted = shelf, sheet, figure, wanted
-        self.rows = sheet.rows.pick(figure.phrases)
+        self.rows = sheet.rows.pick(figure.phrases, self._suits_row)
         self._said = frozenset(figure.own.terms)
 
     @cached_property
@@ -49,14 +52,8 @@ class Crossing:
         return self.sheet.columns.pick(phrases, self._suits)
 
     def subjects(self) -> Iterator[Subject]:
-        rows, columns = self._rows(), self._columns()
-        if len(rows) * len(columns) > _MOST_TIES**2:
-            return
-        alone = len(rows) == 1 and len(columns) == 1
-        for row in rows:
-            for column in columns:
-                if subject := self._subject(row, column):
-                    yield subject if alone or not subject.named else subject._replace(named=self._is_best(row, column))
+        columns = self._columns()[: 3 * _MOST_TIES]
+        return filter(None, (self._subject(row, column) for row in self._rows() for column in columns))
 
     def groups(self) -> Iterator[list[Cells]]:
         """The sets of lines that a total, an average or a highest may be taken over."""
@@ -65,7 +62,10 @@ class Crossing:
             for rows in self._row_groups():
                 if len(rows) > 1 and self._admits(rows, [column]):
                     yield [Cells(self.shelf, sheet, row, column) for row in rows]
-        if len(columns := list(filter(self._suits, sheet.columns.several(figure.own)))) > 1:
+        if (
+            _LISTING.search(figure.own.text)
+            and len(columns := list(filter(self._suits, sheet.columns.several(figure.own)))) > 1
+        ):
             for row in self._rows()[:3]:
                 if self._admits([row], columns):
                     yield [Cells(self.shelf, sheet, row, column) for column in columns]
@@ -74,15 +74,17 @@ class Crossing:
         axis, (picked, depth), figure = self.sheet.rows, self.rows, self._figure
         if depth is not None:
             phrase = figure.phrases[depth]
-            if len(several := axis.several(phrase)) > 1:
+            if _LISTING.search(phrase.text) and len(several := axis.several(phrase)) > 1:
                 yield several
             hits = picked[0].hits(phrase) - words.MINOR
             yield [line for line in axis.sharing(phrase) if hits and hits <= line.hits(phrase) and not line.is_total]
-        if depth is None or depth >= figure.local or picked[0].is_total or self._is_partly_named(picked[0]):
-            yield [line for line in axis.lines if not line.is_total]
-
-    def _is_partly_named(self, row: Line) -> bool:
-        return not row.section and bool(row.missed(self._figure.said))
+        is_asked_for = not self.sheet.columns.periods or figure.cues.operations - {Operation.CHANGE, Operation.SHARE}
+        if is_asked_for and (
+            depth is None or depth >= figure.local or picked[0].is_total or picked[0].missed(figure.said)
+        ):
+            yield [
+                line for line in axis.lines if not line.is_total and line.notation.unit is axis.lines[0].notation.unit
+            ]
 
     def _rows(self) -> Sequence[Line]:
         lines, depth = self.rows
@@ -102,6 +104,9 @@ class Crossing:
             return list(dict.fromkeys([*lines, *_defaults(self.sheet.columns, suited)]))
         return lines
 
+    def _suits_row(self, row: Line) -> bool:
+        return row.notation.unit is Unit.PLAIN or not (self._wanted == "money" or self._figure.amount.scale)
+
     def _suits(self, column: Line) -> bool:
         is_rate = column.notation.unit is not Unit.PLAIN or not column.terms.isdisjoint(words.RATES - {words.CHANGE})
         if column.terms and column.terms <= {words.CHANGE} | words.MINOR and words.CHANGE in column.terms:
@@ -116,37 +121,42 @@ class Crossing:
             )
         return True
 
-    def _is_best(self, row: Line, column: Line) -> bool:
-        """Among lines that tie, one stands for all if the others are as good a reading."""
-        return len(self.rows.lines) == 1 and len(self.columns.lines) == 1 and column is self.columns.lines[0]
-
     def _subject(self, row: Line, column: Line) -> Subject | None:
         if not self._admits([row], [column]):
             return None
-        figure, label = self._figure, row.terms | row.section | column.terms
-        missing = self._missing(label)
-        complete = not row.missed(figure.said) and not column.missed(figure.said) if self.sheet.table.extent else True
-        picked = all(
-            pick.depth is not None or len(axis.lines) == 1 or not line.terms
-            for pick, axis, line in ((self.rows, self.sheet.rows, row), (self.columns, self.sheet.columns, column))
-        )
-        foreign = missing & (figure.own.subjects | self._modifiers(label))
-        doubt = ""
+        label = row.terms | row.section | column.terms
+        doubt = self._doubt(row, column, label)
+        explains = self._said - unexplained(self._said, column.terms if self.sheet.lists_entities else label)
+        named = not doubt and self._is_named(row, column, label)
+        return Subject(Cells(self.shelf, self.sheet, row, column), named, explains, doubt)
+
+    def _doubt(self, row: Line, column: Line, label: Terms) -> str:
         if self.sheet.lists_entities and self.rows.depth is None and len(self.sheet.rows.lines) > 1:
-            doubt = f"The figure is that of {row.label}, which the claim does not name."
-        elif word := next(
-            (
-                word
-                for word in re.findall(r"\w+", figure.own.text)
-                if words.stem(word.lower()) in missing & self._modifiers(label)
-            ),
-            "",
+            return f"The figure is that of {row.label}, which the claim does not name."
+        missing = self._missing(label)
+        for word, noun in _WORD_PAIR.findall(self._figure.own.text) if missing else ():
+            # "Cloud revenue" is not shown by a line for revenue.
+            if missing.intersection(words.terms(word)) and (label & words.MEASURES).intersection(words.terms(noun)):
+                return f"The source gives this figure for {_described(row, column)}, and says nothing of “{word}”."
+        return ""
+
+    def _is_named(self, row: Line, column: Line, label: Terms) -> bool:
+        """Whether the words leave no doubt that this is the crossing meant."""
+        figure, sheet = self._figure, self.sheet
+        for pick, axis, line in ((self.rows, sheet.rows, row), (self.columns, sheet.columns, column)):
+            if line.terms and len(axis.lines) > 1 and list(pick.lines) != [line]:
+                return False
+        missed = row.missed(figure.said) | column.missed(figure.said)
+        if missed and (
+            sheet.table.keys is None and not sheet.rows.periods or missed & (words.MEASURES | words.CHANGES)
         ):
-            doubt = f"The source gives this figure for {_described(row, column)}, and says nothing of “{word}”."
-        named = complete and picked and not foreign and not doubt
-        return Subject(
-            Cells(self.shelf, self.sheet, row, column), named, self._said - unexplained(self._said, label), doubt
-        )
+            return False
+        left = unexplained(self._said, label) - words.NEUTRAL - words.MINOR
+        if any(term in sheet.rows.index or term in sheet.columns.index for term in left):
+            return False
+        missing = self._missing(label)
+        names_measure = self.columns.depth == 0 or (self.rows.depth == 0 and not sheet.lists_entities)
+        return not missing or (names_measure and not sheet.table.extent and not missing & figure.own.subjects)
 
     def _admits(self, rows: Sequence[Line], columns: Sequence[Line]) -> bool:
         figure, sheet = self._figure, self.sheet
@@ -174,11 +184,6 @@ class Crossing:
         """The words of its own that nothing here accounts for."""
         missing = unexplained(self._said, label) - words.NEUTRAL
         return frozenset(term for term in missing if not self._is_around(term)) - self.shelf.aliases
-
-    def _modifiers(self, label: Terms) -> Terms:
-        """The words that narrow a measure that the label has, as "cloud" does in "cloud revenue"."""
-        pairs = re.findall(r"\b(?=(?!\w+(?:ly|ed|ing)\b)([^\W\d]{3,}) (\w+))", self._figure.own.text)
-        return words.term_set(word for word, noun in pairs if (label & words.MEASURES).intersection(words.terms(noun)))
 
     def _is_around(self, term: str) -> bool:
         return term in self.sheet.title or term in self.shelf.terms or self.shelf.noted(self.sheet, term)

@@ -77,7 +77,7 @@ _NOUNS = {
     Operation.LOWEST: words.LOWESTS,
 }
 _NOUN = re.compile(r"\b(?:" + "|".join(f"(?P<{each.name}>{nouns})" for each, nouns in _NOUNS.items()) + r")\b")
-_GAP_NOUN = re.compile(words.GAP_NOUNS)
+_GAP_NOUN = re.compile(rf"{words.GAP_NOUNS}|(?<!percent )(?<!percentage )(?<!% )\bchange in\b")
 _RANKED = re.compile(r"(?:second|third|fourth|next|among the|one of the)[ -]\w+est|est \w* ?since")
 _SHARE = re.compile(
     rf"(?:percentage|percent|%|proportion|share|ratio|fraction|portion|constitution|multiple) of|{FIGURE} (?:of|times) "
@@ -134,7 +134,7 @@ def read_cues(text: str, amount: Amount) -> Cues:
         role,
         polarity,
         unsigned,
-        bool(_GAP_NOUN.search(head)),
+        not said and bool(_GAP_NOUN.search(head)),
     )
 
 

@@ -3,10 +3,10 @@
 Building a sheet reads each label once and no value. Rows that differ only in their period share one line.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from gateway.attribution.figures import words
 from gateway.attribution.figures.amounts import NO_CURRENCY, Currency, Unit, read_cell
@@ -92,9 +92,10 @@ def sheets(number: int, table: Table) -> Iterator[Sheet]:
 
 
 def _is_header(row: Sequence[Cell]) -> bool:
-    """A row with nothing but different periods where the values stand."""
-    cells = [text for cell in row[1:] if (text := cell_text(cell).strip())]
-    return len(set(cells)) > 1 and all(split_period(cell)[1].named_year for cell in cells)
+    """A row with different periods, and no values, where the values stand."""
+    cells = {text for cell in row[1:] if (text := cell_text(cell).strip())}
+    others = {cell for cell in cells if not split_period(cell)[1].named_year}
+    return len(cells - others) > max(1, len(others)) and not any(map(read_cell, others))
 
 
 def _relabelled(labels: Sequence[str], row: Sequence[Cell], replace: bool) -> list[str]:
@@ -108,42 +109,68 @@ def _sheet(number: int, table: Table, labels: Sequence[str], body: range) -> She
         return None
     stubs = " ".join(label for label, kind in zip(labels, kinds, strict=True) if kind is Kind.LABEL)
     title = f"{table.title}\n{table.sheet or ''}\n{stubs if table.keys is None else ''}"
-    columns = _columns(table, labels, kinds, body, title)
+    plain = list(labels)
+    for banner in _banners(table):
+        plain, title = [label.replace(banner, "") for label in plain], f"{title}\n{banner}"
+    columns = _columns(table, plain, kinds, body, title)
     years_across = any(period.named_year for period in columns.periods.values())
     rows = _Rows(table, labels, kinds, years_across).read(body)
     notation = read_notation(title)
-    if notation.scale is None and table.keys is None:
-        # A scale line that spans the header is saved in one of its cells.
-        spanning = next((label for label in labels if re.search(r"(?i)\bin (?:thou|mill|bill)", label)), "")
-        notation = notation.under(read_notation(spanning)) if not rows.periods else notation
-    return Sheet(number, table, labels, kinds, rows, columns, notation, frozenset(words.terms(title[-600:])))
+    if columns.periods and not rows.periods:
+        # Over columns of periods, a scale that is saved in one header cell holds for all.
+        notation = notation.under(next((each for each in map(read_notation, labels) if each.scale), UNSAID))
+    common = frozenset(words.terms(title[-600:]))
+    for line in rows.lines if table.extent is None else ():
+        line.common = common
+    return Sheet(number, table, labels, kinds, rows, columns, notation, common)
 
 
 def _columns(table: Table, labels: Sequence[str], kinds: Sequence[Kind], body: range, title: str) -> Axis:
-    dated_rows = Kind.PERIOD in kinds and any(
-        cell_period(table.rows[row][at], labels[at], table.day_first).named_year
-        for row in body[:3]
-        for at, kind in enumerate(kinds)
-        if kind is Kind.PERIOD
-    )
+    values = [at for at, kind in enumerate(kinds) if kind is Kind.VALUE]
+    texts, periods = dict(enumerate(labels)), {}
     heading = split_period(title[-200:])[1]
-    heading = heading._replace(months=length_in(title)) if not heading.named_year else Period(months=length_in(title))
-    lines: dict[object, Line] = {}
-    periods: dict[int, Period] = {}
-    seen: set[object] = set()
-    for column in (at for at, kind in enumerate(kinds) if kind is Kind.VALUE):
+    heading = (UNDATED if heading.named_year else heading)._replace(months=length_in(title))
+    years_down = _has_years_down(table, labels, kinds, body)
+    for column in values:
         text, period = split_period(labels[column], table.day_first)
-        if period.is_dated and not (dated_rows and period.named_year):
-            periods[column] = _whole(period.filled(heading), table)
-        else:
-            text = labels[column]
-        name, notation = label_name(text), read_notation(labels[column])
+        if period.is_dated and not (years_down and period.named_year):
+            texts[column], periods[column] = text, _whole(period.filled(heading), table)
+    names = {column: label_name(texts[column]) for column in values}
+    for left, right in pairwise(values):
+        # Under "Change", a column headed "Amount" is followed by one headed "Percent".
+        if words.CHANGE in names[left].terms and names[right].terms <= words.MINOR and right not in periods:
+            names[right] = Name(names[right].terms | {words.CHANGE}, frozenset([words.CHANGE]))
+    plain = [period for column, period in periods.items() if names[column].terms.isdisjoint(words.DISTINCTIVE)]
+    lines: dict[object, Line] = {}
+    seen: set[object] = set()
+    for column in values:
+        name, notation = names[column], read_notation(labels[column])
+        if column in periods and name.terms.isdisjoint(words.DISTINCTIVE) and len(set(plain)) == len(plain) > 1:
+            # Beside a period that no other column has, words such as "restated" or "53 weeks" make no other series.
+            name = Name(frozenset(), frozenset())
         key: object = (name, notation.unit, _mostly_percent(table, column, body))
         while (key, periods.get(column)) in seen:
             key = (key,)
         seen.add((key, periods.get(column)))
-        lines.setdefault(key, Line(" ".join(text.split()), (name,), notation=notation)).members.append(column)
+        label = " ".join(texts[column].split()) if name.terms else ""
+        lines.setdefault(key, Line(label, (name,), notation=notation)).members.append(column)
     return Axis(list(lines.values()), periods)
+
+
+def _has_years_down(table: Table, labels: Sequence[str], kinds: Sequence[Kind], body: range) -> bool:
+    cells = (
+        (table.rows[row][at], labels[at]) for row in body[:3] for at, kind in enumerate(kinds) if kind is Kind.PERIOD
+    )
+    return any(cell_period(cell, label, table.day_first).named_year for cell, label in cells)
+
+
+def _banners(table: Table) -> list[str]:
+    """The header cells that span every column, though they are saved in one: "Payments due by period"."""
+    rows = (
+        [text for cell in row[1:] if (text := " ".join(cell_text(cell).split()))] for row in table.rows[: table.body]
+    )
+    alone = [cells[0] for cells in rows if len(cells) == 1 and len(cells[0].split()) > 2 and len(table.labels) > 2]
+    return [text for text in alone if not split_period(text)[1].is_dated and not length_in(text)]
 
 
 def _mostly_percent(table: Table, column: int, body: range) -> bool:

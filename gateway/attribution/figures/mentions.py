@@ -4,12 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from gateway.attribution.figures import vocabulary
+from gateway.attribution.figures import vocabulary, words
 from gateway.attribution.figures.amounts import Amount, find_amounts
 from gateway.attribution.figures.cues import Cues, Operation, read_cues
-from gateway.attribution.figures.periods import Period
 from gateway.attribution.figures.phrase import Phrase, marked_phrase
-from gateway.attribution.figures.timing import FIGURE, PERIOD, blank_periods
+from gateway.attribution.figures.timing import FIGURE, PERIOD, blank_periods, like_dated
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -32,7 +31,7 @@ _CLAUSE = re.compile(
 _CONJUNCTION = re.compile(r"\b(?:and|or|with)\b|[:=]")
 _PREPOSITION = re.compile(r"\b(?:from|to|on|at|for|out of)\b")
 _NEW_CLAUSE = re.compile(
-    r"; |[—] ?|: (?=.*[a-z]{2} .*\b(?:is|was|were|at|of|to|\w+ed)\b)|, (?=(?:and|but|so) (?:the|its|their|it|they)\b)"
+    r"; |—(?!.*:) ?|: (?=.*[a-z]{2} .*\b(?:is|was|were|at|of|to|\w+ed)\b)|, (?=(?:and|but|so) (?:the|its|their|it|they)\b)"
     r"|,? (?=(?:but|while|whereas)\b)|, (?=(?:with|when|which|though|where|meaning|leaving)\b)"
 )
 _PREAMBLE = re.compile(
@@ -40,6 +39,7 @@ _PREAMBLE = re.compile(
     r"|assuming|using|given)[^,]*, ",
     re.IGNORECASE,
 )
+_FINITE_VERB = re.compile(r"\b(?:is|are|was|were|has|had|have|looks?|remains?|rose|fell|grew)\b")
 _LIST_JOINT = re.compile(r",? and |, ")
 _NEAREST = 4
 
@@ -70,6 +70,8 @@ class Sentence:
             near = leads[at] + [phrase for each in earlier for phrase in (owns[each], *leads[each])]
             later = tuple(_aside(phrase) for phrase in owns[at + 1 : at + 3] + rest)
             cues = _carried(read_cues(own.text.lower(), amount), own, amount, mentions[-1] if mentions else None)
+            is_lone = not mentions and not cues.verb and not (owns[at + 1 :] and owns[at + 1].text.startswith("to "))
+            cues = replace(cues, role="versus") if cues.role == "from" and is_lone else cues
             mentions.append(Mention(amount, self.text[amount.start : amount.end], cues, own, (*near, *later), later))
         return self._respectively(mentions, cuts)
 
@@ -83,9 +85,19 @@ class Sentence:
     def _cut(self, first: Amount, second: Amount) -> int:
         """Where the words of one figure end and those of the next begin."""
         gap = (self.marked, first.end, second.start)
-        if found := _CLAUSE.search(*gap) or _CONJUNCTION.search(*gap):
+        clause, conjunction = _CLAUSE.search(*gap), _CONJUNCTION.search(*gap)
+        if clause and conjunction and conjunction.start() < clause.start():
+            # In "$5m in cash and debt, all short-term, of $2m" the second figure's measure comes before the comma.
+            is_early = self._measures(conjunction.end(), clause.start()) and not self._measures(
+                clause.end(), second.start
+            )
+            return conjunction.start() if is_early and self.marked.endswith(" of ", 0, second.start) else clause.start()
+        if found := clause or conjunction:
             return found.start()
         return max((found.start() for found in _PREPOSITION.finditer(*gap)), default=first.end)
+
+    def _measures(self, start: int, end: int) -> bool:
+        return not words.MEASURES.isdisjoint(words.terms(self.marked[start : min(end, start + 200)]))
 
     def _end(self, last: Amount) -> int:
         found = _CLAUSE.search(self.marked, last.end)
@@ -95,6 +107,9 @@ class Sentence:
         start = max(start, amount.start - 400)
         preamble = _PREAMBLE.match(self.marked, start, amount.start) if not start else None
         breaks = [found.end() for found in _NEW_CLAUSE.finditer(self.marked, start + 2, amount.start)]
+        comma = self.marked.rfind(", ", start + 2, amount.start)
+        if comma > 0 and _FINITE_VERB.search(self.marked, start, comma) and self._measures(comma, amount.start):
+            breaks.append(comma + 2)
         return max([preamble.end() if preamble else start, *breaks])
 
     def _respectively(self, mentions: list[Mention], cuts: list[int]) -> list[Mention]:
@@ -119,7 +134,7 @@ def _distributed(run: list[Mention], tail: Phrase) -> list[Mention]:
     for listed in (tail, head, *run[0].near[:1]):
         if len(listed.periods) == len(run):
             text = f"{head.text} {tail.text}".replace(PERIOD, "") + f" in {PERIOD}"
-            periods = _with_month(listed.periods)
+            periods = like_dated(listed.periods)
             return [
                 replace(each, own=marked_phrase(text, [period]), cues=run[0].cues)
                 for each, period in zip(run, periods, strict=True)
@@ -133,12 +148,6 @@ def _distributed(run: list[Mention], tail: Phrase) -> list[Mention]:
                 for each, start, end in zip(run, edges, edges[1:], strict=False)
             ]
     return run
-
-
-def _with_month(periods: Sequence[Period]) -> list[Period]:
-    """ "June 30, 2024 and 2023" are both in June."""
-    first = periods[0]
-    return [first.in_year(each.year) if first.month and each == Period(each.year) else each for each in periods]
 
 
 def _aside(phrase: Phrase) -> Phrase:

@@ -59,7 +59,9 @@ def locate(timeline: Timeline, period: Period, figure: Figure, before: int | Non
     if period.named_year or len(spot.indexes) < 2:
         return spot
     indexes = [index for index in spot.indexes if before is None or index < before] or spot.indexes
-    named = (each.named_year for phrase in figure.phrases for each in reversed(phrase.when.named) if each.named_year)
+    whens = [phrase.when for phrase in figure.phrases]
+    said = (*whens[0].periods, *whens[0].bases, *(each for when in whens for each in when.periods))
+    named = (each.named_year for each in said if each.named_year)
     years = {timeline.periods[index].named_year for index in indexes}
     year = next(named, 0) if before is None else 0
     year = year if year in years else max(years)
@@ -145,7 +147,7 @@ def moves(
                 old = _end(spot, is_flow)
                 if old and old != new and len(old) == len(new):
                     yield (new, old, sure) if old[-1] < new[-1] else (old, new, sure)
-        elif len(ends) > 1 and anchor.local and not (said and said.shift):
+        elif len(ends) > 1 and anchor.local:
             yield new, ends[0], len(ends) == 2 and len(found or ()) == 1
             if len(ends) > 2 or said:
                 yield from ((later, earlier, False) for earlier, later in zip(ends, ends[1:], strict=False))

@@ -74,7 +74,7 @@ def read_notation(label: str) -> Notation:
 
 
 def without_notation(label: str) -> str:
-    text = label.replace("_", " ")
+    text = _EXCEPT.sub("", label.replace("_", " "))
     return _BASIS_POINTS.sub(" ", _CURRENCY.sub(" ", _SCALE.sub(" ", text)))
 
 

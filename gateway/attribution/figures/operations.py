@@ -44,7 +44,7 @@ def readings(library: Library, figure: Figure) -> Iterator[Reading]:
         yield from _across(library, figure)
         return
     yield from _stated_moves(library, figure)
-    bare = figure.worded(figure.own.without(words.CHANGE))
+    bare = figure.worded(figure.own.without(words.CHANGE).without(words.PERCENTAGE))
     if figure.has(Operation.GAP) or figure.has(Operation.SURPRISE) or words.ESTIMATE in figure.own.weights:
         yield from _gaps(library, bare)
     wanted: Wanted = "any" if figure.amount.unit is Unit.PERCENT else _wanted(figure)

@@ -97,7 +97,9 @@ def _fit_date(asked: Period, held: Period) -> Fit:
     if held.month:
         dates = ((held.date_year or held.year, held.month, held.day), held.reported)
         same = any(each and all(a == b or not a or not b for a, b in zip(date, each, strict=True)) for each in dates)
-        return Fit.YES if same else Fit.NO
+        # A 52-week year ends on another day of the same week each year.
+        is_near = asked.months == held.months == 12 and date[:2] == dates[0][:2]
+        return Fit.YES if same else Fit.MAYBE if is_near else Fit.NO
     if asked.date_year and held.year and asked.named_year != held.year:
         return Fit.MAYBE if asked.day and asked.month < 3 and held.year == asked.date_year - 1 else Fit.NO
     if held.quarter or held.half:

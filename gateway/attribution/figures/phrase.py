@@ -16,7 +16,7 @@ _STATEMENT = re.compile(vocabulary.STATEMENTS, re.IGNORECASE)
 _CAPITALS = re.compile(r"\b[A-Z]{1,5}\b")
 _SUBJECT = re.compile(
     rf"(\w+)\)?(?: (?:in|for) {PERIOD})?(?::| (?:was|were|is|are|of|total\w+|stood|came|reached|rose|fell|grew)\b)"
-    rf"|{FIGURE} (?:(?:in|of) )?(?!\w+(?:ly|ed|ing)\b)(\w+)"
+    rf"|{FIGURE} (?:(?:in|of) |(?=\w+s\b))(?!\w+(?:ly|ed|ing)\b)(\w+)"
 )
 _COMPANY = re.compile(
     rf"\b([A-Z][\w&]+(?: [A-Z][\w&]+){{0,2}})(?:['’]s\b| (?:{vocabulary.COMPANY_VERBS})\b)"
@@ -56,7 +56,8 @@ class Phrase:
         return marked_phrase(self.text[start:end], self.periods[first : first + self.text.count(PERIOD, start, end)])
 
     def with_terms(self, terms: Sequence[str]) -> "Phrase":
-        kept = {term: weight for term, weight in self.weights.items() if term.isupper() or term.isdigit()}
+        dated = words.terms(" ".join(map(str, self.periods)))
+        kept = {term: weight for term, weight in self.weights.items() if term.isupper() or term in dated}
         return Phrase(self.text, tuple(terms), self.when, kept | _weights(terms), self.periods)
 
     def without(self, term: str) -> "Phrase":
@@ -82,7 +83,8 @@ def marked_phrase(text: str, periods: Sequence[Period] = ()) -> Phrase:
     if len(text) > _LONGEST:
         periods, text = periods[text.count(PERIOD, 0, -_LONGEST) :], text[-_LONGEST:]
     terms = words.terms(_STATEMENT.sub(" ", text))
-    weights = {str(period.named_year): LIGHT for period in periods} | _weights(terms)
+    # A period may be part of a label: "Notes due 2027", "At 31 December".
+    weights = dict.fromkeys(words.terms(" ".join(map(str, periods))), LIGHT) | _weights(terms)
     weights.update(dict.fromkeys(_CAPITALS.findall(text), 1.0))
     return Phrase(text, tuple(terms), read_when(text.lower(), periods), weights, tuple(periods))
 

@@ -64,7 +64,12 @@ class Cells:
             borrowed = self.shelf.borrowed_scale(self.sheet) if not (shares or wide.scale) else None
             quantity.scale, quantity.borrowed = shares or wide.scale or borrowed or 1, bool(borrowed)
             quantity.as_printed = self.sheet.table.keys is None
-        if not (amount.currency or quantity.scale != 1 or self._measure & (words.MEASURES | words.COUNTS)):
+        if not (
+            amount.currency
+            or quantity.scale != 1
+            or self._measure & (words.MEASURES | words.COUNTS)
+            or amount.size >= 1000
+        ):
             quantity.percent = self._percent_factor
         return quantity
 
@@ -108,9 +113,10 @@ class Cells:
 
     @cached_property
     def _percent_factor(self) -> float:
-        """Rates are fractions if most of them are below 1."""
+        """Rates are fractions if most of them are below 1, and are not printed to one decimal as percentages are."""
         sizes = sorted(self._sample)
-        return 100 if sizes and sizes[len(sizes) // 2] < 1 and sizes[-1] < 10 else 1
+        is_fine = self._measure & words.RATES or any(round(size, 1) != size for size in sizes)
+        return 100 if sizes and sizes[len(sizes) // 2] < 1 and sizes[-1] < 10 and is_fine else 1
 
     @cached_property
     def _sample(self) -> list[float]:

@@ -41,6 +41,7 @@ _BASE = re.compile(
     rf"(?: (?:the|its|their|in|an?|of|on|at|for|end|ended|fiscal|years?|period|quarter|was|it|about|{FIGURE}))* $"
 )
 _THROUGH = re.compile(rf"{PERIOD} ?(?:[-–—]|to|through|thru|until) ?(?:the end of |year ended )?{PERIOD}")
+_SAME_DATE = re.compile(rf"{PERIOD}(?:,|,? and| to) {PERIOD}")
 _BETWEEN = re.compile(rf"between [^{PERIOD}]{{0,30}}{PERIOD} and [^{PERIOD}]{{0,20}}{PERIOD}")
 _EARLIER = re.compile(
     rf"\b(?:(?:prior|previous|preceding)[ -]|(?:from|than|versus|vs\.?|with|on|{FIGURE}) last |(?=\w+[ -](?:earlier|ago|before)\b))"
@@ -82,7 +83,7 @@ def blank_periods(text: str) -> tuple[str, list[tuple[int, Period]]]:
 
 def read_when(text: str, periods: Sequence[Period]) -> When:
     """`text` is in lower case, with one mark for each of `periods`."""
-    mains, bases = _roles(text, periods)
+    mains, bases = _roles(text, like_dated(periods) if _SAME_DATE.search(text) else periods)
     ranged = True if _THROUGH.search(text) else None if _BETWEEN.search(text) else False
     if len(mains) == 1 and f"week of {PERIOD}" in text and (week := _week(mains[0])):
         mains, ranged = week, True
@@ -112,6 +113,15 @@ def _roles(text: str, periods: Sequence[Period]) -> tuple[list[Period], list[Per
     if len(years) == 1 and parts and not _THROUGH.search(text):
         mains = [each if each.named_year else each.in_year(years[0].year) for each in mains if each != years[0]]
     return mains, bases
+
+
+def like_dated(periods: Sequence[Period]) -> list[Period]:
+    """The periods of "June 30, 2024 and 2023", which are both in June."""
+    first = periods[0]
+    return [
+        first.in_year(each.year) if first.day and first.date_year and each == Period(each.year) else each
+        for each in periods
+    ]
 
 
 def _week(first: Period) -> list[Period]:

@@ -57,7 +57,10 @@ STOP_WORDS = """a an the of in on at to for from by with as and or but nor is ar
     no into onto out up down about between among during through within across per also both each any all if because
     therefore thus hence however though although yet still just only very much more most less least some same own
     versus vs compared compare against respectively approximately roughly around nearly almost over under above below
-    inc corp corporation ltd plc llc co ag sa nv use used using provided""".split()
+    since until too fairly quite somewhat inc corp corporation ltd plc llc co ag sa nv use used using provided""".split()
+
+# Words whose stem would be another word's.
+UNSTEMMED = frozenset("weighted bookings marketing rating ratings stated accounts closure".split())
 
 # Words of an answer that say nothing of which figure is meant. A label may still hold them.
 NEUTRAL_WORDS = """amount value figure number level result reading print metric data information line statement filing
@@ -67,13 +70,13 @@ NEUTRAL_WORDS = """amount value figure number level result reading print metric 
     come came stand stood reach hit book post record generate make made bring brought deliver show see saw give gave
     hold held carry run ran sit sat get got go went take took keep kept leave left put remain stay total totaled
     totalled land clock register log represent account follow start begin began pay paid spend spent trade add
-    calculate calculation compute round decimal place answer base according state find found equal express note
+    calculate calculation compute round decimal place answer base according find found equal express note
     change rose risen rise fell fallen fall grew grown grow climb jump surge drop slip ease improve move pick slow
     expand narrow widen shrank shrink dip edge gain high higher low lower large larger largest big biggest small
     smallest best worst strong weak modest solid heavy healthy sharp slight well far again already even overall
     together combined sum average mean median difference ratio percentage percent proportion rate point one two three
     four five six seven eight nine ten yes sure meanwhile like another other full whole entire worth size actual
-    management investors results headline consolidated unadjusted dollar usd million billion thousand plus minus times""".split()
+    percentof sequential stated accounts intraday management investors results headline consolidated unadjusted dollar usd million billion thousand plus minus times""".split()
 
 # Label words that a reader leaves out without meaning something else.
 MINOR_WORDS = """total net actual amount value number ratio rate expense consolidated common shareholders reported
@@ -92,6 +95,7 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
     "mom": ("month over month", "month on month", "m/m"),
     "ytd": ("year to date", "so far this year", "since the start of the year"),
     "1year": ("12month", "over the past year", "over the last year"),
+    "percentof": ("percent of", "percentage of", "pct of"),
     "maximum": ("max",),
     "minimum": ("min",),
     "quantity": ("qty",),
@@ -165,6 +169,8 @@ MEASURES = [
     *"""margin tax interest price close open yield return pe pb ev beta nav pnl weight employees cpi gdp unemployment
     payrolls backlog bookings orders subscribers users customers amortization investments cost surprise""".split(),
 ]
+# Measures that are as often plain verbs: "it closed the year with", "it opened a plant".
+VERBS = "close open".split()
 # Measures whose sign is the point. Any other, such as an expense, is spoken of by its size.
 SIGNED = "income loss ebitda flow pnl return change margin equity yoy qoq mom ytd surprise rate yield".split()
 OUTFLOWS = (
@@ -281,7 +287,7 @@ HIGHESTS = r"highest|largest|biggest|maximum|max|peak\w*|best|strongest|greatest
 LOWESTS = r"lowest|smallest|minimum|min|trough\w*|bottom(?:ed|ing)|worst|weakest|(?:a|record|the|its|\w+'s) low"
 HEDGES = r"about|around|roughly|approximately|approx\.?|nearly|almost|some|close to|circa|~|≈"
 FLOORS = r"more than|over|above|at least|greater than|in excess of|exceed(?:s|ed|ing)?|upwards of|north of|>"
-CEILINGS = r"less than|under|below|at most|fewer than|up to|shy of|<"
+CEILINGS = r"less than|under|below|at most|fewer than|shy of|<"
 SUPPOSITIONS = r"assum\w+|suppos\w+|if|would|hypothetical\w*|scenario|were to|project\w*|impl(?:y|ies|ied)|what if"
 PERIODIC = r"annuali[sz]\w+|run[ -]rate|days|d[spi]o|(?:per|an?|each) (?:day|week|month|quarter|year)|daily|monthly"
 COMPANY_VERBS = r"reported|booked|posted|generated|earned|had|has|trades|delivered|recorded|made|paid|spent|holds"

@@ -24,7 +24,7 @@ _CAPITALISED = re.compile(r"\b[A-Z][^\W_]+")
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    return str(_STEMMER.stemWord(word))
+    return word if word in vocabulary.UNSTEMMED else str(_STEMMER.stemWord(word))
 
 
 def _tenor(match: re.Match[str]) -> str:
@@ -34,7 +34,7 @@ def _tenor(match: re.Match[str]) -> str:
 
 
 def _stems(text: str) -> list[str]:
-    plain = _INITIALS.sub("", _CAMEL.sub(" ", text).lower().replace("_", " "))
+    plain = _INITIALS.sub("", _CAMEL.sub(" ", text).lower().replace("_", " ").replace("% of", " percent of"))
     return [stem(word) for word in _WORD.findall(_TENOR.sub(_tenor, plain)) if word != "and"]
 
 
@@ -78,6 +78,7 @@ MINOR = term_set(vocabulary.MINOR_WORDS)
 FLOWS = term_set(vocabulary.FLOWS)
 SIZES = term_set(vocabulary.SIZES)
 MEASURES = term_set(vocabulary.MEASURES)
+VERBS = term_set(vocabulary.VERBS)
 SIGNED = term_set(vocabulary.SIGNED)
 OUTFLOWS = term_set(vocabulary.OUTFLOWS)
 UNSCALED = term_set(vocabulary.UNSCALED)
@@ -92,8 +93,10 @@ IMPLIED = {stem(word): term_set(meant.split()) for word, meant in vocabulary.IMP
 KNOWN = (NEUTRAL | MINOR | MEASURES | RATES | COUNTS | QUALIFIERS | STOP).union(
     IMPLIED, *OPPOSITES, term_set(SYNONYMS), term_set(vocabulary.SPELLINGS)
 )
+# The words by which one column's measure differs from another's.
+DISTINCTIVE = (MEASURES | QUALIFIERS | CHANGES).union(*OPPOSITES, term_set(["target budget percentof"]))
 CHANGE, TOTAL, AVERAGE, ESTIMATE, LOSS = terms("change total average estimate loss")
-PER_SHARE, SHARE, INCOME, REVENUE, MARGIN = terms("pershare share income revenue margin")
+PER_SHARE, SHARE, INCOME, MARGIN, PERCENTAGE = terms("pershare share income margin percentage")
 
 
 def proper_names(text: str) -> list[str]:
