@@ -101,7 +101,7 @@ SUBJECTS = tuple(
             "guidance; outlook; forecast",
             "segment; division; business unit; line of business; product category; disaggregation",
             "geography; geographic; region; country; international",
-            "employees; human capital",
+            "employees; employed; number of employees; full-time; human capital",
             "customers; clients",
             "restructuring; severance; layoffs",
             "pension; retirement; retiree; postretirement",

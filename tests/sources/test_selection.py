@@ -8,6 +8,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from gateway.domain.content import Content, Table
+from gateway.domain.locator import Span
 from gateway.domain.source import Origin, Source
 from gateway.sources.selection import select, tokens
 from tests.support.large_sources import FILLER, filing, prices, read
@@ -46,6 +47,7 @@ def test_what_fits_loads_neither_search_nor_polars():
     script = """
 import sys
 from gateway.domain.content import Content, Table
+from gateway.domain.locator import Span
 from gateway.domain.source import Origin, Source
 from gateway.sources.selection import select
 from gateway.tools import artifacts, query, search
@@ -198,3 +200,14 @@ async def test_a_transcript_in_one_cell_is_searched_like_a_document():
     assert (excerpt.table, excerpt.rows) == (0, (1,))
     assert excerpt.text.startswith("quarter: Q2\n")
     assert "the passages nearest to the question" in selection.omissions[0]
+
+
+def test_a_table_on_a_page_is_not_cut_and_takes_its_title_along():
+    rows = [("", "2024"), *((f"Plant {number}", str(number * 7)) for number in range(150))]
+    lines = "\n".join(" ".join(row).strip() for row in rows)
+    before = f"{FILLER}\n" * 100 + "Output by site\n(In thousands)\n"
+    extent = Span(len(before), len(before) + len(lines))
+    table = Table(rows, labels=rows[0], body=1, title="Output by site\n(In thousands)", extent=extent)
+    content = Content("", f"{before}{lines}\n{FILLER * 100}", (table,), pages=(0, 5000))
+    [excerpt] = select("Plant 149", [Source("a", Origin("file", "a.pdf"), content)], 1000).excerpts
+    assert excerpt.text == f"Output by site\n(In thousands)\n{lines}"
