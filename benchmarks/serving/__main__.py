@@ -114,7 +114,7 @@ def doors(path: str, process: servers.Process) -> list[Target]:
     query, a2a = f"{process.url}/v1/query", f"{process.url}/a2a"
     return [
         Target(f"Workspace, {path}", process, query, workload.workspace_body, CHUNK, CHIP, workload.CLAIMS),
-        Target(f"A2A, {path}", process, a2a, workload.a2a_body, b'"text":"The', b'"verdict"', workload.CLAIMS),
+        Target(f"A2A, {path}", process, a2a, workload.a2a_body, b'"text":"Th', b'"verdict"', workload.CLAIMS),
     ]
 
 

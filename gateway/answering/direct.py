@@ -5,6 +5,7 @@ import json
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 import aiohttp
@@ -18,6 +19,10 @@ from gateway.domain.errors import Unreadable
 CONNECT_SECONDS = 10
 LONGEST_LINE = 4 * 1024 * 1024
 LONGEST_ERROR = 16 * 1024
+# Waking up for a token costs more than checking it. So once an answer is under way, what arrives this soon after the
+# last read is read together. The text of a slower model never waits.
+BEAT_SECONDS = 0.1
+EAGER_READS = 5
 
 
 def open_session() -> aiohttp.ClientSession:
@@ -41,7 +46,7 @@ class Direct:
             if response.status != 200:
                 raise await self._refusal(response)
             rest, is_stream = b"", False
-            while True:
+            for reads in count(1):
                 data = await self._read(response)
                 *lines, rest = (rest + (data or b"\n")).split(b"\n")
                 chunks, last = _chunks(lines)
@@ -55,6 +60,8 @@ class Direct:
                     raise CallFailed(self.name, Cause.GARBAGE)
                 if not data:
                     return
+                if reads >= EAGER_READS:
+                    await _rest(response)
 
     async def _post(self, request: dict[str, Any]) -> aiohttp.ClientResponse:
         try:
@@ -112,6 +119,15 @@ def _chunks(lines: list[bytes]) -> tuple[list[Chunk], bytes]:
                 if data := line[5:].strip():
                     return chunks, data
     return chunks, b""
+
+
+async def _rest(response: aiohttp.ClientResponse) -> None:
+    if response.connection and (transport := response.connection.transport) and transport.is_reading():
+        transport.pause_reading()
+        try:
+            await asyncio.sleep(BEAT_SECONDS)
+        finally:
+            transport.resume_reading()
 
 
 async def _drain(response: aiohttp.ClientResponse) -> None:
