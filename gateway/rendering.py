@@ -94,7 +94,7 @@ def _warning(claim: Claim, fault: Fault) -> str:
 
 
 def closing(report: Report, notices: Iterable[str] = ()) -> str:
-    """The Markdown that ends an answer: its warnings, and the notices that the door has not shown as steps."""
+    """The Markdown that ends an answer: its warnings and notices."""
     sections = ((f"⚠ {CLOSING_TITLE}", warning_lines(report.claims)), (NOTES_TITLE, list(notices)))
     lists = "".join(
         f"\n\n**{title}**\n" + "".join(f"\n- {markdown_text(line)}" for line in lines)

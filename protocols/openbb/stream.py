@@ -2,7 +2,8 @@
 
 Workspace puts a chip wherever the text has got to, so a claim is followed at once by its mark and its chips. A status
 update ends the current message, and one at the very end loses the chip that Workspace adds for an MCP tool. So a step
-that comes after text waits for more to be said, and a warning that is still waiting at the end joins the closing list.
+that comes after text waits for more to be said. Workspace shows a warning like any other step once the agent goes on,
+so every warning is in the closing list too.
 """
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
@@ -62,7 +63,6 @@ class Reply:
         self._row: list[Claim] = []
         self._warned: list[Claim] = []
         self._waiting: list[Step] = []
-        self._shown: set[str] = set()
 
     def show(self, event: Text | Claim | RowEnd | Step | Artifact | ToolRequest | Failure) -> bytes:
         match event:
@@ -87,7 +87,8 @@ class Reply:
                 return self._fail(event)
 
     async def finish(self, report: Report, keep: Keeper | None) -> bytes:
-        notices, link = self._unshown(report), ""
+        self._waiting.clear()
+        notices, link = list(report.notices), ""
         if keep:
             try:
                 link = f"\n\n[{EVIDENCE_LABEL}]({await keep(report)})"
@@ -113,18 +114,13 @@ class Reply:
         return warnings + self._end_message() + self._steps() + sse.event("copilotFunctionCall", call)
 
     def _fail(self, failure: Failure) -> bytes:
-        ending = closing(failure.report, self._unshown(failure.report)) or fence_closer(failure.report.answer)
+        self._waiting.clear()
+        ending = closing(failure.report, failure.report.notices) or fence_closer(failure.report.answer)
         lead = "**This answer is incomplete.** " if self._message else ""
         words = f"{ending}\n\n⚠ {lead}{markdown_text(failure.message)}"
         frame = self._end_row() + self._say(words if self._message else words.lstrip())
         # Workspace deletes the chat's newest function result when it sees an error.
         return frame + _status("WARNING" if self._query.keeps_result else "ERROR", Step(failure.message))
-
-    def _unshown(self, report: Report) -> list[str]:
-        """The notices that no step has shown. No step is shown after this."""
-        notices = [*report.notices, *(step.message for step in self._waiting if step.warning)]
-        self._waiting.clear()
-        return [notice for notice in dict.fromkeys(notices) if notice not in self._shown]
 
     def _say(self, text: str) -> bytes:
         if self._message and not self._waiting:
@@ -155,7 +151,6 @@ class Reply:
         steps, self._waiting = self._waiting, []
         if not steps:
             return b""
-        self._shown.update(step.message for step in steps)
         return self._end_message() + b"".join(_status("WARNING" if step.warning else "INFO", step) for step in steps)
 
     def _end_message(self) -> bytes:

@@ -79,7 +79,7 @@ async def test_03_failed_and_empty_fetches_are_reported_and_never_cited(send, mo
     assert "Insider Trades" in answer.warnings[1]
     assert [chip.name for chip in answer.chips] == ["Quarterly Revenue"]
     assert "$503 million. ⚠" in answer.text
-    assert "could not be read" not in answer.text
+    assert answer.text.count("could not be read") == 2
 
 
 async def test_04_a_pdf_chip_opens_its_file_at_the_cited_words(send, model):
