@@ -119,7 +119,7 @@ _DURATION = re.compile(
     r"(?:[-–]\d+)? (?:fiscal |trading |consecutive |straight )?(?:year|quarter|month|week|day|session|decimal)", re.I
 )
 _DETERMINER = re.compile(r"\b(?:the|these|those|all|your|last|first) $", re.IGNORECASE)
-_LINK = re.compile(r"(?:\b(?:is|was|were|at|to|of|about|approximately)|[=:≈]) $")
+_LINK = re.compile(r"(?:\b(?:is|was|were|at|to|on|about|approximately)|[=:≈]) $")
 _LONGEST_DIGITS = 30
 
 
@@ -224,7 +224,7 @@ def _is_name(amount: Amount, text: str) -> bool:
         return True
     window = max(0, amount.start - 24)
     if _DURATION.match(text, amount.end):
-        return not _LINK.search(text, window, amount.start) or text.endswith("of ", 0, amount.start)
+        return not _LINK.search(text, window, amount.start)
     if amount.size < 20 and _DETERMINER.search(text, window, amount.start):
         return True
     if amount.size < 20 and text[amount.end : amount.end + 1] == ")" and text.endswith("(", 0, amount.start):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from gateway.attribution.figures import words
@@ -78,7 +79,11 @@ class Line:
         for name in self.names:
             shared = name.terms.intersection(phrase.weights)
             whole = shared and name.needed <= shared
-            if whole or (len(shared) > 1 if name.key else shared - words.NEUTRAL - words.MINOR):
+            if whole or (
+                _has_two_of(phrase, name)
+                if name.key
+                else shared - words.NEUTRAL - words.MINOR or shared & words.MEASURES
+            ):
                 found |= shared
         in_section = self.section.intersection(phrase.weights)
         if found or in_section - words.NEUTRAL - words.MINOR:
@@ -117,14 +122,28 @@ class Axis:
                 self.index.setdefault(term, []).append(line)
 
     def pick(self, phrases: Sequence[Phrase], allowed: Callable[[Line], bool] = lambda line: True) -> Pick:
-        """The lines that the first phrase to name any names best. Later phrases only break ties."""
+        """The lines that the first phrase to name any names best. Later phrases say what it leaves open."""
         for depth, phrase in enumerate(phrases):
-            if best := _best(filter(allowed, self.sharing(phrase)), phrase):
-                for later in phrases[depth + 1 :]:
-                    if len(best) > 1:
-                        best = _most_named(best, later, phrase)
-                return Pick(best, depth)
+            sharing = list(filter(allowed, self.sharing(phrase)))
+            if not (best := _best(sharing, phrase)):
+                continue
+            hits = best[0].hits(phrase)
+            is_partial = best[0].missed(phrase.weights) & words.MEASURES
+            rivals = (
+                list(dict.fromkeys([*best, *(line for line in sharing if line.hits(phrase) == hits)]))
+                if is_partial
+                else best
+            )
+            narrowed = rivals
+            is_one_thing = all(line.hits(phrase) - words.MINOR <= hits for line in rivals)
+            for later in phrases[depth + 1 :] if is_one_thing else ():
+                if len(narrowed) > 1:
+                    narrowed = _most_named(narrowed, later, phrase)
+            return Pick(best if len(narrowed) == len(rivals) else _best(narrowed, phrase), depth)
         return Pick(list(filter(allowed, self.lines)), None)
+
+    def best(self, phrase: Phrase) -> list[Line]:
+        return _best(self.sharing(phrase), phrase)
 
     def several(self, phrase: Phrase) -> list[Line]:
         """Each line that the phrase names in its own right, as in "hardware and services", in the phrase's order."""
@@ -138,6 +157,14 @@ class Axis:
 
     def sharing(self, phrase: Phrase) -> Iterable[Line]:
         return dict.fromkeys(line for term in phrase.weights for line in self.index.get(term, ()))
+
+
+def _has_two_of(phrase: Phrase, name: Name) -> bool:
+    """Whether two words of a proper name stand together, as in "the value fund" for "Harbor Value ETF"."""
+    return any(
+        first in name.terms and (second in name.terms or second == words.FUND)
+        for first, second in pairwise(phrase.terms)
+    )
 
 
 def _best(lines: Iterable[Line], phrase: Phrase) -> list[Line]:
@@ -157,7 +184,8 @@ def _best(lines: Iterable[Line], phrase: Phrase) -> list[Line]:
 def _is_member(line: Line, phrase: Phrase) -> bool:
     """Whether a line is a part of something, such as a region or a segment, and the phrase names it in full."""
     is_measure = (
-        line.terms & (words.MEASURES | words.RATES | words.COUNTS) or line.terms <= words.NEUTRAL - words.DISTINCTIVE
+        line.terms & (words.MEASURES | words.RATES | words.COUNTS)
+        or line.terms - words.MINOR <= words.NEUTRAL - words.DISTINCTIVE
     )
     return not is_measure and len(line.names) == 1 and not line.missed(phrase.terms)
 

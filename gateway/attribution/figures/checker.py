@@ -20,15 +20,14 @@ from gateway.attribution.figures import findings, operations, telling
 from gateway.attribution.figures.amounts import Amount
 from gateway.attribution.figures.arithmetic import Term, may_be_constant, results, work_out
 from gateway.attribution.figures.context import Context
-from gateway.attribution.figures.cues import read_cues
 from gateway.attribution.figures.expressions import Node, Operator, equations, operands, parse_formula
-from gateway.attribution.figures.figure import Figure, Reading
+from gateway.attribution.figures.figure import Figure, Reading, variants
 from gateway.attribution.figures.findings import Finding
 from gateway.attribution.figures.ledger import Ledger
 from gateway.attribution.figures.library import Library
 from gateway.attribution.figures.operands import Operands
 from gateway.attribution.figures.quantity import Quantity
-from gateway.attribution.figures.timing import FIGURE
+from gateway.attribution.figures.vocabulary import EITHER_WAY
 from gateway.attribution.statement import Statement
 from gateway.domain.claim import Verdict
 
@@ -95,18 +94,20 @@ class Checker:
             )
         seen: list[Reading] = []
         doubtful = None
-        for reading in self._readings(figure):
-            if not figure.matches(reading.quantity):
+        for meant, reading in self._readings(figure):
+            if not meant.matches(reading.quantity):
                 seen.append(reading)
             elif not reading.doubt:
-                return findings.vouched(figure, reading, self._rivals(figure))
+                return findings.vouched(meant, reading, self._rivals(figure))
             else:
                 doubtful = doubtful or reading
         other = findings.contradiction(figure, seen)
         is_firm = other is not None and not any(_is_printed(each) for each in seen)
+        is_held = any(figure.values(each.quantity) and not _is_printed(each) for each in seen)
         is_named = any(each.named and figure.values(each.quantity) and not _is_printed(each) for each in seen)
         for reading in chain(
-            self._ledger.restated(figure) if not is_firm else (), self._ledger.built_on(figure) if not is_firm else ()
+            self._ledger.restated(figure, is_held) if not is_firm else (),
+            self._ledger.built_on(figure) if not is_firm else (),
         ):
             if figure.matches(reading.quantity):
                 return findings.vouched(figure, reading)
@@ -118,18 +119,11 @@ class Checker:
             return findings.vouched(figure, doubtful)
         return findings.contradicted(figure, other) if other else findings.untraced(figure)
 
-    def _readings(self, figure: Figure) -> Iterator[Reading]:
-        yield from operations.readings(self.library, figure)
-        yield from telling.stated(self.library, figure)
-        yield from telling.about(self.library, figure)
-        # Under "Growth by segment:", a bare figure is growth.
-        if not figure.cues.operations and not figure.cues.role:
-            for phrase in figure.phrases[figure.local :][:3]:
-                cues = read_cues(f"{phrase.text.lower().replace(FIGURE, '')}: {FIGURE}", figure.amount)
-                if cues.operations and FIGURE not in phrase.text:
-                    borrowed = replace(figure, cues=replace(cues, unsigned=False, direction=0, verb=""))
-                    yield from (replace(each, named=False) for each in operations.readings(self.library, borrowed))
-                    break
+    def _readings(self, figure: Figure) -> Iterator[tuple[Figure, Reading]]:
+        for find in (operations.readings, telling.stated, telling.about):
+            yield from ((figure, reading) for reading in find(self.library, figure))
+        for variant in variants(figure):
+            yield from ((variant, replace(each, named=False)) for each in operations.readings(self.library, variant))
 
     def _rivals(self, figure: Figure) -> Iterator[Reading]:
         if len(self.library.shelves) > 1:
@@ -218,5 +212,5 @@ def _check_directions(figures: dict[int, Figure], found: dict[int, Finding | Non
                 continue
             for at in (old_at, new_at):
                 figure = figures[at]
-                if not figure.cues.verb.startswith("improv") and findings.goes_against(figure, new, old):
+                if not figure.cues.verb.startswith(EITHER_WAY) and findings.goes_against(figure, new, old):
                     found[at] = findings.against(figure, new, old)

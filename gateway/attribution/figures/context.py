@@ -10,17 +10,14 @@ from gateway.attribution.figures import vocabulary
 from gateway.attribution.figures.amounts import Amount, Unit, read_cell
 from gateway.attribution.figures.figure import Figure
 from gateway.attribution.figures.ledger import is_supposed
-from gateway.attribution.figures.mentions import Mention, Sentence
-from gateway.attribution.figures.notation import UNSAID, Notation, read_notation, scale_lines
+from gateway.attribution.figures.mentions import Mention, Sentence, split_at_comparison
+from gateway.attribution.figures.notation import UNSAID, Notation, read_notation, scale_lines, without_notation
 from gateway.attribution.figures.periods import Period
 from gateway.attribution.figures.phrase import Phrase, read_phrase
 from gateway.attribution.figures.timing import NEVER, When
 from gateway.attribution.statement import Statement
 
-_REMEMBERED = 8
-_COMPARISON = re.compile(
-    r"\b(?:than|versus|vs|compared|against|above|below|ahead of|behind|beat\w*|trail\w*|lag\w*|\w+perform\w*|unlike)\b"
-)
+_REMEMBERED = 10
 _LONGEST_LABEL = 200
 
 
@@ -36,6 +33,8 @@ class Context:
         self._question = [read_phrase(text) for text in user_texts]
         self._asked = frozenset().union(*(phrase.weights for phrase in self._question))
         self._topics: deque[_Topic] = deque(maxlen=_REMEMBERED)
+        # What the answer has compared its topics with.
+        self._others: deque[Phrase] = deque(maxlen=3)
         self._time: _Topic | None = None
         self._headings: tuple[str, ...] = ()
         self._block = 0
@@ -64,7 +63,7 @@ class Context:
             for cell in statement.row[:4]
             if not Sentence(cell[:_LONGEST_LABEL]).amounts or re.match(r"[^\W\d]{3}", cell)
         ]
-        before = re.sub(r"[;:,—]", " ", " ".join([*labels, header])) + ": "
+        before = re.sub(r"[;:,—]|\(\s*\)", " ", without_notation(" ".join([*labels, header]))) + ": "
         sentence = Sentence(before + statement.plain)
         amounts = [each for each in sentence.amounts if each.start >= len(before)]
         if len(amounts) == 1 and (whole := read_cell(statement.plain)):
@@ -91,29 +90,47 @@ class Context:
         frame = [*map(read_phrase, reversed(statement.lead_ins))]
         headers = _other_headers(statement)
         headings = [*map(read_phrase, reversed(statement.headings))]
-        phrases = (*local, *headers, *in_block, *frame, *before, *headings, *self._question, *siblings)
+        phrases = (*local, *headers, *in_block, *frame, *before, *headings, *self._question, *siblings, *self._others)
         loose = frozenset([*before, *siblings, *(each for each in mention.near if each in mention.later)])
+        column = (statement.header, len(statement.row)) if statement.kind == "cell" else None
         supposed = is_supposed(statement.plain) or any(map(is_supposed, statement.lead_ins[-1:]))
-        return Figure(mention.amount, mention.stated, mention.cues, phrases, len(local), loose, supposed, self._asked)
+        return Figure(
+            mention.amount,
+            mention.stated,
+            mention.cues,
+            phrases,
+            len(local),
+            loose,
+            supposed,
+            column,
+            mention.echo,
+            self._asked,
+        )
 
     def remember(self, statement: Statement, mentions: Sequence[Mention], periods: Sequence[Period | None]) -> None:
         """`periods` holds, for each mention, the period of the place where it was found."""
         if statement.kind != "sentence":
             return
-        mains = [each for each in mentions[:4] if each.cues.role != "versus"] or mentions[:1]
-        phrases = [phrase for each in mains for phrase in (each.own, *each.near) if phrase not in each.later]
+        phrases = [phrase for each in mentions[:4] for phrase in (each.own, *each.near) if phrase not in each.later]
+        compared = {each.own for each in mentions[1:4] if each.cues.role == "versus"}
         phrases = list(dict.fromkeys(phrases)) or [read_phrase(statement.plain)]
-        for phrase in reversed(phrases):
-            compared = _COMPARISON.search(phrase.text)
-            topic = phrase.part(0, compared.start()) if compared else phrase
-            if topic.terms:
-                self._topics.append(_Topic(replace(topic, when=NEVER), self._block, statement.in_list))
-        whens = [_dated(each, period) for each, period in zip(mentions, periods, strict=True)]
-        whens += [
-            each.when
-            for each in (mentions[0].near if mentions else phrases)
-            if not mentions or each not in [m.own for m in mentions[:3]]
-        ]
+        for phrase in reversed(phrases[: _REMEMBERED // 2]):
+            subject, other = (Phrase(), phrase) if phrase in compared else split_at_comparison(phrase)
+            if subject.content:
+                self._topics.append(_Topic(replace(subject, when=NEVER), self._block, statement.in_list))
+            if other.content:
+                self._others.appendleft(replace(other, when=NEVER))
+        owns = {each.own for each in mentions}
+        opening = [each.when for each in phrases if each not in owns]
+        whens = [*opening, *map(_dated, mentions, periods)]
+        if (
+            self._time
+            and mentions
+            and not any((when.periods or when.latest) and when.shift >= 0 for when in whens[: len(opening) + 1])
+        ):
+            # Its first figure is still about the period before, whatever later ones are about.
+            whens.insert(0, replace(self._time.phrase.when, bases=(), step=None))
+        whens += [each.when for each in mentions[-1].later] if mentions else []
         if when := self._merged(whens):
             self._time = _Topic(Phrase(when=when), self._block, statement.in_list)
 
@@ -130,21 +147,18 @@ class Context:
 
 def _dated(mention: Mention, found: Period | None) -> When:
     """A mention's periods, with what the source adds: the year of "in May", the date of "the next day"."""
-    when = mention.own.when
-    if mention.cues.role == "versus" or (
-        mention.cues.role == "from"
-        and when.periods
-        and not when.bases
-        and mention.own.text.lstrip(", ").startswith(("up", "down"))
-    ):
+    when, role = mention.own.when, mention.cues.role
+    is_aside = role == "versus" or (role == "from" and mention.cues.verb in ("up", "down"))
+    if is_aside or (when.shift and len(mention.near) > len(mention.later) and mention.near[0].when.periods):
         return When(bases=when.named, step=when.step)
-    if found and found.is_dated and not mention.cues.role == "from":
-        if when.shift and not mention.cues.is_move and not mention.near:
+    if found and found.is_dated and role != "from":
+        if any(each.when.shift for each in (mention.own, *mention.near) if each not in mention.later):
+            return When((found,), shift=min(each.when.shift for each in (mention.own, *mention.near)))
+        if not when.periods and any(each.when.latest for each in (mention.own, *mention.near)):
             return When((found,))
         if len(when.periods) == 1 and not when.periods[0].named_year and found.named_year:
-            return replace(
-                when, periods=(when.periods[0].in_year(found.end[0] if when.periods[0].month else found.named_year),)
-            )
+            year = found.end[0] if when.periods[0].month else found.named_year
+            return replace(when, periods=(when.periods[0].in_year(year),))
     return when
 
 

@@ -18,11 +18,14 @@ from gateway.attribution.figures.series import Cells, Series
 from gateway.attribution.figures.shelf import Shelf
 from gateway.attribution.figures.words import Terms
 
-# What the cells must be for the figure to be one of them, or a difference between two.
-Wanted = Literal["rate", "money", "any"]
+# What the cells must be for the figure to be one of them, or a difference between two. A "part" of a
+# calculation may be anything, but must be named.
+Wanted = Literal["rate", "money", "count", "any", "part"]
 
 _DEFAULTS = [frozenset(words.terms(label)) for label in vocabulary.DEFAULT_LABELS]
+_FORMER = words.term_set(["previous prior old actual"])
 _MOST_TIES = 12
+_EXCLUDING = re.compile(r"(?i)\b(?:excluding|ex-|without|other than|apart from|aside from)")
 _LISTING = re.compile(r"\b(?:and|plus|as well as|with)\b|[+&,]")
 _WORD_PAIR = re.compile(r"\b(?=(?!\w+(?:ly|ed|ing)\b)([^\W\d]{3,}) (\w+))")
 
@@ -36,12 +39,17 @@ class Subject(NamedTuple):
     # The figure's own words that its labels account for.
     explains: Terms = frozenset()
     doubt: str = ""
+    # Those of them that name the company or the like, and not what is measured.
+    names: Terms = frozenset()
+    # Whether it is just one of the rows of a list, none of which is named.
+    is_guess: bool = False
 
 
 class Crossing:
     def __init__(self, shelf: Shelf, sheet: Sheet, figure: Figure, wanted: Wanted) -> None:
         self.shelf, self.sheet, self._figure, self._wanted = shelf, sheet, figure, wanted
         self.rows = sheet.rows.pick(figure.phrases, self._suits_row)
+        self._is_guess = sheet.lists_entities and self.rows.depth is None and len(sheet.rows.lines) > 1
         self._said = frozenset(figure.own.terms)
 
     @cached_property
@@ -78,6 +86,8 @@ class Crossing:
                 yield several
             hits = picked[0].hits(phrase) - words.MINOR
             yield [line for line in axis.sharing(phrase) if hits and hits <= line.hits(phrase) and not line.is_total]
+        if self.sheet.lists_entities:
+            yield from self._entity_groups()
         is_asked_for = not self.sheet.columns.periods or figure.cues.operations - {Operation.CHANGE, Operation.SHARE}
         if is_asked_for and (
             depth is None or depth >= figure.local or picked[0].is_total or picked[0].missed(figure.said)
@@ -86,23 +96,62 @@ class Crossing:
                 line for line in axis.lines if not line.is_total and line.notation.unit is axis.lines[0].notation.unit
             ]
 
+    def _entity_groups(self) -> Iterator[Sequence[Line]]:
+        """ "Those three", "excluding Apple", and the peers of the company that a widget was read for."""
+        figure, axis = self._figure, self.sheet.rows
+        if count := figure.count:
+            if len(spoken := self._spoken_of()) >= count:
+                yield spoken[:count]
+        for phrase in figure.phrases[: figure.local]:
+            if left_out := _EXCLUDING.search(phrase.text):
+                excluded = axis.several(phrase.part(left_out.end(), len(phrase.text)))
+                yield [line for line in axis.lines if line not in excluded]
+        if words.PEER in self._said:
+            own = {words.ticker_term(ticker) for ticker in self.shelf.tickers}
+            yield [line for line in axis.lines if own.isdisjoint(line.terms)]
+
     def _rows(self) -> Sequence[Line]:
         lines, depth = self.rows
+        if depth and self.sheet.lists_entities and self._figure.cues.role == "versus":
+            # "22 bps against 31 bps" compares with another that has been spoken of.
+            return list(dict.fromkeys([*lines, *self._spoken_of()]))[:_MOST_TIES]
         if depth is not None or len(lines) == 1:
             return lines[:_MOST_TIES] if len(lines) <= 3 * _MOST_TIES else ()
         if totals := _defaults(self.sheet.rows, lines):
             return totals[-2:]
         return lines if self.sheet.lists_entities and len(lines) <= 3 * _MOST_TIES else ()
 
+    def _spoken_of(self) -> list[Line]:
+        """The rows that the answer has named, the latest first."""
+        axis = self.sheet.rows
+        named = (axis.several(phrase) or axis.best(phrase) for phrase in self._figure.phrases)
+        return list(dict.fromkeys(line for lines in named for line in lines))
+
     def _columns(self) -> Sequence[Line]:
         lines, depth = self.columns
-        suited = [line for line in self.sheet.columns.lines if self._suits(line)]
+        figure, axis = self._figure, self.sheet.columns
+        if (
+            depth is not None
+            and depth < figure.local
+            and not lines[0].missed(figure.said)
+            and figure.cues.role != "from"
+        ):
+            return lines
+        suited = list(filter(self._suits, axis.lines))
+        usual = _defaults(axis, suited)
         if depth is None:
-            usual = _defaults(self.sheet.columns, suited)
-            return suited if not usual or self._wanted == "rate" else usual
-        if depth >= self._figure.local or lines[0].missed(self._figure.said):
-            return list(dict.fromkeys([*lines, *_defaults(self.sheet.columns, suited)]))
-        return lines
+            is_vague = self._wanted == "part" and self.sheet.lists_entities and len(suited) > 1
+            return usual if is_vague or (usual and self._wanted != "rate") else suited
+        former = [line for line in suited if line.terms - _FORMER == lines[0].terms - {words.ESTIMATE}] * (
+            figure.cues.role == "from"
+        )
+        # "It" is a company here, and a figure that names no measure may be any of that company's.
+        is_open = (
+            self.sheet.lists_entities
+            and depth >= figure.local
+            and not self._missing(self.rows.lines[0].terms if self.rows.lines else frozenset())
+        )
+        return list(dict.fromkeys([*lines, *former, *usual, *suited * (is_open and self._wanted != "part")]))
 
     def _suits_row(self, row: Line) -> bool:
         return row.notation.unit is Unit.PLAIN or not (self._wanted == "money" or self._figure.amount.scale)
@@ -113,6 +162,8 @@ class Crossing:
             return words.CHANGE in self._said
         if self._wanted == "money":
             return not is_rate and column.terms.isdisjoint(words.COUNTS) and column.terms != {words.SHARE}
+        if self._wanted == "count":
+            return not column.terms.isdisjoint(words.COUNTS | {words.SHARE}) or column.terms.isdisjoint(words.MEASURES)
         if self._wanted == "rate" and not self.sheet.has_rate_rows:
             return (
                 is_rate
@@ -126,12 +177,13 @@ class Crossing:
             return None
         label = row.terms | row.section | column.terms
         doubt = self._doubt(row, column, label)
-        explains = self._said - unexplained(self._said, column.terms if self.sheet.lists_entities else label)
+        explains = self._said - unexplained(self._said, label)
+        names = row.terms - column.terms if self.sheet.lists_entities else frozenset()
         named = not doubt and self._is_named(row, column, label)
-        return Subject(Cells(self.shelf, self.sheet, row, column), named, explains, doubt)
+        return Subject(Cells(self.shelf, self.sheet, row, column), named, explains, doubt, names, self._is_guess)
 
     def _doubt(self, row: Line, column: Line, label: Terms) -> str:
-        if self.sheet.lists_entities and self.rows.depth is None and len(self.sheet.rows.lines) > 1:
+        if self._is_guess:
             return f"The figure is that of {row.label}, which the claim does not name."
         missing = self._missing(label)
         for word, noun in _WORD_PAIR.findall(self._figure.own.text) if missing else ():
@@ -146,6 +198,11 @@ class Crossing:
         for pick, axis, line in ((self.rows, sheet.rows, row), (self.columns, sheet.columns, column)):
             if line.terms and len(axis.lines) > 1 and list(pick.lines) != [line]:
                 return False
+        is_inherited = (self.rows.depth or 0) >= figure.local or (figure.cues.role == "versus" and self.rows.depth)
+        if sheet.lists_entities and is_inherited and len(self._spoken_of()) > 1:
+            return False
+        if (self.columns.depth or 0) >= figure.local and (sheet.lists_entities or len(figure.own.terms) > 1):
+            return False
         missed = row.missed(figure.said) | column.missed(figure.said)
         if missed and (
             sheet.table.keys is None and not sheet.rows.periods or missed & (words.MEASURES | words.CHANGES)
@@ -178,7 +235,9 @@ class Crossing:
         ):
             return False
         # Unless its own words name what is measured, they must not name something else.
-        return not self._said.isdisjoint(measure - words.MINOR) or not missing & figure.own.subjects
+        if unexplained(self._said, measure - words.MINOR) != self._said:
+            return True
+        return not missing & figure.own.subjects and len(missing & figure.own.nouns) < 2
 
     def _missing(self, label: Terms) -> Terms:
         """The words of its own that nothing here accounts for."""
@@ -195,15 +254,17 @@ def _is_covered(row: Line, figure: Figure) -> bool:
 
 
 def _defaults(axis: Axis, lines: Sequence[Line]) -> list[Line]:
-    """The lines that are meant when none is named: those without a label, the total, or a price."""
+    """The lines that are meant when none is named: those without a label, the total, a price or a position's value."""
     if blank := [line for line in lines if not line.terms]:
         return blank
-    for default in _DEFAULTS:
-        if found := [
-            line for line in axis.index.get(min(default), ()) if line.terms - words.MINOR <= default <= line.terms
-        ]:
-            return [line for line in found if line in lines]
-    return []
+    sharing = (
+        line
+        for default in _DEFAULTS
+        for line in axis.index.get(min(default), ())
+        if line.terms - words.MINOR <= default <= line.terms
+    )
+    allowed = set(lines)
+    return [line for line in sharing if line in allowed]
 
 
 def _less(phrase: Phrase, terms: Terms) -> Phrase:

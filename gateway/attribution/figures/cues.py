@@ -47,22 +47,25 @@ class Cues:
 
 
 _MOVES = (Operation.CHANGE, Operation.COMPOUND, Operation.GAP, Operation.SURPRISE)
-_HEDGE = rf"(?: ?\b(?:{words.HEDGES}|{words.FLOORS}|{words.CEILINGS}|only|just|another|a further|an?|\w+ly)| ?[~≈(])*"
+_HEDGE = rf"(?: ?\b(?:{words.HEDGES}|{words.FLOORS}|{words.CEILINGS}|only|just|another|a combined|a total of|a net|some|a further|an?|\w+ly)| ?[~≈(])*"
 _DIRECTION = re.compile(rf"\b(?:(?P<up>{words.RISES})|{words.FALLS})\b")
 _EITHER_WAY = re.compile(r"(?:increase|decrease) ?(?:/|or)? ?\(?(?:increase|decrease)\)?")
+_PHRASAL = re.compile(r"\b(ma[kd]es?|making|end(?:s|ed)?|takes?|took|t[iy]ed?s?) up\b")
+_CAUSE = re.compile(rf"\b(?:{words.CAUSES})\b")
 _ASIDE = re.compile(r"/? ?\((?:loss|losses|deficit|used in|used for|gain|income|profit)\)|profit ?/ ?loss")
 _ROLE = re.compile(rf"\b(?:(to|at|reach\w*|hit\w*)|(from)|(versus|vs\.?|compared (?:with|to)|against|than)){_HEDGE} ?$")
 _VERB_BEFORE = re.compile(
-    rf"\b(?:{words.RISES}|{words.FALLS}|moved|changed)(?: (?:in|during) {PERIOD}| of| by| (?:up|down))?{_HEDGE} ?$"
+    rf"\b(?:{words.RISES}|{words.FALLS}|moved|changed)(?: (?:in|during) {PERIOD}| you| of| by| (?:up|down))?{_HEDGE} ?$"
 )
+_SUMS_TO = re.compile(rf"\b(?:c[ao]mes?|amount\w*|add\w* up|sums?|equa\w+|works? out) to{_HEDGE} ?$")
 _BY = re.compile(rf"\bby{_HEDGE} ?$")
 _WORD_AFTER = re.compile(
     rf" ?(?:(?:\w+-\w+-\w+|yoy|qoq|annual|sequential|\w+ly|revenue|sales) )?"
     rf"(?P<word>{words.CHANGE_NOUNS}|gain|jump|beat|miss|up|down|higher|lower|more|less|fewer|above|below|ahead|behind"
-    rf"|larger|smaller|greater|premium|discount|short of|wider|narrower|cheaper)\b"
+    rf"|larger|smaller|greater|premium|discount|short of|wider|narrower|cheaper|better|worse|short(?![ -]))\b"
 )
 _COMPARED = re.compile(
-    r"\b(?:than|above|below|ahead of|behind|short of|premium|discount|beat\w*|exceed\w*|trail[se]|lag|\w+perform)"
+    r"\b(?:than|above|below|ahead of|behind|short of|premium|discount|beat\w*|exceed\w*|trail[se]|lag|outpac|shy of|cheaper|higher|lower|larger|smaller|\w+perform)"
 )
 _NOUNS = {
     Operation.CHANGE: rf"{words.CHANGE_NOUNS}",
@@ -80,8 +83,8 @@ _NOUN = re.compile(r"\b(?:" + "|".join(f"(?P<{each.name}>{nouns})" for each, nou
 _GAP_NOUN = re.compile(rf"{words.GAP_NOUNS}|(?<!percent )(?<!percentage )(?<!% )\bchange in\b")
 _RANKED = re.compile(r"(?:second|third|fourth|next|among the|one of the)[ -]\w+est|est \w* ?since")
 _SHARE = re.compile(
-    rf"(?:percentage|percent|%|proportion|share|ratio|fraction|portion|constitution|multiple) of|{FIGURE} (?:of|times) "
-    r"|divided by|\w-to-\w| ratio\b|contribut|account\w* for|represent|ma[kd]es? up|\b(?:share|mix)\b"
+    rf"(?:percentage|percent|%|proportion|share|ratio|fraction|portion|constitution|multiple) of|{FIGURE} (?:of|times) (?!in |for |on )"
+    r"|\bcover(?:s|ed)\b|divided by|\w-to-\w| ratio\b|contribut|account\w* for|represent|ma[kd]es? up|\b(?:share|mix)\b"
 )
 _NEGATIVE = re.compile(rf"\b(?:{words.NEGATIVES})(?!\w)")
 _POSITIVE = re.compile(rf"\b(?:{words.POSITIVES})\b")
@@ -90,7 +93,7 @@ _BOUND_AT_END = re.compile(rf"\b(?:{words.FLOORS}|{words.CEILINGS}) ?$")
 
 def read_cues(text: str, amount: Amount) -> Cues:
     """`text` is the figure's phrase in lower case."""
-    either_way = _EITHER_WAY.sub("change", _ASIDE.sub("", text))
+    either_way = _PHRASAL.sub(r"\1-up_", _EITHER_WAY.sub("change", _ASIDE.sub("", _CAUSE.sub(" ", text))))
     head, _, tail = either_way.partition(FIGURE)
     head = _BOUND_AT_END.sub("", head) if amount.bound else head
     operations = {Operation[noun.lastgroup or ""] for noun in _NOUN.finditer(head)}
@@ -100,7 +103,7 @@ def read_cues(text: str, amount: Amount) -> Cues:
     if (amount.unit is not Unit.PLAIN or amount.is_bare) and _SHARE.search(text):
         operations.add(Operation.SHARE)
 
-    ending = None if head.endswith(("came to ", "amounted to ", "up to ")) else _ROLE.search(head)
+    ending = None if _SUMS_TO.search(head) else _ROLE.search(head)
     role: Literal["", "to", "from", "versus"] = (
         "" if not ending else "to" if ending[1] else "from" if ending[2] else "versus"
     )
@@ -110,14 +113,24 @@ def read_cues(text: str, amount: Amount) -> Cues:
     if after and not (role and after["word"] in ("up", "down")):
         operations.add(Operation.CHANGE)
         said, role = _DIRECTION.match(after["word"]) or said, ""
-    elif not role and (_VERB_BEFORE.search(head) or (said and (_BY.search(head) or amount.unit in _DIFFERENCES))):
+    elif not role and (
+        _VERB_BEFORE.search(head)
+        or _BY.search(head)
+        and (said or amount.is_rate)
+        or said
+        and amount.unit in _DIFFERENCES
+    ):
         operations.add(Operation.CHANGE)
     elif said and re.fullmatch(words.CHANGE_NOUNS, said[0]):
         said = None if role else said
     elif not role or Operation.CHANGE in operations or not re.search(r"\b(?:to|from)\b", ending[0] if ending else ""):
         said = None
+    if _SUMS_TO.search(head):
+        said = None
     if said and not role and _COMPARED.search(text):
         operations.add(Operation.GAP)
+    if said and said[0] == "short":
+        operations.add(Operation.SURPRISE)
     if Operation.CHANGE not in operations and "surprise" not in text:
         operations.discard(Operation.SURPRISE)
     if role in ("to", "from") and re.search(r"\bchange[sd]? (?:from|to)\b", head):

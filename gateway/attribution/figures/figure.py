@@ -1,15 +1,21 @@
 """A figure of the answer with all that it is about, and what checking it came to."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gateway.attribution.figures import words
 from gateway.attribution.figures.amounts import Amount, Unit
-from gateway.attribution.figures.cues import Cues, Operation
+from gateway.attribution.figures.cues import Cues, Operation, read_cues
 from gateway.attribution.figures.phrase import Phrase
 from gateway.attribution.figures.quantity import Quantity
+from gateway.attribution.figures.timing import FIGURE
+from gateway.attribution.figures.vocabulary import EITHER_WAY, NUMBER_WORDS, SURPRISES
 from gateway.attribution.figures.words import Terms
+
+_SURPRISE = re.compile(rf"\b(?:{SURPRISES})\b")
+_COUNT = re.compile(rf"\b(?:the|these|those|all|your) ({'|'.join(NUMBER_WORDS)}|\d\d?)\b|\bboth\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +31,10 @@ class Figure:
     loose: frozenset[Phrase] = frozenset()
     # "Would be", "assuming": no source can contradict it.
     supposed: bool = False
+    # For a cell, the header row of its table and its place in it.
+    column: tuple[tuple[str, ...], int] | None = None
+    # The cues of the figure before, which this one may share: "A grew 5% and B 7%".
+    echo: Cues | None = None
     # The words of the question.
     asked: Terms = frozenset()
 
@@ -36,6 +46,19 @@ class Figure:
     def said(self) -> Terms:
         """Every word that it or its context says or implies."""
         return frozenset().union(*(phrase.weights for phrase in self.phrases))
+
+    @property
+    def count(self) -> int:
+        """How many things its sentence speaks of: "those three", "both". 0 if it does not say."""
+        if not (found := _COUNT.search(" ".join(each.text for each in self.phrases[: self.local]))):
+            return 0
+        word = (found[1] or "two").lower()
+        return NUMBER_WORDS.get(word) or int(word)
+
+    @property
+    def wording(self) -> Phrase:
+        """Its own phrase or, for "from 24.5%" and the like, the one whose words it takes over."""
+        return next((each for each in self.phrases[: self.local] if each.content and each not in self.loose), self.own)
 
     def has(self, operation: Operation) -> bool:
         return operation in self.cues.operations
@@ -59,9 +82,9 @@ class Figure:
         if abs(value) < 1e-12:
             return True
         if cues.is_move:
-            stated = -1 if amount.sign < 0 else cues.direction or amount.sign
-            if cues.verb.startswith("improv") and not label.isdisjoint(words.BURDENS):
-                stated = -1
+            stated = -1 if amount.sign < 0 else cues.direction * (not cues.role) or amount.sign
+            if cues.verb.startswith(EITHER_WAY) and not amount.sign and words.BURDENS.intersection(self.wording.terms):
+                stated = -stated
             return stated * value > 0 if stated else value > 0 or cues.unsigned or cues.polarity < 0
         is_loss = words.LOSS in label and label.isdisjoint((words.INCOME, *words.CHANGES))
         by_size = is_loss or not label.isdisjoint(words.OUTFLOWS) or label.isdisjoint(words.SIGNED)
@@ -84,3 +107,26 @@ class Reading:
     doubt: str = ""
     # For a level, the values that it may have moved from.
     earlier: Callable[[], Iterable[Quantity]] = tuple
+
+
+def variants(figure: Figure) -> Iterator[Figure]:
+    """What a figure may be where its own words name no operation: "(+6.8%)", or an item under "Growth by segment:"."""
+    amount, cues, own = figure.amount, figure.cues, figure.own
+    if cues.is_move or cues.role in ("from", "versus") or (cues.role and cues.verb):
+        return
+    is_change = own.when.step or words.CHANGES.intersection(own.terms) if amount.is_rate else False
+    if is_change or amount.sign > 0 or (amount.sign and (amount.is_rate or not own.content)):
+        yield replace(figure, cues=replace(cues, role="", operations=cues.operations | {Operation.CHANGE}))
+    if surprise := _SURPRISE.search(own.text.lower()):
+        yield replace(figure, cues=Cues(frozenset([Operation.SURPRISE]), -1 if surprise[0].startswith("miss") else 1))
+    if cues.operations - {Operation.HIGHEST, Operation.LOWEST}:
+        return
+    if amount.unit is Unit.PERCENT and words.MEASURES.isdisjoint(own.terms) and not amount.sign:
+        yield replace(figure, cues=replace(cues, operations=frozenset([Operation.SHARE])))
+    if figure.echo and figure.echo.operations:
+        yield replace(figure, cues=figure.echo)
+    for phrase in figure.phrases[1:5]:
+        borrowed = read_cues(f"{phrase.text.lower()}: {FIGURE}", amount)
+        if borrowed.operations and FIGURE not in phrase.text:
+            yield replace(figure, cues=Cues(borrowed.operations))
+            return

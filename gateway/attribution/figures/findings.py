@@ -8,7 +8,7 @@ from gateway.attribution.figures import quantity
 from gateway.attribution.figures.amounts import Unit
 from gateway.attribution.figures.figure import Figure, Reading
 from gateway.attribution.figures.quantity import Quantity
-from gateway.attribution.figures.vocabulary import CURRENCY_SIGNS
+from gateway.attribution.figures.vocabulary import CURRENCY_SIGNS, EITHER_WAY
 from gateway.domain.claim import Evidence, Fault, Verdict
 from gateway.domain.source import Source
 
@@ -82,7 +82,7 @@ def _is_comparable(figure: Figure, value: Quantity) -> bool:
 def _wrong_way(figure: Figure, reading: Reading) -> Finding | None:
     """ "Rose to 5" where every value that it may have come from is higher."""
     cues = figure.cues
-    if cues.is_move or cues.role != "to" or not cues.direction or cues.verb.startswith("improv"):
+    if cues.is_move or cues.role != "to" or not cues.direction or cues.verb.startswith(EITHER_WAY):
         return None
     earlier = list(reading.earlier())
     if earlier and all(goes_against(figure, reading.quantity, old) for old in earlier):
@@ -151,8 +151,16 @@ def written(figure: Figure, value: Quantity, extra_digits: int = 0) -> str:
         scale = next((each for each in (1e9, 1e6) if abs(size) >= each), 1)
         shown, unit, extra_digits = size / scale, value.unit, 2
     text = quantity.number(abs(shown), amount.decimals + extra_digits)
-    if not re.search("[1-9]", text) or (extra_digits and float(text.replace(",", "")) == round(abs(shown), 9)):
-        text = quantity.number(abs(shown))
+    in_full = quantity.number(abs(shown))
+    decimals = len(in_full.partition(".")[2])
+    if (
+        not re.search("[1-9]", text)
+        or amount.decimals <= decimals <= amount.decimals + 2
+        and (extra_digits or not value.is_computed)
+        or extra_digits
+        and decimals < amount.decimals + extra_digits
+    ):
+        text = in_full
     currency = value.currency if unit is Unit.PLAIN and (amount.currency or value.scale > 1) else frozenset()
     sign = _SIGNS.get(currency) or (f"{min(currency)} " if currency else "")
     return f"{'-' if shown < 0 else ''}{sign}{text}{quantity.scale_word(scale) if unit is Unit.PLAIN else unit.value}"

@@ -2,8 +2,9 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from gateway.attribution.figures import operations, quantity, vocabulary, words
 from gateway.attribution.figures.agreement import clashes
@@ -19,9 +20,6 @@ from gateway.attribution.figures.words import Terms
 _REMEMBERED = 120
 _LONGEST_QUESTION = 8000
 _SUPPOSED = re.compile(rf"\b(?:{vocabulary.SUPPOSITIONS})\b", re.IGNORECASE)
-_COUNT = re.compile(
-    rf"\b(?:the|these|those|all|top) ({'|'.join(vocabulary.NUMBER_WORDS)}|\d\d?)\b|\b(both)\b", re.IGNORECASE
-)
 _SUBTRACTED = re.compile(r"\W*(?:less|minus|subtract\w*)\b", re.IGNORECASE)
 _ADDED = re.compile(r"\W*(?:plus|add)\b|\+", re.IGNORECASE)
 
@@ -86,13 +84,13 @@ class Ledger:
             yield Quantity(1 + fraction, percent=100, formula=f"(1 + {shown})")
             yield Quantity(1 - fraction, percent=100, formula=f"(1 - {shown})")
 
-    def restated(self, figure: Figure) -> Iterator[Reading]:
+    def restated(self, figure: Figure, only_computed: bool) -> Iterator[Reading]:
         """An earlier figure, said again of the same thing."""
         said = next(filter(None, (each.content for each in figure.phrases[: figure.local])), frozenset())
         for entry in reversed(self.entries):
             if entry.is_step or not figure.matches(entry.quantity) or not _is_timely(figure, entry):
                 continue
-            if figure.cues.is_move != entry.figure.cues.is_move and not entry.quantity.is_computed:
+            if (only_computed or figure.cues.is_move != entry.figure.cues.is_move) and not entry.quantity.is_computed:
                 continue
             known = entry.name | entry.quantity.terms
             if not said and self.statement - entry.statement < 3:
@@ -109,10 +107,12 @@ class Ledger:
     def built_on(self, figure: Figure) -> Iterator[Reading]:
         """The operation that a figure's words name, over the figures that the answer has just given."""
         levels = [each for each in self.entries if not each.is_step and not each.figure.cues.is_move]
-        if not levels or self.statement - levels[-1].statement > 4:
+        if not levels or self.statement - levels[-1].statement > 8:
             return
         if figure.cues.is_move:
-            results = self._moves(figure, levels)
+            results: Iterable[Quantity] = chain(
+                self._moves(figure, levels), self._aggregates(figure, levels) if figure.column else ()
+            )
         elif figure.has(Operation.SHARE) and len(levels) > 1 and levels[-2].statement == self.statement:
             results = filter(None, [quantity.ratio(levels[-2].quantity, levels[-1].quantity)])
         else:
@@ -150,11 +150,10 @@ class Ledger:
             for each in levels
             if each.quantity.written_as(figure.amount) and each.figure.amount.is_rate == figure.amount.is_rate
         ]
-        counted = _COUNT.search(" ".join(each.text for each in figure.phrases[: figure.local]))
-        word = (counted[1] or "two").lower() if counted else ""
-        count = vocabulary.NUMBER_WORDS.get(word) or int(word or 0)
+        count = figure.count
+        above = [each for each in self.entries if figure.column and each.figure.column == figure.column]
         named = [each for each in alike if each.name & figure.own.content - words.MINOR]
-        for entries in (named, _listed(alike)):
+        for entries in (above, named, _listed(alike)):
             chosen = entries[-count:] if count else entries
             parts = [_signed(each) for each in chosen]
             if len(parts) < max(count, 2) or len(parts) > quantity.MOST_CITED:

@@ -92,7 +92,7 @@ class Library:
         if len({crossing.sheet for crossing, _ in found}) > 1:
             found = _of_named_source(found, figure)
             best = [
-                subject.explains - words.MINOR
+                subject.explains - subject.names - words.MINOR
                 for crossing, subject in found
                 if subject.named and not crossing.sheet.table.extent
             ]

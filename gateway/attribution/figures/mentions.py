@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gateway.attribution.figures import vocabulary, words
-from gateway.attribution.figures.amounts import Amount, find_amounts
+from gateway.attribution.figures.amounts import Amount, Unit, find_amounts
 from gateway.attribution.figures.cues import Cues, Operation, read_cues
 from gateway.attribution.figures.phrase import Phrase, marked_phrase
 from gateway.attribution.figures.timing import FIGURE, PERIOD, blank_periods, like_dated
@@ -22,14 +22,26 @@ class Mention:
     near: tuple[Phrase, ...]
     # Those of `near` that come after it.
     later: tuple[Phrase, ...] = ()
+    # The cues of the figure before, which this one may share: "A grew 5% and B 7%".
+    echo: Cues | None = None
 
 
 _CLAUSE = re.compile(
     r"[;(]|,(?! (?:net|plant)\b)|[—–]| - |\b(?:but|while|whereas|versus|vs|compared|against|which|before|after|including"
     rf"|beat(?:s|ing)?(?! by)|miss(?:ed|ing)(?! by)|topp(?:ed|ing)|{vocabulary.CAUSES})\b|\b(?:up|down) (?=from|{FIGURE}|$)"
 )
-_CONJUNCTION = re.compile(r"\b(?:and|or|with)\b|[:=]")
+_CONJUNCTION = re.compile(r"\b(?:and|or|with|leaves|gives|produced|yielded|resulted)\b|[:=]")
 _PREPOSITION = re.compile(r"\b(?:from|to|on|at|for|out of)\b")
+_COMPARISON = re.compile(r" (?:above|below|ahead of|short of|shy of|behind|\w+ than|over|under)\b")
+_ENDS_COMPARING = re.compile(rf"{FIGURE}{_COMPARISON.pattern}$")
+_COMPARING = re.compile(
+    r"\b(?:than|versus|vs|compared|against|above|below|ahead of|behind|beat\w*|trail\w*|lag\w*|\w+perform\w*|unlike"
+    r"|exceed\w*|followed by|as \w+ as)\b"
+)
+_IN_OTHER_WORDS = re.compile(rf",? ?or (?:by |about |roughly )*{FIGURE}")
+_FORECASTING = re.compile(
+    r"\b(?:expect(?:s|ed|ing)?|forecast(?:s|ed|ing)?|looking for|anticipate[sd]?|call(?:s|ed) for)\b"
+)
 _NEW_CLAUSE = re.compile(
     r"; |—(?!.*:) ?|: (?=.*[a-z]{2} .*\b(?:is|was|were|at|of|to|\w+ed)\b)|, (?=(?:and|but|so) (?:the|its|their|it|they)\b)"
     r"|,? (?=(?:but|while|whereas)\b)|, (?=(?:with|when|which|though|where|meaning|leaving)\b)"
@@ -68,18 +80,19 @@ class Sentence:
         for at, (amount, own) in enumerate(zip(amounts, owns, strict=True)):
             earlier = sorted({0, *range(max(0, at - _NEAREST), at)} - {at}, reverse=True)
             near = leads[at] + [phrase for each in earlier for phrase in (owns[each], *leads[each])]
-            later = tuple(_aside(phrase) for phrase in owns[at + 1 : at + 3] + rest)
-            cues = _carried(read_cues(own.text.lower(), amount), own, amount, mentions[-1] if mentions else None)
-            is_lone = not mentions and not cues.verb and not (owns[at + 1 :] and owns[at + 1].text.startswith("to "))
-            cues = replace(cues, role="versus") if cues.role == "from" and is_lone else cues
-            mentions.append(Mention(amount, self.text[amount.start : amount.end], cues, own, (*near, *later), later))
+            following = (owns[at + 1 : at + 3] + rest)[:2]
+            later = tuple(_aside(phrase, names_it=not (near or own.content)) for phrase in following)
+            cues = read_cues(own.text.lower(), amount)
+            mention = Mention(amount, self.text[amount.start : amount.end], cues, own, (*near, *later), later)
+            mentions.append(_following(mention, mentions[-1]) if mentions else _opening(mention, following))
         return self._respectively(mentions, cuts)
 
     def _phrase(self, start: int, end: int, amount: Amount | None = None) -> Phrase:
         text = self.marked[start:end]
         periods = [self._periods[start + mark.start()] for mark in re.finditer(PERIOD, text)]
         if amount:
-            text = f"{self.marked[start : amount.start]}{FIGURE}{self.marked[amount.end : end]}"
+            mark = f"{FIGURE} times" if amount.unit is Unit.TIMES else FIGURE
+            text = f"{self.marked[start : amount.start]}{mark}{self.marked[amount.end : end]}"
         return marked_phrase(text, periods)
 
     def _cut(self, first: Amount, second: Amount) -> int:
@@ -94,6 +107,8 @@ class Sentence:
             return conjunction.start() if is_early and self.marked.endswith(" of ", 0, second.start) else clause.start()
         if found := clause or conjunction:
             return found.start()
+        if compared := _COMPARISON.match(*gap):
+            return compared.end()
         return max((found.start() for found in _PREPOSITION.finditer(*gap)), default=first.end)
 
     def _measures(self, start: int, end: int) -> bool:
@@ -150,28 +165,61 @@ def _distributed(run: list[Mention], tail: Phrase) -> list[Mention]:
     return run
 
 
-def _aside(phrase: Phrase) -> Phrase:
-    """Later words of a sentence may give a figure its period or its company, but they measure something else."""
-    names = [word for word in phrase.text.split() if word[0].isupper()]
-    return phrase.with_terms(marked_phrase(" ".join(names)).terms if names else ())
+def split_at_comparison(phrase: Phrase) -> tuple[Phrase, Phrase]:
+    """What a phrase is about, and what it compares that with."""
+    found = _COMPARING.search(phrase.text)
+    return (phrase.part(0, found.start()), phrase.part(found.end(), len(phrase.text))) if found else (phrase, Phrase())
 
 
-def _carried(cues: Cues, own: Phrase, amount: Amount, before: Mention | None) -> Cues:
-    """In "grew 5%, against 3% in 2023" the second figure is growth too."""
-    if before is None or cues.operations or amount.unit is not before.amount.unit:
-        return cues
-    parallel = cues.role == "versus" or (not cues.role and not cues.verb and not own.content)
+def _aside(phrase: Phrase, names_it: bool) -> Phrase:
+    """Later words may give a figure its period or its company and, in "At $5m, revenue was flat", its measure."""
+    subject = split_at_comparison(phrase)[0]
+    if FIGURE in subject.text or not names_it:
+        subject = marked_phrase(" ".join(word for word in subject.text.split()[:3] if word[0].isupper()))
+    return replace(subject, text="", when=phrase.when)
+
+
+def _opening(mention: Mention, following: Sequence[Phrase]) -> Mention:
+    """ "From" starts a move only with a verb before it or a "to" after it."""
+    cues = mention.cues
+    if cues.role == "from" and not cues.verb and not (following and following[0].text.startswith("to ")):
+        cues = replace(cues, role="versus")
+    return _timed(replace(mention, cues=cues))
+
+
+def _following(mention: Mention, before: Mention) -> Mention:
+    """What a figure takes over from the one before: in "grew 5%, against 3% in 2023" both are growth."""
+    cues, own, earlier = mention.cues, mention.own, before.cues
+    is_alike = mention.amount.unit is before.amount.unit
+    if own.text.startswith(("on ", "and ")) and _FORECASTING.search(before.own.text):
+        own = own.with_terms([*own.terms, words.ESTIMATE])
     if (
-        parallel
-        or (cues.role == "from" and before.cues.role == "to")
-        or (cues.role == "to" and before.cues.role == "from")
+        not cues.role
+        and not cues.is_move
+        and (_ENDS_COMPARING.search(before.own.text) or earlier.is_move and own.text == f"({FIGURE})")
     ):
-        operations = before.cues.operations - {Operation.HIGHEST, Operation.LOWEST}
-        direction = before.cues.direction if parallel and before.cues.is_move else cues.direction
-        return replace(
-            cues,
-            operations=operations,
-            direction=direction,
-            polarity=cues.polarity or before.cues.polarity * (not own.content and parallel),
-        )
-    return cues
+        cues = replace(cues, role="versus")
+    operations = earlier.operations - {Operation.HIGHEST, Operation.LOWEST}
+    if not cues.operations - {Operation.SHARE} and earlier.is_move and _IN_OTHER_WORDS.match(own.text):
+        cues = earlier
+    elif (
+        not cues.operations
+        and is_alike
+        and not (earlier.is_move and earlier.verb and Operation.GAP in operations)
+        and (cues.role == "versus" or {cues.role, earlier.role} == {"from", "to"})
+    ):
+        direction = earlier.direction if cues.role == "versus" and earlier.is_move else cues.direction
+        polarity = cues.polarity or earlier.polarity * (cues.role == "versus" and not own.content)
+        cues = replace(cues, operations=operations, direction=direction, polarity=polarity)
+    echo = (
+        (earlier if operations else before.echo) if (is_alike or own.text.startswith("(")) and not cues.verb else None
+    )
+    return _timed(replace(mention, cues=cues, own=own, echo=echo))
+
+
+def _timed(mention: Mention) -> Mention:
+    """In "growth slowed from 8% in Q1", Q1 is the period of that growth, and not what it was measured against."""
+    when = mention.own.when
+    if mention.cues.is_move and mention.cues.role in ("from", "versus") and when.bases:
+        return replace(mention, own=replace(mention.own, when=replace(when, periods=when.bases, bases=())))
+    return mention

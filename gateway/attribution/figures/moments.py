@@ -37,20 +37,43 @@ class Moment(NamedTuple):
 def anchors(timeline: Timeline, figure: Figure) -> list[Anchor] | None:
     """From the nearest phrase with a period, and further ones if that is loose. None if nothing names a period."""
     found: list[Anchor] = []
+    shifted = NEVER
     for depth, phrase in enumerate(figure.phrases):
         when, local = phrase.when, depth < figure.local
+        if when.shift and local and phrase not in figure.loose and shifted is NEVER:
+            shifted = when
         if when.periods:
-            spots = [spot for period in when.periods if (spot := locate(timeline, period, figure)).indexes]
+            spots = _spots(timeline, when, figure)
             if not spots and not local and len(timeline) == 1:
                 continue
-            found.append(Anchor(sorted({spot.indexes[0]: spot for spot in spots}.values()), when, local))
+            found.append(Anchor(spots, when, local))
         elif when.latest:
             found.append(Anchor([Spot([len(timeline) - 1])], when, local))
         else:
             continue
         if phrase not in figure.loose:
             break
+    if shifted.step:
+        starts = [anchor.spots[-1].indexes for anchor in found if anchor.spots] if found else [[len(timeline) - 1]]
+        moved = [each for start in starts for each in _stepped(timeline, start, shifted.step, shifted.shift)]
+        return [
+            Anchor(
+                [Spot(each, Fit.MAYBE if len(each) == 1 else Fit.WITHIN)],
+                When((timeline.periods[each[0]]._replace(months=0),)),
+            )
+            for each in moved
+        ] or [Anchor([])]
     return found or None
+
+
+def _spots(timeline: Timeline, when: When, figure: Figure) -> list[Spot]:
+    spots = [locate(timeline, period, figure) for period in when.periods]
+    if when.ranged and spots[0].indexes and not spots[-1].indexes and when.periods[-1].day:
+        # A range of days may end on one without trading.
+        last = when.periods[-1]
+        year = last.date_year or timeline.periods[spots[0].indexes[0]].date_year
+        spots[-1] = Spot([max(0, timeline.until((year, last.month, last.day)) - 1)])
+    return sorted({spot.indexes[0]: spot for spot in spots if spot.indexes}.values(), key=lambda spot: spot.indexes[0])
 
 
 def locate(timeline: Timeline, period: Period, figure: Figure, before: int | None = None) -> Spot:
@@ -76,26 +99,28 @@ def levels(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[Moment
             spot = locate(timeline, period, figure, _main_index(timeline, figure))
             yield from _within(timeline, Anchor([spot], When((period,)), True), figure, is_flow)
         return
+    if is_flow and own.last and len(run := _last(timeline, own.last)) > 1:
+        yield Moment(run)
     found = anchors(timeline, figure)
-    shifted = own.shift and not (own.periods and role != "from")
-    if role == "from" or shifted:
-        yield from (Moment(old, sure) for _, old, sure in moves(timeline, figure, is_flow, own.shift or -1))
-        if found is not None or shifted:
+    is_stepped = is_base and own.step is not None and not own.periods
+    if role == "from" or is_stepped:
+        yield from (Moment(old, sure) for _, old, sure in moves(timeline, figure, is_flow))
+        if is_stepped or (found and len(timeline) > 1 and not own.periods and not found[0].when.ranged):
             return
     if found is None:
-        yield from (Moment([index], len(timeline) == 1) for index in reversed(range(len(timeline))))
+        yield from (Moment([index], len(timeline) == 1 and not is_base) for index in reversed(range(len(timeline))))
     for anchor in found or ():
-        if role == "to" and figure.cues.verb:
-            anchor = anchor._replace(spots=anchor.spots[-1:]) if not anchor.local else anchor
-        for moment in _within(timeline, anchor, figure, is_flow):
-            yield Moment(moment.indexes, moment.sure and len(found or ()) == 1 and not is_base)
+        is_sure = len(found or ()) == 1 and not is_base
+        if role == "to" and figure.cues.verb and not anchor.local and len(anchor.spots) > 1:
+            anchor, is_sure = Anchor(anchor.spots[-1:], When(anchor.when.periods[-1:])), False
+        yield from (Moment(each.indexes, each.sure and is_sure) for each in _within(timeline, anchor, figure, is_flow))
     if role == "versus" and not own.periods:
         yield from (Moment(old) for _, old, _ in moves(timeline, figure, is_flow))
 
 
 def _within(timeline: Timeline, anchor: Anchor, figure: Figure, is_flow: bool) -> Iterator[Moment]:
     text = figure.own.text
-    if anchor.spots and (anchor.when.ranged or (anchor.when.bases and not anchor.local)):
+    if anchor.spots and anchor.when.ranged:
         run = _run(timeline, anchor, figure)
         yield from (
             Moment([index])
@@ -131,11 +156,16 @@ def _main_index(timeline: Timeline, figure: Figure) -> int | None:
     return found[0].spots[-1].indexes[-1] if found and found[0].spots else None
 
 
-def moves(
-    timeline: Timeline, figure: Figure, is_flow: bool, direction: int = -1
-) -> Iterator[tuple[Sequence[int], Sequence[int], bool]]:
+def moves(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[tuple[Sequence[int], Sequence[int], bool]]:
     """The later and the earlier entries of a change, and whether the words leave no other choice."""
-    said = next((each.when for each in figure.phrases[: figure.local] if each.when.bases or each.when.step), None)
+    said = next(
+        (
+            each.when
+            for each in figure.phrases[: figure.local]
+            if each.when.bases or (each.when.step and not each.when.shift)
+        ),
+        None,
+    )
     found = anchors(timeline, figure)
     for anchor in found or [Anchor([Spot([len(timeline) - 1], Fit.MAYBE)])]:
         if not anchor.spots:
@@ -151,9 +181,9 @@ def moves(
             yield new, ends[0], len(ends) == 2 and len(found or ()) == 1
             if len(ends) > 2 or said:
                 yield from ((later, earlier, False) for earlier, later in zip(ends, ends[1:], strict=False))
-        elif said and said.step:
+        elif said and said.step and not (said.step == "week" and anchor.when.ranged):
             for later in ends:
-                yield from ((later, old, sure) for old in _stepped(timeline, later, said.step, direction))
+                yield from ((later, old, sure) for old in _stepped(timeline, later, said.step, -1))
         else:
             yield from ((later, old, False) for later, old in _customary(timeline, anchor, figure, ends))
 
@@ -169,6 +199,12 @@ def _customary(
     for base in context.bases:
         if (old := locate(timeline, base, figure, new[-1]).indexes) and old[-1] < new[0]:
             yield new, old[-len(new) :]
+    if anchor.when.latest and not anchor.when.periods:
+        # "It has since fallen" is since the period that was last spoken of.
+        spoken = next(filter(None, (each.when.periods for each in figure.phrases)), ())
+        yield from (
+            (new, old[-1:]) for each in spoken if (old := locate(timeline, each, figure).indexes) and old[-1] < new[0]
+        )
     if context.last and (run := _last(timeline, context.last)):
         yield from (([run[-1]], [old]) for old in (run[0] - 1, run[0]) if 0 <= old < run[-1])
     spot = anchor.spots[0].indexes
@@ -198,7 +234,7 @@ def _stepped(timeline: Timeline, indexes: Sequence[int], step: Step, direction: 
 def runs(timeline: Timeline, figure: Figure) -> Iterator[Moment]:
     """The entries that a total, an average or a highest is taken over."""
     everything = range(len(timeline))
-    recent = next((each.when.last for each in figure.phrases[: figure.local] if each.when.last), None)
+    recent = next((each.when.last for each in figure.phrases if each.when.last), None)
     found = anchors(timeline, figure)
     if recent:
         yield Moment(_last(timeline, recent))
@@ -216,8 +252,8 @@ def runs(timeline: Timeline, figure: Figure) -> Iterator[Moment]:
         yield Moment(range(first[0], len(timeline)))
     elif since.step == "start of year":
         yield Moment(timeline.select(Period(timeline.periods[-1].named_year)).indexes)
-    elif not recent and not (found and found[0].local):
-        yield Moment(everything, found is None)
+    elif not (since.periods or since.last or found and found[0].local and found[0].when.periods):
+        yield Moment(everything)
 
 
 def _run(timeline: Timeline, anchor: Anchor, figure: Figure) -> Sequence[int]:

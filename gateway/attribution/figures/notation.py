@@ -48,7 +48,10 @@ _PERCENT = re.compile(r"(?<!\d)(?<!\d )%|\b(?:pct|percent|percentage|per cent)\b
 _BASIS_POINTS = re.compile(r"(?<!\d )\b(?:bps?|basis points)\b", re.IGNORECASE)
 _SHARES = re.compile(rf"\bshares?\b(?! and dollars)[^()]{{0,40}}?\bin ({_WORDS})", re.IGNORECASE)
 _EXCEPT = re.compile(r"\bexcept\b[^()]*", re.IGNORECASE)
-_SCALE_LINE = re.compile(rf"(?:\b\w+ |[$€£] ?)?\bin ({_WORDS})s\b[^().\n]{{0,80}}", re.IGNORECASE)
+_SCALE_LINE = re.compile(
+    rf"(?:\b\w+ |[$€£] ?)?\bin ({_WORDS})s\b[^().\n]{{0,80}}|\((?:{_MONEY}) ?(?:(?:{_WORDS})s?|{_LETTERS})\)|\((?:{_WORDS})s\)",
+    re.IGNORECASE,
+)
 
 
 @lru_cache(maxsize=4096)

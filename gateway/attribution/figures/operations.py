@@ -1,9 +1,10 @@
 """The values that a figure's words ask for: the operation that they name, over the cells that they pick."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from gateway.attribution.figures import moments, quantity, subjects, words
 from gateway.attribution.figures.amounts import Unit
@@ -14,6 +15,8 @@ from gateway.attribution.figures.library import Library
 from gateway.attribution.figures.quantity import Quantity
 from gateway.attribution.figures.series import Series
 from gateway.attribution.figures.subjects import Aggregate
+from gateway.attribution.figures.timing import FIGURE
+from gateway.attribution.figures.vocabulary import COUNTED
 
 _AGGREGATES: dict[Operation, Aggregate] = {
     Operation.AVERAGE: quantity.average,
@@ -31,6 +34,7 @@ _DONE = {
     Operation.HIGHEST: words.term_set(["highest", "maximum", "peak", "best"]),
     Operation.LOWEST: words.term_set(["lowest", "minimum", "worst"]),
 }
+_COUNTED = re.compile(rf"{FIGURE} (?:{'|'.join(COUNTED)})\b")
 _EXTREMES = (Operation.HIGHEST, Operation.LOWEST)
 # With no period named, a figure is looked for among this many of the latest entries.
 _MOST_ENTRIES = 1000
@@ -45,17 +49,58 @@ def readings(library: Library, figure: Figure) -> Iterator[Reading]:
         return
     yield from _stated_moves(library, figure)
     bare = figure.worded(figure.own.without(words.CHANGE).without(words.PERCENTAGE))
-    if figure.has(Operation.GAP) or figure.has(Operation.SURPRISE) or words.ESTIMATE in figure.own.weights:
-        yield from _gaps(library, bare)
-    wanted: Wanted = "any" if figure.amount.unit is Unit.PERCENT else _wanted(figure)
-    for subject in _subjects(library, bare, wanted):
+    gaps = list(_gaps(library, bare))
+    yield from gaps
+    when = figure.own.when
+    if gaps and len(when.named) < 2 and not (when.bases or when.step):
+        return
+    is_percent = figure.amount.unit is Unit.PERCENT
+    wanted: Wanted = "part" if is_percent else _wanted(figure)
+    for subject in chain(_subjects(library, bare, wanted), subjects.grouped(library, bare, quantity.total, wanted)):
         yield from changes(subject, figure)
-    for subject in subjects.grouped(library, bare, quantity.total, wanted):
-        yield from changes(subject, figure)
+    for subject in subjects.baselines(library, bare, is_percent):
+        yield from of_series(subject, _at_one_time(figure))
+
+
+def _at_one_time(figure: Figure) -> Figure:
+    return replace(figure, cues=replace(figure.cues, operations=frozenset()))
+
+
+def _gaps(library: Library, figure: Figure) -> Iterator[Reading]:
+    is_spread = not words.GAPS.isdisjoint(figure.wording.terms)
+    if not (
+        is_spread or figure.has(Operation.GAP) or figure.has(Operation.SURPRISE) or words.ESTIMATE in figure.own.weights
+    ):
+        return
+    if figure.has(Operation.HIGHEST) and figure.has(Operation.LOWEST):
+        yield from _spreads(library, figure)
+    for relative in (True, False) if figure.amount.unit is Unit.PERCENT else (False,):
+        for subject in subjects.gaps(library, figure, relative):
+            # A spread is a level of its own, and may itself widen.
+            is_moving = is_spread and figure.has(Operation.CHANGE)
+            for reading in changes(subject, figure) if is_moving else of_series(subject, _at_one_time(figure)):
+                yield reading if relative else replace(reading, quantity=_in_points(reading.quantity, figure))
+
+
+def _spreads(library: Library, figure: Figure) -> Iterator[Reading]:
+    """From the highest to the lowest, among lines or over time."""
+    wanted = _wanted(figure)
+    found = [
+        each.quantity
+        for subject in subjects.grouped(library, figure, quantity.spread, wanted)
+        for each in of_series(subject, _at_one_time(figure))
+    ]
+    for series in (subject.series for subject in library.subjects(figure, wanted) if not subject.doubt):
+        runs = (_values(series, run.indexes) for run in moments.runs(series.timeline, figure))
+        found += filter(None, (quantity.spread(values) for values in runs if len(values) > 1))
+    return (Reading(_in_points(each, figure)) for each in found)
 
 
 def _wanted(figure: Figure) -> Wanted:
-    return "rate" if figure.amount.is_rate else "money" if figure.amount.currency else "any"
+    amount = figure.amount
+    if amount.is_rate or amount.currency:
+        return "rate" if amount.is_rate else "money"
+    return "count" if _COUNTED.search(figure.own.text) else "any"
 
 
 def _subjects(library: Library, figure: Figure, wanted: Wanted, by_value: bool = False) -> Iterator[Subject]:
@@ -71,18 +116,26 @@ def _subjects(library: Library, figure: Figure, wanted: Wanted, by_value: bool =
 
 def _stated_moves(library: Library, figure: Figure) -> Iterator[Reading]:
     """Changes that a source gives as such: `revenue_growth`, "% change", "Net increase in cash"."""
-    own = figure.own if words.CHANGE in figure.own.terms else figure.own.with_terms([*figure.own.terms, words.CHANGE])
-    level = replace(figure.worded(own), cues=replace(figure.cues, role=""))
+    own, when = figure.own, figure.own.when
+    own = own if words.CHANGE in own.terms else own.with_terms([*own.terms, words.CHANGE])
+    level = replace(figure.worded(own), cues=replace(figure.cues, role="" if not when.bases else figure.cues.role))
+    # "It lost $5 million" states a result.
+    stated = words.CHANGES | words.GAPS | ({words.INCOME} if figure.cues.verb in ("lost", "losing") else set())
     for subject in library.subjects(level, _wanted(figure), by_value=True):
-        label = subject.series.terms
-        if label & (words.CHANGES | words.GAPS) and not _names_other_basis(figure, label):
+        is_compared = figure.has(Operation.GAP) and subject.names & subject.explains and not when.step
+        if subject.series.terms & stated and not is_compared and not _has_other_basis(figure, subject.series):
             named = subject.named and figure.own.terms.count(words.CHANGE) < 2 and figure.amount.unit is not Unit.POINTS
-            yield from of_series(subject._replace(named=named and not figure.own.when.bases), level)
+            yield from of_series(subject._replace(named=named and not when.bases), level)
+    yield from (each for each in _across(library, level) if each.quantity.terms & stated)
 
 
-def _names_other_basis(figure: Figure, label: words.Terms) -> bool:
-    step = figure.own.when.step
-    return "yoy" in label and step not in (None, "year") or bool(label & {"qoq", "mom"}) and step == "year"
+def _has_other_basis(figure: Figure, series: Series) -> bool:
+    """Whether the figure is a change since some other time than the series' changes are."""
+    when, label = figure.own.when, series.terms
+    if when.bases and not figure.cues.role and len(series.timeline) > 4 and not figure.has(Operation.SUM):
+        return not (when.ranged and figure.cues.operations - {Operation.CHANGE})
+    step = None if when.shift or when.step == "start of year" and "ytd" in label else when.step
+    return ("yoy" in label and step not in (None, "year")) or (bool(label & {"qoq", "mom"}) and step == "year")
 
 
 def of_series(subject: Subject, figure: Figure) -> Iterator[Reading]:
@@ -153,27 +206,16 @@ def _not_extreme(series: Series, figure: Figure, value: Quantity, operation: Ope
 
 def _across(library: Library, figure: Figure) -> Iterator[Reading]:
     """Aggregates over several lines at one time. Lines that are merely listed, or not named at all, are added."""
-    operation = next((each for each in _AGGREGATES if figure.has(each)), Operation.TOTAL)
-    plain = replace(figure, cues=replace(figure.cues, operations=frozenset()))
-    groups = subjects.grouped(
-        library, figure.worded(figure.own.without(words.AVERAGE)), _AGGREGATES[operation], _wanted(figure)
-    )
-    for subject in groups:
-        yield from (replace(each, named=False) for each in of_series(subject, plain))
-        if operation in (Operation.TOTAL, Operation.SUM) and len(figure.own.when.named) > 1:
-            yield from of_series(subject, figure)
-    if operation is Operation.AVERAGE:
-        for subject in subjects.grouped(library, figure, quantity.total, _wanted(figure)):
-            yield from of_series(subject, figure)
-
-
-def _gaps(library: Library, figure: Figure) -> Iterator[Reading]:
-    level = replace(figure, cues=replace(figure.cues, operations=frozenset(), role=""))
-    is_percent = figure.amount.unit is Unit.PERCENT
-    for relative in (True, False) if is_percent else (False,):
-        for subject in subjects.gaps(library, figure, relative):
-            for reading in of_series(subject, level):
-                yield reading if relative else replace(reading, quantity=_in_points(reading.quantity, figure))
+    named = next((each for each in _AGGREGATES if figure.has(each)), Operation.TOTAL)
+    at_once = replace(figure, cues=replace(figure.cues, operations=figure.cues.operations - _AGGREGATES.keys()))
+    worded = figure.worded(figure.own.without(words.AVERAGE))
+    # "The biggest sector, at 46%" and "average revenue" add lines up first.
+    for aggregate in dict.fromkeys([_AGGREGATES[named], quantity.total]):
+        for subject in subjects.grouped(library, worded, aggregate, _wanted(figure)):
+            if aggregate is _AGGREGATES[named] or named in _EXTREMES:
+                yield from of_series(subject, at_once)
+            if aggregate is quantity.total and at_once.cues != figure.cues:
+                yield from of_series(subject, figure)
 
 
 def changes(subject: Subject, figure: Figure) -> Iterator[Reading]:

@@ -110,10 +110,10 @@ def _fit_date(asked: Period, held: Period) -> Fit:
 
 
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|sept"
-_YEAR = r"(?:19|20)\d\d"
+_YEAR = r"(?:1[0-9]|20)\d\d"
 _FISCAL = r"(?:fy|fiscal(?: years?)?|financial year|f(?=\d))[ -]?'?"
 _NAMED_YEAR = rf"(?:(?:{_FISCAL}|cy ?|')(?:{_YEAR}|\d\d)|{_YEAR})(?!\d|[.,]\d|\s?%)"
-_PART = rf"q[1-4]|[1-4]q|h[12]|[12]h|(?:{'|'.join(ORDINALS)})[ -](?:fiscal )?(?:quarter|half)"
+_PART = rf"q[1-4]|[1-4]q|h[12]|[12]h|(?:{'|'.join(ORDINALS)})[ -](?:fiscal )?(?:quarter|half|six months)"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?(?![\d%]|[.,]\d{1,3}\b|\s?(?:[mb]illion|bps?\b|percent|x\b))"
 _SPELLINGS = (
     rf"(?P<iso>{_YEAR})(?P<mark>[-/.])(?P<iso_month>1[0-2]|0?[1-9])(?P=mark)(?P<iso_day>\d\d?)(?:[T ]\d\d:[\d:.]+Z?)?",
@@ -123,7 +123,7 @@ _SPELLINGS = (
     rf"(?P<fiscal>fiscal )?(?P<part>{_PART})(?:(?:,? (?:of )?|[-/_])?(?P<part_year>{_NAMED_YEAR})|(?P<short>\d\d))?",
     rf"(?:(?P<day_first>{_DAY})(?: of)?[ -])?(?P<month>{_MONTH})(?:\.? ?(?P<day>{_DAY}))?"
     rf"(?:\.?,?[ -]?(?:of )?(?P<year>{_YEAR})|(?:-| ')(?P<short_year>\d\d))?(?P<quarterly> quarter)?",
-    rf"(?P<named>{_NAMED_YEAR})(?:[ _/-]?(?P<then_part>q[1-4]|h[12])|[AE])?"
+    rf"(?P<named>{_NAMED_YEAR})(?:[ _/-]?(?P<then_part>q[1-4]|h[12])|[AEs]|[-–/](?P<until>\d\d)(?![\d%]|[.,]\d))?"
     rf"(?! (?:{'|'.join(COUNTED)}|[mb]illion|thousand)\b)",
 )
 _PERIOD = re.compile(rf"(?<![^\W_])(?<![$€£¥])(?<!\d[.,])(?:{'|'.join(_SPELLINGS)})(?![^\W_])", re.IGNORECASE)
@@ -132,6 +132,10 @@ _LENGTH = re.compile(
     re.IGNORECASE,
 )
 _CLUE = re.compile(rf"\d|quarter|half|{'|'.join(name[:3] for name in MONTHS)}", re.IGNORECASE)
+# A number below 1900 is a year only after such a word.
+_BEFORE_YEAR = re.compile(
+    r"(?:\b(?:in|since|until|c\.|circa|year|born|died)\s|\(|\d{4} ?(?:[-–]|to|and) ?)$", re.IGNORECASE
+)
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
 
 
@@ -185,5 +189,14 @@ def _read(match: re.Match[str], day_first: bool | None) -> Period | None:
         month = _MONTH_NUMBERS[name[:3].lower()]
         return Period(date_year=date_year, month=month, day=day, months=3 if match["quarterly"] else 0)
     named, part = match["named"] or match["part_year"] or match["short"], match["part"] or match["then_part"]
-    fiscal = bool(match["fiscal"]) or (named or " ")[0] in "fF" or "fiscal" in (part or "").lower()
+    if match["until"] and match["named"][0] in "fF":
+        named = match["until"]
+    if (
+        named
+        and named.isdecimal()
+        and 99 < int(named) < 1900
+        and not _BEFORE_YEAR.search(match.string[max(0, match.start() - 12) : match.start()])
+    ):
+        return None
+    fiscal = bool(match["fiscal"]) or (match["named"] or named or " ")[0] in "fF" or "fiscal" in (part or "").lower()
     return (_part(part) if part else UNDATED)._replace(year=_year(named), fiscal=fiscal)

@@ -13,6 +13,10 @@ from gateway.attribution.figures.words import Terms
 LIGHT, IMPLIED = 0.3, 0.6
 _LONGEST = 600
 _STATEMENT = re.compile(vocabulary.STATEMENTS, re.IGNORECASE)
+# As bond traders speak: "10s", "2s10s".
+_TENOR = re.compile(r"(?<!['’])\b([2357]|[123]0)s\b")
+_TENOR_PAIR = re.compile(r"\b(\d\d?)s[/-]?(\d\d?)s\b")
+_VERB_OR_ADVERB = re.compile(r"\b[a-z]+(?:ed|ly|ing|est)\b")
 _CAPITALS = re.compile(r"\b[A-Z]{1,5}\b")
 _SUBJECT = re.compile(
     rf"(\w+)\)?(?: (?:in|for) {PERIOD})?(?::| (?:was|were|is|are|of|total\w+|stood|came|reached|rose|fell|grew)\b)"
@@ -43,7 +47,13 @@ class Phrase:
     def subjects(self) -> Terms:
         """The nouns that stand where the thing measured does: "backlog was ...", "... in bookings"."""
         nouns = (match[1] or match[2] for match in _SUBJECT.finditer(self.text))
-        return words.term_set(nouns).intersection(self.terms) - words.NEUTRAL
+        whole = self.text.partition(f"{FIGURE} of ")[2]
+        return words.term_set([*nouns, whole]).intersection(self.terms) - words.NEUTRAL
+
+    @property
+    def nouns(self) -> Terms:
+        """Its telling words, less those that end as verbs and adverbs do."""
+        return self.content - words.term_set(_VERB_OR_ADVERB.findall(self.text))
 
     @property
     def companies(self) -> list[str]:
@@ -79,7 +89,8 @@ def _weights(terms: Sequence[str]) -> dict[str, float]:
 
 def marked_phrase(text: str, periods: Sequence[Period] = ()) -> Phrase:
     """The phrase for a text whose periods are already marks."""
-    text = " ".join(text.replace("\0", "").split())
+    text = _TENOR_PAIR.sub(r"\2-year minus \1-year", " ".join(text.replace("\0", "").split()))
+    text = _TENOR.sub(r"\1-year", text)
     if len(text) > _LONGEST:
         periods, text = periods[text.count(PERIOD, 0, -_LONGEST) :], text[-_LONGEST:]
     terms = words.terms(_STATEMENT.sub(" ", text))

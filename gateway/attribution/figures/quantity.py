@@ -169,6 +169,11 @@ def lowest(parts: Sequence[Quantity]) -> Quantity | None:
     return parts[values.index(min(values))] if values else None
 
 
+def spread(parts: Sequence[Quantity]) -> Quantity | None:
+    top, bottom = highest(parts), lowest(parts)
+    return difference(top, bottom) if top and bottom else None
+
+
 def _aggregate(value: float, name: str, formula: str, parts: Sequence[Quantity]) -> Quantity:
     like = replace(parts[0], period=parts[0].period if parts[0].period == parts[-1].period else UNDATED)
     if len(parts) <= MOST_CITED:

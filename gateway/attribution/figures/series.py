@@ -1,5 +1,6 @@
 """One measure of one thing over time: the cells where a row and a column cross, or what is made of several such."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Protocol
@@ -19,6 +20,7 @@ from gateway.domain.locator import CellAt
 
 _NIL = frozenset("-–—")
 _SAMPLE = 12
+_MULTIPLE = re.compile(r"(?i)[a-z][ _-]to[ _-][a-z]|[a-z]/[a-z]|ratio\b|multiple")
 
 
 class Series(Protocol):
@@ -82,7 +84,7 @@ class Cells:
             is_move = unit is Unit.POINTS or amount.unit is unit or words.CHANGE in self.terms
             quantity.unit = Unit.POINTS if is_move else Unit.PERCENT
             quantity.percent = 0.01 if unit is Unit.BASIS_POINTS else 1
-        elif unit is Unit.PLAIN:
+        elif unit is Unit.PLAIN or (amount.unit is Unit.PLAIN and self._are_fractions):
             quantity.percent = self._percent_factor
         else:
             quantity.unit, quantity.percent = unit, float(unit is Unit.PERCENT)
@@ -97,9 +99,10 @@ class Cells:
         scaled = self.column.notation.scale or (self.sheet.notation.scale and self.sheet.table.keys is None)
         return max(self._sample, default=0) < (1 if scaled else 200) and not self.column.notation.scale
 
-    @property
+    @cached_property
     def _is_money(self) -> bool:
-        return self._measure.isdisjoint(words.COUNTS) and self._measure != {words.SHARE}
+        is_multiple = _MULTIPLE.search(f"{self.row.label} {self.column.label}") and max(self._sample, default=0) < 200
+        return self._measure.isdisjoint(words.COUNTS) and self._measure != {words.SHARE} and not is_multiple
 
     @cached_property
     def _is_scaled(self) -> bool:
@@ -119,8 +122,15 @@ class Cells:
         return 100 if sizes and sizes[len(sizes) // 2] < 1 and sizes[-1] < 10 and is_fine else 1
 
     @cached_property
+    def _are_fractions(self) -> bool:
+        """Some feeds call a column "percent" and fill it with fractions: 0.0031, -0.0058."""
+        sizes = sorted(self._sample)
+        is_fine = sum(round(size, 2) != size for size in sizes) * 2 > len(sizes)
+        return is_fine and sizes[len(sizes) // 2] < 0.1 and sizes[-1] < 1 and self.shelf.source.origin.kind != "query"
+
+    @cached_property
     def _sample(self) -> list[float]:
-        if len(self._points) > 1 or self.sheet.columns.periods:
+        if len(self._points) > 1 or self.sheet.columns.periods or self.column.terms <= words.MINOR:
             amounts = map(self._amount, range(0, len(self._points), len(self._points) // _SAMPLE + 1))
             return [amount.size for amount in amounts if amount]
         lines, table = self.sheet.rows.lines, self.sheet.table

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from gateway.attribution.figures import quantity, vocabulary, words
 from gateway.attribution.figures.crossing import Subject, Wanted
-from gateway.attribution.figures.cues import Operation
+from gateway.attribution.figures.cues import Cues, Operation
 from gateway.attribution.figures.figure import Figure
 from gateway.attribution.figures.library import Library
 from gateway.attribution.figures.phrase import Phrase
@@ -24,28 +24,29 @@ _DEFINITIONS = sorted(
     ((words.terms(name), formula) for name, formulas in vocabulary.DEFINITIONS.items() for formula in formulas),
     key=lambda definition: -len(definition[0]),
 )
+_DEFINING = frozenset(term for name, _ in _DEFINITIONS for term in name)
 _OPERATORS: dict[str, Aggregate] = {
-    "/": lambda parts: quantity.ratio(
-        *(quantity.size(each) if each.terms & words.OUTFLOWS else each for each in parts)
-    ),
+    "/": lambda parts: quantity.ratio(*map(_by_size, parts)),
     "-": lambda parts: quantity.difference(parts[0], quantity.size(parts[1])),
     "+": quantity.total,
 }
 _PART = r"percentage|percent|%|share|proportion|ratio|multiple|fraction|portion|constitution"
 _AS_PART_OF = re.compile(
-    rf"(?:expressed )?\bas an? (?:{_PART}|total) (?:of|to) |{FIGURE} (?:of|times) |divided by|(?<=\w)-to-(?=\w)", re.I
+    rf"(?:expressed )?\bas an? (?:{_PART}|total) (?:of|to) |{FIGURE} (?:of|times) (?!in |for |on )|divided by|\bcover(?:s|ed)\b|(?<=\w)-to-(?=\w)",
+    re.I,
 )
 _PART_OF = re.compile(rf"\b(?:{_PART}) (?:of|between) ", re.IGNORECASE)
 _OVER = re.compile(r"\b(?:out of|relative to|to|over|among|against|within|in|of|and)\b|/", re.IGNORECASE)
 _AGAINST = re.compile(
     r"\b(?:and|over|minus|less|than|above|below|ahead of|behind|short of|versus|vs|compared|to|beat\w*|exceed\w*"
-    r"|trail\w*|lag\w*|\w+perform\w*)\b|[-–/]",
+    r"|outpac\w+|shy of|from|trail\w*|lag\w*|\w+perform\w*)\b|[-–/]",
     re.IGNORECASE,
 )
 _FEW_OF = re.compile(
     rf"\b(?:top (\w+)|(\w+) (?:largest|biggest|highest))\b",
     re.IGNORECASE,
 )
+_SURPRISE_WORDS = words.term_set(["estimate surprise actual street guidance short"])
 _MOST_SPLITS, _MOST_PARTS = 5, 3
 
 
@@ -53,7 +54,7 @@ def defined(library: Library, figure: Figure, depth: int = 0) -> Iterator[Subjec
     """The measure that the words name by its definition, such as a margin or free cash flow."""
     said: list[str] = []
     for phrase in figure.phrases:
-        said += phrase.terms
+        said += (term for term in phrase.terms if term in _DEFINING or term not in words.NEUTRAL)
         # "Margin" alone is the one that was last spoken of.
         if words.MEASURES.intersection(said) - {words.MARGIN} or any(_names(said, name) for name, _ in _DEFINITIONS):
             break
@@ -80,7 +81,7 @@ def _component(library: Library, figure: Figure, rest: Sequence[str], measure: s
     kept = [term for term in rest if term not in words.NEUTRAL]
     part = figure.worded(replace(figure.own.with_terms([*terms, *kept]), text=""))
     needed = frozenset(terms) - {words.TOTAL}
-    found = [each for each in library.subjects(part, "any") if _is_just(each, needed, frozenset(kept))]
+    found = [each for each in library.subjects(part, "part") if _is_just(each, needed, frozenset(kept))]
     return found[:_MOST_PARTS] or list(defined(library, part, depth + 1))[:1]
 
 
@@ -118,7 +119,7 @@ def _closeness(first: Series, second: Series) -> int:
     return (first.sheet is second.sheet) + (first.row is second.row or first.column is second.column)
 
 
-def grouped(library: Library, figure: Figure, aggregate: Aggregate, wanted: Wanted = "any") -> Iterator[Subject]:
+def grouped(library: Library, figure: Figure, aggregate: Aggregate, wanted: Wanted = "part") -> Iterator[Subject]:
     """An aggregate over the lines that the words list, or over all that they describe."""
     few = _FEW_OF.search(figure.own.text)
     word = (few[1] or few[2]).lower() if few else ""
@@ -130,19 +131,21 @@ def grouped(library: Library, figure: Figure, aggregate: Aggregate, wanted: Want
     for crossing, doubt in library.crossings(figure, wanted):
         for group in crossing.groups():
             terms = frozenset.intersection(*(each.terms for each in group))
+            if aggregate is quantity.total and terms & words.RATES and not terms & words.ADDITIVE:
+                continue
             yield Subject(Combined(of_largest if count else aggregate, group, terms, whole=False), False, doubt=doubt)
 
 
 def amounts_of(library: Library, figure: Figure) -> list[Subject]:
     """What a side of a share or a gap names: one line, a defined measure, or a sum of lines."""
-    found = library.subjects(figure, "any") or list(defined(library, figure))
-    if re.search(r"\band\b|as well as|plus|combined|together|top|largest|biggest", figure.own.text) or len(found) > 1:
+    found = [each for each in library.subjects(figure, "part") if not each.is_guess] or list(defined(library, figure))
+    if re.search(r"\band\b|as well as|plus|combined|together|top|largest|biggest", figure.own.text) or len(found) != 1:
         found += grouped(library, figure, quantity.total)
     return found
 
 
 def shares(library: Library, figure: Figure) -> Iterator[Subject]:
-    own = figure.own
+    own = figure.own if _AS_PART_OF.search(figure.own.text) else figure.wording
     for part, whole in _share_sides(own):
         parts = amounts_of(library, figure.worded(part))
         wholes = amounts_of(library, figure.worded(whole, part)) if parts and whole.terms else []
@@ -170,7 +173,7 @@ def _share_sides(own: Phrase) -> Iterator[tuple[Phrase, Phrase]]:
     for joint in list(_OVER.finditer(text, start))[:_MOST_SPLITS] if opening or "ratio" in text.lower() else ():
         if (part := own.part(start, joint.start())).terms and (whole := own.part(joint.end(), len(text))).terms:
             yield part, whole
-    yield own.part(start, len(text)).without(words.SHARE), Phrase()
+    yield own.without(words.SHARE), Phrase()
 
 
 def _totals(part: Series, is_named: bool) -> Iterator[Series]:
@@ -198,32 +201,54 @@ def gaps(library: Library, figure: Figure, relative: bool) -> Iterator[Subject]:
             yield Subject(series, left.named and right.named, doubt=left.doubt)
 
 
+def baselines(library: Library, figure: Figure, relative: bool) -> Iterator[Subject]:
+    """A holding is up or down on its cost, and a target has upside to the price."""
+    said = frozenset(figure.own.terms)
+    for calls, measure, baseline in vocabulary.BASELINES:
+        called = words.term_set([calls])
+        if said & words.MEASURES <= called | words.term_set([measure, baseline]) and (
+            said & called or words.LOSS in called
+        ):
+            rest = [term for term in said - called - words.MEASURES]
+            for first, second in _pairs(*(_component(library, figure, rest, each, 1) for each in (measure, baseline))):
+                yield Subject(
+                    Combined(_excess if relative else _gap, [first.series, second.series], first.series.terms),
+                    False,
+                    doubt=first.doubt,
+                )
+
+
+def _by_size(value: Quantity) -> Quantity:
+    """An outflow is compared by its size, whatever sign the source prints."""
+    return quantity.size(value) if value.terms & words.OUTFLOWS else value
+
+
 def _gap(parts: Sequence[Quantity]) -> Quantity | None:
-    return quantity.difference(*parts)
+    return quantity.difference(*map(_by_size, parts))
 
 
 def _excess(parts: Sequence[Quantity]) -> Quantity | None:
-    return quantity.growth(parts[0], parts[1])
+    return quantity.growth(_by_size(parts[0]), _by_size(parts[1]))
 
 
 def _surprises(library: Library, figure: Figure) -> list[tuple[list[Subject], list[Subject]]]:
     if not (words.ESTIMATE in figure.own.weights or figure.has(Operation.SURPRISE)):
         return []
-    terms = [term for term in figure.own.terms if term not in (words.ESTIMATE, *words.terms("surprise actual"))]
+    terms = [term for term in figure.own.terms if term not in _SURPRISE_WORDS]
     own = replace(figure.own, text="")
     measure = next(
         (each for each in (own.with_terms(terms), *figure.phrases[1:]) if words.MEASURES.intersection(each.terms)), own
     )
     terms += [term for term in measure.terms if term not in (*terms, words.ESTIMATE)]
     actual, expected = (
-        library.subjects(figure.worded(own.with_terms(each)), "any") for each in (terms, [*terms, words.ESTIMATE])
+        library.subjects(figure.worded(own.with_terms(each)), "part") for each in (terms, [*terms, words.ESTIMATE])
     )
     expected = [each for each in expected if words.ESTIMATE in each.series.terms]
     return [(actual, expected)] if actual and expected else []
 
 
 def _compared(library: Library, figure: Figure) -> Iterator[tuple[list[Subject], list[Subject]]]:
-    own = figure.own
+    own = figure.own if figure.own.content or not figure.cues.role else figure.wording
     for joint in list(_AGAINST.finditer(own.text))[: _MOST_SPLITS + 1]:
         left, right = own.part(0, joint.start()), own.part(joint.end(), len(own.text))
         if (
@@ -240,9 +265,25 @@ def _compared(library: Library, figure: Figure) -> Iterator[tuple[list[Subject],
             else replace(figure, phrases=(left, *figure.phrases[1:], right))
         )
         seconds = [
-            each for each in library.subjects(figure.worded(right, left), "any") if each.explains or not right.content
+            each for each in library.subjects(figure.worded(right, left), "part") if each.explains or not right.content
         ]
+        if seconds and seconds[0].names:
+            # In "it lagged HBGR by 5 points YTD" the measure of both is named last.
+            first = figure.worded(
+                left, right.with_terms([term for term in right.terms if term not in seconds[0].names])
+            )
         if seconds:
-            yield library.subjects(first, "any") or list(defined(library, first)), seconds
+            yield library.subjects(first, "part") or list(defined(library, first)), seconds
         elif seconds := list(defined(library, figure.worded(right, left))):
             yield list(defined(library, first)), seconds
+    if not _AGAINST.search(own.text, own.text.find(FIGURE)) and (firsts := library.subjects(figure, "part")):
+        # "Its margin is 2 points higher" is than that of the other that has been spoken of.
+        other = figure.worded(own.with_terms([term for term in own.terms if term not in firsts[0].names]))
+        if firsts[0].names:
+            yield (
+                firsts,
+                [
+                    each._replace(named=False)
+                    for each in library.subjects(replace(other, cues=Cues(role="versus")), "part")
+                ],
+            )

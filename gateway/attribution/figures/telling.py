@@ -145,7 +145,7 @@ def _periods(passage: Passage, mention: Mention) -> tuple[Period, ...]:
         return own.bases or own.periods
     periods = next(filter(None, (each.when.periods for each in (mention.own, *mention.near))), ())
     periods = periods or ((passage.period,) if passage.period else ())
-    if own.shift and not mention.cues.is_move:
+    if own.step and (own.shift or is_base) and not mention.cues.is_move:
         return tuple(filter(None, (_before(period, own.step == "year") for period in periods)))
     return () if mention.cues.role == "from" else periods
 

@@ -1,5 +1,6 @@
 """The periods of a series in order, and the way from one to another."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
@@ -37,6 +38,10 @@ class Timeline:
             graded.setdefault(fit(asked, self.periods[index]), []).append(index)
         best = max(graded, default=Fit.NO)
         return Spot(graded[best] if best else (), best)
+
+    def until(self, end: tuple[int, int, int]) -> int:
+        """How many entries end no later than a date."""
+        return bisect_right(self.periods, end, key=lambda period: period.end)
 
     def same(self, period: Period) -> int | None:
         """The entry for a period of another timeline."""

@@ -23,7 +23,8 @@ class When:
     ranged: bool | None = False
     # How far back a comparison reaches: "year over year", "from the prior quarter".
     step: Step | None = None
-    # -1 for "a year earlier", 1 for "the next day".
+    # Where a step leads to the period meant, and not to one it is compared with: -1 for "a year earlier", 1 for
+    # "the next day".
     shift: int = 0
     latest: bool = False
     # "The last four quarters": how many of the latest, and of what.
@@ -37,8 +38,11 @@ class When:
 NEVER = When()
 _UNIT = r"(?:fiscal |trading )?(?P<unit>year|quarter|month|week|day|session|close|period)"
 _BASE = re.compile(
-    r"\b(?:from|than|versus|vs\.?|compared (?:with|to)|since|over|against|on top of|relative to|above|below)"
+    r"\b(?:from|than|versus|vs\.?|compared (?:with|to)|since|(?<!year )(?<!quarter )(?<!month )(?<!-)over|against|on top of|relative to|above|below|ahead of|behind|off)"
     rf"(?: (?:the|its|their|in|an?|of|on|at|for|end|ended|fiscal|years?|period|quarter|was|it|about|{FIGURE}))* $"
+)
+_COMPARING = re.compile(
+    r"\b(?:from|than|versus|vs|compared|since|over|against|above|below|on the (?:prior|previous))\b"
 )
 _THROUGH = re.compile(rf"{PERIOD} ?(?:[-–—]|to|through|thru|until) ?(?:the end of |year ended )?{PERIOD}")
 _SAME_DATE = re.compile(rf"{PERIOD}(?:,|,? and| to) {PERIOD}")
@@ -51,7 +55,9 @@ _LATER = re.compile(rf"\b(?:(?:next|following) |(?=\w+ (?:later|after)\b)){_UNIT
 _STEPS: tuple[tuple[Step, re.Pattern[str]], ...] = (
     (
         "year",
-        re.compile(r"\byoy\b|\by/y\b|year[ -](?:over|on)[ -]year|on the year|the (?:past|last) year|same \w+ last"),
+        re.compile(
+            r"\byoy\b|\by/y\b|year[ -](?:over|on)[ -]year|on the year|the (?:past|last) year|same \w+ last|\bannual(?:ly)? (?:growth|increase|decline|change)"
+        ),
     ),
     ("quarter", re.compile(r"\bqoq\b|\bq/q\b|quarter[ -](?:over|on)[ -]quarter|on the quarter")),
     ("month", re.compile(r"\bmom\b|\bm/m\b|month[ -](?:over|on)[ -]month|on the month")),
@@ -61,13 +67,13 @@ _STEPS: tuple[tuple[Step, re.Pattern[str]], ...] = (
 )
 _UNIT_STEPS: dict[str, Step] = {"year": "year", "quarter": "quarter", "month": "month", "week": "week"}
 _LATEST = re.compile(
-    r"\b(?:latest|most recent|currently|now|today|(?:last|final|current) (?:quarter|month|session|day|close))\b"
+    r"\b(?:latest|most recent|currently|now|today|ha(?:s|ve) since|(?:last|final|current) (?:quarter|month|session|day|close))\b"
 )
 _LAST = re.compile(
-    rf"\b(?:last|past|trailing|latest|recent|final) (\d+|{'|'.join(NUMBER_WORDS)})[ -]{_UNIT}s|\b(?:ttm|ltm)\b"
+    rf"\b(?:last|past|trailing|latest|recent|final|those|these) (\d+|{'|'.join(NUMBER_WORDS)})[ -]{_UNIT}|\b(?:ttm|ltm)\b"
 )
 _CLUE = re.compile(
-    r"year|quarter|month|week|day|session|close|period|oy|oq|mom|wow|/|sequ|dail|ytd|far|lat|rec|cur|now|tm"
+    r"year|quarter|month|week|day|session|close|period|oy|oq|mom|wow|/|sequ|dail|ytd|far|lat|rec|cur|now|tm|since"
 )
 
 
@@ -89,6 +95,7 @@ def read_when(text: str, periods: Sequence[Period]) -> When:
         mains, ranged = week, True
     if not _CLUE.search(text):
         return When(tuple(mains), tuple(bases), ranged) if periods else NEVER
+    text = text.replace("three months earlier", "a quarter earlier").replace("three months ago", "a quarter ago")
     step = next((step for step, pattern in _STEPS if pattern.search(text)), None)
     moved = (earlier := _EARLIER.search(text)) or _LATER.search(text)
     if moved:
@@ -96,7 +103,8 @@ def read_when(text: str, periods: Sequence[Period]) -> When:
     last = None
     if recent := _LAST.search(text):
         last = (NUMBER_WORDS.get(recent[1]) or int(recent[1][:6]), recent["unit"]) if recent[1] else (12, "month")
-    shift = -1 if earlier else 1 if moved else 0
+    is_compared = earlier and _COMPARING.search(text, 0, earlier.end())
+    shift = 0 if is_compared or periods else -1 if earlier else 1 if moved else 0
     return When(tuple(mains), tuple(bases), ranged, step, shift, not moved and bool(_LATEST.search(text)), last)
 
 

@@ -49,7 +49,9 @@ CURRENCY_CODES = "USD EUR GBP JPY CNY CHF CAD AUD NZD HKD SGD TWD INR KRW SEK NO
 NUMBERED = """note item page section topic level tier series class phase form rule part step table figure exhibit
     schedule chapter article version no number top bottom rank ranked ranks asc asu ifrs ias covid row column""".split()
 # A number such as 2000 before one of these is a count, and no year.
-COUNTED = "employees people shares units stores customers jobs workers contracts subscribers users".split()
+COUNTED = (
+    "employees people shares units stores customers jobs workers contracts subscribers users analysts estimates".split()
+)
 
 STOP_WORDS = """a an the of in on at to for from by with as and or but nor is are was were be been being am has have had
     having do does did it its they their them this that these those there here which who whose what how when where
@@ -60,7 +62,9 @@ STOP_WORDS = """a an the of in on at to for from by with as and or but nor is ar
     since until too fairly quite somewhat inc corp corporation ltd plc llc co ag sa nv use used using provided""".split()
 
 # Words whose stem would be another word's.
-UNSTEMMED = frozenset("weighted bookings marketing rating ratings stated accounts closure".split())
+UNSTEMMED = frozenset(
+    "weighted netted invested returned bookings marketing rating ratings stated accounts closure".split()
+)
 
 # Words of an answer that say nothing of which figure is meant. A label may still hold them.
 NEUTRAL_WORDS = """amount value figure number level result reading print metric data information line statement filing
@@ -76,7 +80,11 @@ NEUTRAL_WORDS = """amount value figure number level result reading print metric 
     smallest best worst strong weak modest solid heavy healthy sharp slight well far again already even overall
     together combined sum average mean median difference ratio percentage percent proportion rate point one two three
     four five six seven eight nine ten yes sure meanwhile like another other full whole entire worth size actual
-    percentof sequential stated accounts intraday management investors results headline consolidated unadjusted dollar usd million billion thousand plus minus times""".split()
+    thisyear lowest highest strongest weakest cheap cheaper cheapest richest before after robust impressive
+    respectable decent steady stable flat unchanged positive negative good great poor soft thin lean hefty massive huge
+    tiny mere rich better worse lead leader top bottom peak monday tuesday wednesday thursday friday half trailing
+    cumulative aggregate respective corresponding comparable overall implied lost recover lift raise cut rally sell
+    ahead behind invested returned netted twice double triple figure range off back sector stretch span peer percentof sequential stated accounts intraday management investors results headline consolidated unadjusted dollar usd million billion thousand plus minus times""".split()
 
 # Label words that a reader leaves out without meaning something else.
 MINOR_WORDS = """total net actual amount value number ratio rate expense consolidated common shareholders reported
@@ -85,7 +93,7 @@ MINOR_WORDS = """total net actual amount value number ratio rate expense consoli
 
 # Spellings that are not measures' names.
 SPELLINGS: dict[str, tuple[str, ...]] = {
-    "change": ("increase", "decrease", "growth", "decline", "chg", "variance", "delta"),
+    "change": ("increase", "decrease", "growth", "decline", "chg", "variance", "delta", "δ"),
     "average": ("avg", "mean"),
     "pershare": ("per share", "a share", "per common share", "per ordinary share"),
     "pershare diluted": ("per diluted share",),
@@ -94,8 +102,14 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
     "qoq": ("quarter over quarter", "quarter on quarter", "q/q"),
     "mom": ("month over month", "month on month", "m/m"),
     "ytd": ("year to date", "so far this year", "since the start of the year"),
-    "1year": ("12month", "over the past year", "over the last year"),
+    "1year": ("12month", "past year"),
     "percentof": ("percent of", "percentage of", "pct of"),
+    "below": ("short of",),
+    "range": ("traded between",),
+    "earlier": ("3month earlier", "3month ago"),
+    "thisyear": ("this year",),
+    "30year": ("long bond",),
+    "uk": ("united kingdom", "british", "britain"),
     "maximum": ("max",),
     "minimum": ("min",),
     "quantity": ("qty",),
@@ -124,7 +138,34 @@ IMPLIED = {
     "worth": "market value cap",
     "valued": "market value cap",
     "valuation": "market cap",
-    "value": "cap",
+    "value": "market cap",
+    "paid": "cost",
+    "netted": "net income",
+    "returned": "return",
+    "range": "high low close",
+    "basis": "cost",
+    "entry": "cost",
+    "change": "return pnl",
+    "thisyear": "ytd",
+    "headline": "cpi",
+    "cheap": "expense pe",
+    "cheaper": "expense pe",
+    "cheapest": "expense pe",
+    "expensive": "expense pe",
+    "days": "count",
+    "sessions": "count",
+    "quoted": "price",
+    "fetched": "price close",
+    "turnover": "revenue volume",
+    "stake": "weight shares",
+    "generated": "revenue",
+    "brought": "revenue",
+    "volatile": "beta",
+    "employers": "payrolls",
+    "employment": "payrolls",
+    "touched": "high low",
+    "dividend": "yield",
+    "interest": "rate",
     "earned": "net income",
     "loss": "net income pnl",
     "lost": "net income pnl",
@@ -179,7 +220,9 @@ OUTFLOWS = (
 # Measures that the scale line of a table does not apply to.
 UNSCALED = "pershare price margin ratio rate yield employees pe beta".split()
 RATES = "margin rate yield return weight change yoy qoq mom ytd ratio percent percentage pct cpi surprise".split()
-COUNTS = "volume quantity employees analysts count payrolls beta pe".split()
+# Rates that can be added up over holdings or segments.
+ADDITIVE = "weight percentof percent percentage pct change".split()
+COUNTS = "volume quantity employees analysts count payrolls beta pe pb".split()
 CHANGES = "change return yoy qoq mom ytd pnl surprise gain".split()
 GAPS = "spread difference gap".split()
 # Measures that improve by falling.
@@ -200,7 +243,7 @@ OPPOSITES = (
 )
 WHOLES = "total portfolio whole all overall company group".split()
 # The column that is meant when none is named, as in "the stock fell 5%".
-DEFAULT_LABELS = ("total", "close", "price", "net income")
+DEFAULT_LABELS = ("total", "close", "market value", "price", "net income")
 
 # Measures that are defined by others. `/` divides; a measure may have several definitions in common use.
 DEFINITIONS: dict[str, tuple[str, ...]] = {
@@ -226,7 +269,23 @@ DEFINITIONS: dict[str, tuple[str, ...]] = {
     "effective tax rate": ("tax expense / pretax income",),
     "payout ratio": ("dividends / net income", "dividend per share / eps"),
     "range": ("high - low",),
+    "dividend yield": ("dividend per share / price",),
+    "yield": ("dividend per share / price",),
+    "shareholder distributions": ("dividends + buybacks",),
+    "operating expenses": ("gross income - operating income",),
+    "cash conversion": ("free cash flow / net income",),
+    "capital intensity": ("capex / revenue",),
+    "interest coverage": ("operating income / interest expense",),
+    "asset turnover": ("revenue / total assets",),
+    "revenue per employee": ("revenue / employees",),
+    "cash ratio": ("cash / total current liabilities",),
 }
+
+# What a move is measured against where no period is: the words that call for it, and the two measures.
+BASELINES = (
+    ("upside downside", "target", "price"),
+    ("price cost pnl gain loss return", "price", "average cost"),
+)
 
 # What other derived measures are made from, for a formula to draw on. `domain.statements` has more.
 INPUTS = {
@@ -268,14 +327,18 @@ RISES = (
     r"r[io]sen?|rises|rising|gr[eo]wn?|grows|growing|increas\w+|climb\w*|jump\w*|surg\w+|soar\w*|gain\w*|up|higher"
     r"|expan\w+|widen\w*|improv\w+|advanc\w+|rall\w+|rebound\w*|accelerat\w+|added|adding|beats?|beating|exceed\w*"
     r"|topp\w+|outperform\w*|above|ahead|more|larger|greater|premium|uptick|steepen\w*"
+    r"|lift\w*|rais\w+|boost\w*|recover\w*|bounc\w+|leap\w*|spik\w+|swell\w*|strengthen\w*|wider|better|faster|outpac\w+"
 )
 FALLS = (
     r"fell|fall\w*|declin\w+|decreas\w+|drop\w*|down|lower|shr[aiu]nk\w*|contract(?:ed|ing|ion)|narrow\w+|slip\w*|slid\w*"
     r"|eas(?:ed|ing)|dip(?:s|ped|ping)?|plung\w+|tumbl\w+|s[au]nk|slump\w*|lost|losing|shed|compress\w+|slow(?:ed|ing)"
     r"|cool(?:ed|ing)|reduc\w+|miss\w*|trail(?:s|ed)|lag\w*|underperform\w*|below|behind|less|fewer|smaller|discount"
-    r"|short of|retreat\w*|flatten\w*"
+    r"|short of|retreat\w*|flatten\w*|cut|trimm\w+|lowered|weaken\w*|soften\w*|erod\w+|slash\w*|narrower|worse|short(?![ -])|slower|cheaper|shy of"
+    r"|sold off|sell-?off|pull(?:ed )?back|gave (?:up|back)|moderat\w+|deteriorat\w+|decelerat\w+|off(?= ¤)"
 )
-CHANGE_NOUNS = r"changes?|growth|increase|decrease|decline|variance|drop|rise|reduction|improvement|chg|Δ|move"
+# A cost improves by falling, and a bond rallies as its yield falls.
+EITHER_WAY = ("improv", "rall", "recover", "better", "worse", "deteriorat", "weaken", "strengthen")
+CHANGE_NOUNS = r"changes?|growth|increase|decrease|decline|variance|drop|rise|reduction|improvement|chg|δ|move"
 GAP_NOUNS = r"difference|spread|gap|differential"
 SURPRISES = r"beats?|beating|miss\w*|surprise|topp\w+"
 NEGATIVES = r"loss(?:es)?|lost|deficit|outflows?|negative|burn\w*|used (?:in|for|by|a|¤)|use of|shortfall"
@@ -283,8 +346,8 @@ POSITIVES = r"profit|gains?|surplus|inflows?|positive|earned"
 TOTALS = r"total(?:l?ed|l?ing|s)?|aggregate|plus"
 SUMS = r"combined|together|sum|add(?:s|ed)? up|cumulative\w*|collectively|between them"
 AVERAGES = r"averag\w+|mean|avg"
-HIGHESTS = r"highest|largest|biggest|maximum|max|peak\w*|best|strongest|greatest|(?:a|record|the|its|\w+'s) high"
-LOWESTS = r"lowest|smallest|minimum|min|trough\w*|bottom(?:ed|ing)|worst|weakest|(?:a|record|the|its|\w+'s) low"
+HIGHESTS = r"highest|largest|biggest|maximum|max|peak\w*|best|strongest|greatest|busiest|heaviest|fastest|(?:a|record|the|its|\w+'s) high"
+LOWESTS = r"lowest|smallest|minimum|min|trough\w*|bottom(?:ed|ing)|worst|weakest|quietest|lightest|slowest|cheapest|(?:a|record|the|its|\w+'s) low"
 HEDGES = r"about|around|roughly|approximately|approx\.?|nearly|almost|some|close to|circa|~|≈"
 FLOORS = r"more than|over|above|at least|greater than|in excess of|exceed(?:s|ed|ing)?|upwards of|north of|>"
 CEILINGS = r"less than|under|below|at most|fewer than|shy of|<"

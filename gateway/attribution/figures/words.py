@@ -13,7 +13,9 @@ Terms = frozenset[str]
 
 _STEMMER = Stemmer.Stemmer("english", 0)
 _WORD = re.compile(r"[^\W_]+")
-_INITIALS = re.compile(r"(?<=[a-z])[&/](?=[a-z]\b)|(?<=\b[a-z])\.(?=[a-z]\b)")
+_INITIALS = re.compile(
+    r"(?<=[a-z])[&/](?=[a-z]\b)|(?<=\b[a-z])\.(?=[a-z]\b)|(?<=\b[a-z]{3})/(?=(?:usd|eur|jpy|gbp|chf|cad)\b)"
+)
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _UNITS = r"(?:(y)(?:ears?|rs?)?|(m)(?:onths?|os?)?|(w)(?:eeks?|ks?)|(d)(?:ays?)?)"
 _COUNT = rf"(\d{{1,3}}|{'|'.join(vocabulary.NUMBER_WORDS)})"
@@ -84,6 +86,7 @@ OUTFLOWS = term_set(vocabulary.OUTFLOWS)
 UNSCALED = term_set(vocabulary.UNSCALED)
 RATES = term_set(vocabulary.RATES)
 COUNTS = term_set(vocabulary.COUNTS)
+ADDITIVE = term_set(vocabulary.ADDITIVE)
 CHANGES = term_set(vocabulary.CHANGES)
 GAPS = term_set(vocabulary.GAPS)
 BURDENS = term_set(vocabulary.BURDENS)
@@ -96,7 +99,7 @@ KNOWN = (NEUTRAL | MINOR | MEASURES | RATES | COUNTS | QUALIFIERS | STOP).union(
 # The words by which one column's measure differs from another's.
 DISTINCTIVE = (MEASURES | QUALIFIERS | CHANGES).union(*OPPOSITES, term_set(["target budget percentof"]))
 CHANGE, TOTAL, AVERAGE, ESTIMATE, LOSS = terms("change total average estimate loss")
-PER_SHARE, SHARE, INCOME, MARGIN, PERCENTAGE = terms("pershare share income margin percentage")
+PER_SHARE, SHARE, INCOME, MARGIN, PERCENTAGE, PEER, FUND = terms("pershare share income margin percentage peer fund")
 
 
 def proper_names(text: str) -> list[str]:
