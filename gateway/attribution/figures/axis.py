@@ -123,7 +123,9 @@ class Axis:
 
     def pick(self, phrases: Sequence[Phrase], allowed: Callable[[Line], bool] = lambda line: True) -> Pick:
         """The lines that the first phrase to name any names best. Later phrases say what it leaves open."""
-        for depth, phrase in enumerate(phrases):
+        for depth, phrase in enumerate(phrases if self.index else ()):
+            if self.index.keys().isdisjoint(phrase.weights):
+                continue
             sharing = list(filter(allowed, self.sharing(phrase)))
             if not (best := _best(sharing, phrase)):
                 continue

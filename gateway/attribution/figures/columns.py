@@ -26,7 +26,9 @@ class Kind(Enum):
     OTHER = auto()
 
 
-_SAMPLE = 60
+_SAMPLE = 16
+# In words.
+_LONGEST_LABEL = 7
 _BLANK = re.compile(r"[\s$€£%*()—–-]*|n/?[am]\.?|null|none|nan", re.IGNORECASE)
 _PERIOD_WORDS = re.compile(
     r"(?i)\b(?:(?:for|as|at|of|the|fiscal|years?|quarters?|(?:\w+[ -])?(?:months?|weeks?)(?=[ -]end)|period|end(?:ed|ing))\b[ ,-]*)+(?=\W*(?:\0|$))"
@@ -42,38 +44,52 @@ _PUBLICATION = re.compile(rf"(?i)\b(?:{vocabulary.PUBLICATION_COLUMNS})")
 
 
 def column_kinds(table: Table, labels: Sequence[str], body: range) -> list[Kind]:
-    sample = [table.rows[row] for row in body[:: len(body) // _SAMPLE + 1]]
+    sample = [table.rows[row] for row in body[:: len(body) // (_SAMPLE if len(body) > 60 else 60) + 1]]
     kinds = []
     for column, label in enumerate(labels):
-        cells = [row[column] for row in sample if not _BLANK.fullmatch(cell_text(row[column]).strip())]
-        # A column that is empty in the sample may hold a few values elsewhere.
-        kind = _kind(label.replace("_", " ").strip(), cells, table, column == 0) if cells else Kind.OTHER
-        kinds.append(Kind.VALUE if not cells and len(sample) < len(body) else kind)
-    if Kind.NAME in kinds and Kind.TICKER not in kinds and table.keys is None:
+        cells = [row[column] for row in sample if not _is_blank(row[column])]
+        if cells:
+            kinds.append(_kind(label.replace("_", " ").strip(), cells, table, column == 0))
+        else:
+            # A column that is empty in the sample may hold a few values elsewhere.
+            kinds.append(Kind.VALUE if len(sample) < len(body) else Kind.OTHER)
+    if Kind.TICKER not in kinds and table.keys is None:
         return [Kind.LABEL if kind is Kind.NAME else kind for kind in kinds]
     return kinds
 
 
+def _is_blank(cell: Cell) -> bool:
+    return cell is None or (isinstance(cell, str) and bool(_BLANK.fullmatch(cell.strip())))
+
+
+def _is_number(cell: Cell, table: Table) -> bool:
+    return type(cell) in (int, float) or read_cell(cell, table.decimal_comma) is not None
+
+
+def _is_period(cell: Cell, label: str, table: Table) -> bool:
+    """Whether a cell holds a period and nothing else but a footnote mark."""
+    return cell_period(cell, label, table.day_first).is_dated and not split_period(str(cell))[0].strip(
+        " ()*.0123456789"
+    )
+
+
 def _kind(label: str, cells: Sequence[Cell], table: Table, is_first: bool) -> Kind:
-    numbers = sum(read_cell(cell, table.decimal_comma) is not None for cell in cells)
-    if is_first or _PERIOD_LABEL.search(label) or 2 * numbers < len(cells):
-        periods = [
-            cell_period(cell, label, table.day_first).is_dated
-            and not split_period(str(cell))[0].strip(" ()*0123456789.")
-            for cell in cells
-        ]
-        if sum(periods) > 0.8 * len(cells):
-            return Kind.PUBLISHED if _PUBLICATION.search(label) else Kind.PERIOD
+    numbers = sum(_is_number(cell, table) for cell in cells)
+    may_be_periods = is_first or _PERIOD_LABEL.search(label) or 2 * numbers < len(cells)
+    if may_be_periods and sum(_is_period(cell, label, table) for cell in cells) > 0.8 * len(cells):
+        return Kind.PUBLISHED if _PUBLICATION.search(label) else Kind.PERIOD
     by_label = next((kind for kind, pattern in _BY_LABEL if pattern.match(label)), None)
     if by_label is Kind.TICKER:
         return by_label
+    # A statement's column may hold more ranges and remarks than plain amounts.
     if 2 * numbers > len(cells) or (numbers and not is_first and table.keys is None):
         return Kind.VALUE
-    if not is_first and sum(len(cell_text(cell).split()) for cell in cells) > 7 * len(cells):
+    if not is_first and sum(len(cell_text(cell).split()) for cell in cells) > _LONGEST_LABEL * len(cells):
         return Kind.OTHER
     return by_label or Kind.LABEL
 
 
+@lru_cache(maxsize=8192, typed=True)
 def cell_period(cell: Cell, label: str, day_first: bool | None) -> Period:
     text = cell_text(cell).strip()
     if iso := _ISO_DATE.match(text):

@@ -164,6 +164,8 @@ def _dated(mention: Mention, found: Period | None) -> When:
 
 def _other_headers(statement: Statement) -> list[Phrase]:
     """A column headed "Change" is about the columns before it: their measure, or the periods that they are."""
+    if not statement.row:
+        return []
     phrases = [read_phrase(header) for header in reversed(statement.header[: len(statement.row)][-6:])]
     periods = tuple(period for phrase in reversed(phrases) for period in phrase.when.named)
     return [*[Phrase(when=When(periods))] * bool(periods), *(replace(phrase, when=NEVER) for phrase in phrases)]

@@ -14,7 +14,7 @@ from gateway.attribution.figures.cues import Operation
 from gateway.attribution.figures.figure import Figure
 from gateway.attribution.figures.layout import Sheet
 from gateway.attribution.figures.phrase import Phrase
-from gateway.attribution.figures.series import Cells, Series
+from gateway.attribution.figures.series import Cells, Series, cells_at
 from gateway.attribution.figures.shelf import Shelf
 from gateway.attribution.figures.words import Terms
 
@@ -180,7 +180,7 @@ class Crossing:
         explains = self._said - unexplained(self._said, label)
         names = row.terms - column.terms if self.sheet.lists_entities else frozenset()
         named = not doubt and self._is_named(row, column, label)
-        return Subject(Cells(self.shelf, self.sheet, row, column), named, explains, doubt, names, self._is_guess)
+        return Subject(cells_at(self.shelf, self.sheet, row, column), named, explains, doubt, names, self._is_guess)
 
     def _doubt(self, row: Line, column: Line, label: Terms) -> str:
         if self._is_guess:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Literal
 
 from gateway.attribution.figures import vocabulary as words
@@ -93,6 +94,11 @@ _BOUND_AT_END = re.compile(rf"\b(?:{words.FLOORS}|{words.CEILINGS}) ?$")
 
 def read_cues(text: str, amount: Amount) -> Cues:
     """`text` is the figure's phrase in lower case."""
+    return _cues(text, Amount(0, unit=amount.unit, scale=None if amount.is_bare else 1, bound=amount.bound))
+
+
+@lru_cache(maxsize=1024)
+def _cues(text: str, amount: Amount) -> Cues:
     either_way = _PHRASAL.sub(r"\1-up_", _EITHER_WAY.sub("change", _ASIDE.sub("", _CAUSE.sub(" ", text))))
     head, _, tail = either_way.partition(FIGURE)
     head = _BOUND_AT_END.sub("", head) if amount.bound else head

@@ -62,11 +62,19 @@ class Sheet:
         across = tuple(self.columns.periods.get(member, UNDATED) for member in column.members)
         if (row, across) not in self._timelines:
             down = self.rows.periods
-            points = [
-                (period.filled(down.get(member, UNDATED)) if period.is_dated else down.get(member, UNDATED), member, at)
-                for member in row.members
-                for at, period in enumerate(across)
-            ]
+            points = (
+                [(down.get(member, UNDATED), member, 0) for member in row.members]
+                if across == (UNDATED,)
+                else [
+                    (
+                        period.filled(down.get(member, UNDATED)) if period.is_dated else down.get(member, UNDATED),
+                        member,
+                        at,
+                    )
+                    for member in row.members
+                    for at, period in enumerate(across)
+                ]
+            )
             points.sort(key=lambda point: Timeline.order(point[0]))
             self._timelines[row, across] = Timeline([point[0] for point in points]), [point[1:] for point in points]
         return self._timelines[row, across]
@@ -199,6 +207,8 @@ class _Rows:
         self._section_is_new = False
 
     def read(self, body: range) -> Axis:
+        if self._dates:
+            return self._read_dated(body)
         for row in body:
             cells = self._table.rows[row]
             texts = tuple(cell_text(cells[at]).strip() for at in self._texts)
@@ -209,8 +219,30 @@ class _Rows:
                 self._section_is_new = True
         return Axis(list(self._lines.values()), self._periods)
 
+    def _read_dated(self, body: range) -> Axis:
+        """A table with a column of periods has no sections, and may be very long."""
+        rows, day_first, first = self._table.rows, self._table.day_first, self._dates[0]
+        is_one_date = len(self._dates) == 1
+        for row in body:
+            cells = rows[row]
+            period = cell_period(cells[first], self._labels[first], day_first) if is_one_date else self._period(cells)
+            texts = tuple([cell_text(cells[at]).strip() for at in self._texts]) if self._texts else ()
+            if period is not UNDATED:
+                self._periods[row] = period if period.month else _whole(period, self._table)
+            elif not any(texts):
+                # An empty row, or one that says "Total" in place of a period.
+                if not (label := cell_text(cells[first]).strip()):
+                    continue
+                self._lines[row] = Line(label, (label_name(label),), members=[row])
+                continue
+            key = tuple(map(str.lower, texts))
+            if key not in self._lines:
+                self._lines[key] = self._line(texts, "", True, cells)
+            self._lines[key].members.append(row)
+        return Axis(list(self._lines.values()), self._periods)
+
     def _add(self, row: int, cells: Sequence[Cell], texts: tuple[str, ...]) -> None:
-        period, section = self._period(cells), " ".join(self._sections)
+        period, section = UNDATED, " ".join(self._sections)
         if self._is_statement and texts and not self._years_across:
             (stub, own), (section, above) = split_period(texts[0]), split_period(section)
             texts, period = (stub, *texts[1:]), _whole(own.filled(above), self._table)

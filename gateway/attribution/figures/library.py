@@ -9,7 +9,6 @@ from gateway.attribution.figures.companies import Companies
 from gateway.attribution.figures.crossing import Crossing, Subject, Wanted
 from gateway.attribution.figures.figure import Figure
 from gateway.attribution.figures.layout import Sheet
-from gateway.attribution.figures.series import Cells
 from gateway.attribution.figures.shelf import Shelf
 from gateway.domain.claim import Evidence
 from gateway.domain.source import Source
@@ -35,8 +34,11 @@ class Library:
             self._cited.pop(key, None)
             self._cited[key] = None
 
-    def has_cited(self, cells: Cells) -> bool:
-        return (cells.shelf.source, cells.sheet.number) in self._cited
+    def has_label(self, terms: words.Terms) -> bool:
+        axes = (
+            axis for shelf in self.shelves for sheet in shelf.catalogue.sheets for axis in (sheet.rows, sheet.columns)
+        )
+        return any(term in axis.index for axis in axes for term in terms)
 
     @cached_property
     def _companies(self) -> Companies:

@@ -31,7 +31,7 @@ class Passage:
     terms: Terms
     # The sentence before, or the rest of the row.
     before: str
-    # The period of the nearest heading or sentence above that has one.
+    # The period of the nearest heading above that has one.
     period: Period | None = None
     # The text before `start` is the cell's labels.
     start: int = 0
@@ -82,7 +82,8 @@ def _of_text(content: Content) -> Iterator[Passage]:
         sentence = text[start:end]
         if _NUMBER.search(sentence) and not (at >= 0 and start < tables[at][1] >= end):
             yield Passage(sentence, Span(start, end), frozenset(words.terms(sentence)), before, period)
-        if not content.pages:
+        is_heading = len(sentence) < 100 and sentence[-1] not in ".!?" and not re.search(r"[$€£%]", sentence)
+        if is_heading and not content.pages:
             period = next((found for _, _, found in find_periods(sentence[:80])), period)
         before = sentence
 

@@ -12,6 +12,7 @@ from gateway.attribution.figures.crossing import Subject, Wanted
 from gateway.attribution.figures.cues import Operation
 from gateway.attribution.figures.figure import Figure, Reading
 from gateway.attribution.figures.library import Library
+from gateway.attribution.figures.periods import Period
 from gateway.attribution.figures.quantity import Quantity
 from gateway.attribution.figures.series import Series
 from gateway.attribution.figures.subjects import Aggregate
@@ -35,6 +36,8 @@ _DONE = {
     Operation.LOWEST: words.term_set(["lowest", "minimum", "worst"]),
 }
 _COUNTED = re.compile(rf"{FIGURE} (?:{'|'.join(COUNTED)})\b")
+_DAILY_EXTREMES = words.term_set(["high low"])
+_SUPERLATIVE = re.compile(r"est\b|peak|bottom|record")
 _EXTREMES = (Operation.HIGHEST, Operation.LOWEST)
 # With no period named, a figure is looked for among this many of the latest entries.
 _MOST_ENTRIES = 1000
@@ -116,11 +119,13 @@ def _subjects(library: Library, figure: Figure, wanted: Wanted, by_value: bool =
 
 def _stated_moves(library: Library, figure: Figure) -> Iterator[Reading]:
     """Changes that a source gives as such: `revenue_growth`, "% change", "Net increase in cash"."""
+    # "It lost $5 million" states a result.
+    stated = words.CHANGES | words.GAPS | ({words.INCOME} if figure.cues.verb in ("lost", "losing") else set())
+    if not library.has_label(stated):
+        return
     own, when = figure.own, figure.own.when
     own = own if words.CHANGE in own.terms else own.with_terms([*own.terms, words.CHANGE])
     level = replace(figure.worded(own), cues=replace(figure.cues, role="" if not when.bases else figure.cues.role))
-    # "It lost $5 million" states a result.
-    stated = words.CHANGES | words.GAPS | ({words.INCOME} if figure.cues.verb in ("lost", "losing") else set())
     for subject in library.subjects(level, _wanted(figure), by_value=True):
         is_compared = figure.has(Operation.GAP) and subject.names & subject.explains and not when.step
         if subject.series.terms & stated and not is_compared and not _has_other_basis(figure, subject.series):
@@ -142,6 +147,14 @@ def of_series(subject: Subject, figure: Figure) -> Iterator[Reading]:
     """A series at the period named, or an aggregate of it over the periods named."""
     series = subject.series
     operation = _operation(figure, series.terms)
+    if (
+        operation in _EXTREMES
+        and series.terms & _DAILY_EXTREMES
+        and any(each.day for each in _local_periods(figure)[:1])
+        and len(_local_periods(figure)) == 1
+        and not _SUPERLATIVE.search(figure.own.text)
+    ):
+        operation = None
     is_flow = _is_flow(series)
     if operation:
         for run in moments.runs(series.timeline, figure):
@@ -162,6 +175,10 @@ def of_series(subject: Subject, figure: Figure) -> Iterator[Reading]:
                 doubt = doubt or _not_extreme(series, figure, value, operation)
             earlier = partial(_earlier, series, figure, moment.indexes)
             yield Reading(value, subject.named, moment.sure, doubt, earlier)
+
+
+def _local_periods(figure: Figure) -> Sequence[Period]:
+    return next(filter(None, (each.when.named for each in figure.phrases[: figure.local])), ())
 
 
 def _operation(figure: Figure, label: words.Terms) -> Operation | None:

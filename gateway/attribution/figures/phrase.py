@@ -17,6 +17,7 @@ _STATEMENT = re.compile(vocabulary.STATEMENTS, re.IGNORECASE)
 _TENOR = re.compile(r"(?<!['’])\b([2357]|[123]0)s\b")
 _TENOR_PAIR = re.compile(r"\b(\d\d?)s[/-]?(\d\d?)s\b")
 _VERB_OR_ADVERB = re.compile(r"\b[a-z]+(?:ed|ly|ing|est)\b")
+_MONTHS = [words.stem(name) for name in vocabulary.MONTHS]
 _CAPITALS = re.compile(r"\b[A-Z]{1,5}\b")
 _SUBJECT = re.compile(
     rf"(\w+)\)?(?: (?:in|for) {PERIOD})?(?::| (?:was|were|is|are|of|total\w+|stood|came|reached|rose|fell|grew)\b)"
@@ -56,18 +57,16 @@ class Phrase:
         return self.content - words.term_set(_VERB_OR_ADVERB.findall(self.text))
 
     @property
-    def companies(self) -> list[str]:
+    def companies(self) -> Sequence[str]:
         """The proper names that stand where a company does."""
-        names = (match[1] or match[2] for match in _COMPANY.finditer(self.text))
-        return [" ".join(proper) for name in names if (proper := words.proper_names(name))]
+        return _companies(self.text)
 
     def part(self, start: int, end: int) -> "Phrase":
         first = self.text.count(PERIOD, 0, start)
         return marked_phrase(self.text[start:end], self.periods[first : first + self.text.count(PERIOD, start, end)])
 
     def with_terms(self, terms: Sequence[str]) -> "Phrase":
-        dated = words.terms(" ".join(map(str, self.periods)))
-        kept = {term: weight for term, weight in self.weights.items() if term.isupper() or term in dated}
+        kept = _period_weights(self.periods) | {term: 1.0 for term in self.weights if term.isupper()}
         return Phrase(self.text, tuple(terms), self.when, kept | _weights(terms), self.periods)
 
     def without(self, term: str) -> "Phrase":
@@ -76,6 +75,12 @@ class Phrase:
             return self
         at = self.terms.index(term)
         return self.with_terms(self.terms[:at] + self.terms[at + 1 :])
+
+
+@lru_cache(maxsize=1024)
+def _companies(text: str) -> Sequence[str]:
+    names = (match[1] or match[2] for match in _COMPANY.finditer(text))
+    return tuple(" ".join(proper) for name in names if (proper := words.proper_names(name)))
 
 
 def weight(term: str) -> float:
@@ -89,15 +94,24 @@ def _weights(terms: Sequence[str]) -> dict[str, float]:
 
 def marked_phrase(text: str, periods: Sequence[Period] = ()) -> Phrase:
     """The phrase for a text whose periods are already marks."""
-    text = _TENOR_PAIR.sub(r"\2-year minus \1-year", " ".join(text.replace("\0", "").split()))
-    text = _TENOR.sub(r"\1-year", text)
+    text = " ".join(text.replace("\0", "").split())
     if len(text) > _LONGEST:
         periods, text = periods[text.count(PERIOD, 0, -_LONGEST) :], text[-_LONGEST:]
+    text, terms, weights = _wording(text)
+    return Phrase(text, terms, read_when(text.lower(), periods), _period_weights(periods) | weights, tuple(periods))
+
+
+@lru_cache(maxsize=1024)
+def _wording(text: str) -> tuple[str, tuple[str, ...], dict[str, float]]:
+    text = _TENOR.sub(r"\1-year", _TENOR_PAIR.sub(r"\2-year minus \1-year", text))
     terms = words.terms(_STATEMENT.sub(" ", text))
-    # A period may be part of a label: "Notes due 2027", "At 31 December".
-    weights = dict.fromkeys(words.terms(" ".join(map(str, periods))), LIGHT) | _weights(terms)
-    weights.update(dict.fromkeys(_CAPITALS.findall(text), 1.0))
-    return Phrase(text, tuple(terms), read_when(text.lower(), periods), weights, tuple(periods))
+    return text, tuple(terms), _weights(terms) | dict.fromkeys(_CAPITALS.findall(text), 1.0)
+
+
+def _period_weights(periods: Sequence[Period]) -> dict[str, float]:
+    """A period may be part of a label: "Notes due 2027", "At 31 December"."""
+    parts = ((period.named_year, period.day, period.month and _MONTHS[period.month - 1]) for period in periods)
+    return {str(part): LIGHT for each in parts for part in each if part}
 
 
 @lru_cache(maxsize=512)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import Protocol
+from typing import Protocol, cast
 
 from gateway.attribution.figures import words
 from gateway.attribution.figures.amounts import NO_CURRENCY, Amount, Unit, read_cell
@@ -158,6 +158,13 @@ class Cells:
             column_label=" ".join(sheet.labels[column].split()),
             cell=CellAt(sheet.number, row, column),
         )
+
+
+def cells_at(shelf: Shelf, sheet: Sheet, row: Line, column: Line) -> Cells:
+    """The same series each time, so that what is learnt of its notation is learnt once."""
+    if (row, column) not in shelf.series:
+        shelf.series[row, column] = Cells(shelf, sheet, row, column)
+    return cast(Cells, shelf.series[row, column])
 
 
 class Combined:

@@ -44,6 +44,7 @@ class Shelf:
         marks = words.term_set([*params.values(), self.name if origin.kind in ("file", "web") else ""])
         self.marks = frozenset(mark for mark in marks - words.KNOWN if mark.isalpha())
         self.terms = words.term_set([self.name, description, *params.values()])
+        self.series: dict[object, object] = {}
         self.notes: list[Shelf] = []
         # The words by which the answer has called its company.
         self.aliases: set[str] = set()

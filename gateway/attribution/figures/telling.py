@@ -120,7 +120,8 @@ def _same_company(figure: Figure, shelf: Shelf, passage: Passage) -> bool:
 
 def _is_timely(figure: Figure, shelf: Shelf, passage: Passage, mention: Mention) -> bool:
     held = _periods(passage, mention)
-    reach = len(figure.phrases) if shelf.is_notes else figure.local
+    is_dated = any(each.when.named for each in (mention.own, *mention.near))
+    reach = len(figure.phrases) if shelf.is_notes and is_dated else figure.local
     own = figure.own.when
     is_base = figure.cues.role in ("from", "versus")
     asked = (own.bases if is_base else ()) or next(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gateway.attribution.figures.periods import Fit, Period, fit
 from gateway.attribution.figures.timing import Step
 
+_SHORT = 40
 _MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
 
 
@@ -29,7 +30,7 @@ class Timeline:
 
     @staticmethod
     def order(period: Period) -> tuple[int, ...]:
-        return *period.end, period.months or 12
+        return period.end + (period.months or 12,)
 
     def select(self, asked: Period) -> Spot:
         """The entries that fit best."""
@@ -78,21 +79,21 @@ class Timeline:
 
     def _near(self, asked: Period) -> Sequence[int]:
         """Spares a long run of dates from being read whole."""
-        if len(self) < 40 or not self._by_date:
+        if len(self) < _SHORT or not (asked.month or asked.year) or asked.quarter or not self._is_plain_dates:
             return range(len(self))
-        return (
-            self._by_date.get((asked.month, asked.day), ()) if asked.month and not asked.quarter else range(len(self))
-        )
+        if not asked.month:
+            return range(self.until((asked.year - 1, 12, 31)), self.until((asked.year + 1, 1, 31)))
+        first, last = (asked.day - 1, asked.day) if asked.day else (0, 31)
+        years = [asked.date_year] if asked.date_year else range(self.periods[0].end[0], self.periods[-1].end[0] + 1)
+        return [
+            index
+            for year in years
+            for index in range(self.until((year, asked.month, first)), self.until((year, asked.month, last)))
+        ]
 
     @cached_property
-    def _by_date(self) -> dict[tuple[int, int], list[int]]:
-        found: dict[tuple[int, int], list[int]] = {}
-        for index, period in enumerate(self.periods):
-            if not period.day or period.reported:
-                return {}
-            found.setdefault((period.month, period.day), []).append(index)
-            found.setdefault((period.month, 0), []).append(index)
-        return found
+    def _is_plain_dates(self) -> bool:
+        return all(period.day and period.date_year and not period.reported for period in self.periods)
 
     @cached_property
     def _by_month(self) -> dict[int, list[int]]:

@@ -21,6 +21,8 @@ _UNITS = r"(?:(y)(?:ears?|rs?)?|(m)(?:onths?|os?)?|(w)(?:eeks?|ks?)|(d)(?:ays?)?
 _COUNT = rf"(\d{{1,3}}|{'|'.join(vocabulary.NUMBER_WORDS)})"
 _TENOR = re.compile(rf"\b{_COUNT}[- ]?{_UNITS}\b|\b(year|month|week|day) (\d{{1,2}})\b")
 _UNIT_NAMES = {"y": "year", "m": "month", "w": "week", "d": "day"}
+# Labels and phrases up to this long recur, and are remembered.
+_SHORT = 120
 _CAPITALISED = re.compile(r"\b[A-Z][^\W_]+")
 
 
@@ -55,6 +57,15 @@ STOP = frozenset(map(stem, vocabulary.STOP_WORDS)) - {stem("own")}
 
 def terms(text: str) -> list[str]:
     """The words of a text that carry meaning, in order."""
+    return list(_short_terms(text)) if len(text) < _SHORT else _terms(text)
+
+
+@lru_cache(maxsize=8192)
+def _short_terms(text: str) -> tuple[str, ...]:
+    return tuple(_terms(text))
+
+
+def _terms(text: str) -> list[str]:
     words = _stems(text)
     for rewrites in _PASSES:
         rewritten, at = [], 0
