@@ -17,7 +17,7 @@ _PERIOD = re.compile(
     rf"(?<![\d.,$])(?:19|20)\d\d(?![\d%]|[.,]\d)|\b{_MONTH}\.? ?\d|\b(?:[QH][1-4]|[1-4]Q|FY|F\d\d\b)", re.IGNORECASE
 )
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[ T].*)?")
-_BLANK = re.compile(r"[-–—−\s$%]*|n\.?/?[am]\.?|nan|null|none|nil|-?inf(?:inity)?|#[A-Z/0]+[!?]?", re.IGNORECASE)
+BLANK = re.compile(r"[-–—−\s$%]*|n\.?/?[am]\.?|nan|null|none|nil|-?inf(?:inity)?|#[A-Z/0]+[!?]?", re.IGNORECASE)
 SCALE = re.compile(
     r"(?:\bin |[($€£] ?|^|\b(?:USD|EUR|GBP) )(?:thousands?|millions?|billions?)\b|[$€£(]\s?['’]?000(?![\d,])|[$€£] ?(?:m|bn)\b",
     re.IGNORECASE,
@@ -41,7 +41,7 @@ def is_empty(cell: Cell) -> bool:
 
 def is_blank(cell: Cell) -> bool:
     """Whether a cell is empty or only stands in for a value, as a dash, n/a or #DIV/0! does."""
-    return bool(_BLANK.fullmatch(cell_text(cell).strip()))
+    return bool(BLANK.fullmatch(cell_text(cell).strip()))
 
 
 def is_year(cell: Cell) -> bool:

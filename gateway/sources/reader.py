@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -22,7 +23,6 @@ from gateway.sources import limits
 from gateway.sources.cache import Cache
 from gateway.sources.fetch import Fetcher
 from gateway.sources.formats import Format, parse, recognise
-from gateway.sources.links import unsigned
 from gateway.sources.markdown import read_markdown
 from gateway.sources.pdf_content import PageImage, assemble
 from gateway.sources.records import read_value, too_deep
@@ -38,6 +38,7 @@ _FORMATS = "gateway.sources.formats"
 _PDF_SHARES = min(os.cpu_count() or 1, 4)
 _PARSERS = max(4, 2 * _PDF_SHARES)
 _SHARED_PDF_BYTES = 100_000
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Reader:
@@ -51,13 +52,14 @@ class Reader:
 
     async def read(self, material: Material) -> Source:
         """Raises Unreadable, for an empty result too."""
-        content = await self._content(material.payload)
+        original = await self._original(material.payload)
+        content = await self._content(original)
         if not content.tables and (not content.text or content.text.isspace()):
             raise Unreadable("it returned no data" if isinstance(material.payload, Data) else "it is empty")
         if content.pdf is not None:
             self._measurers.warm()
-        origin = unsigned(material.origin)
-        return Source(material.id, replace(origin, read_at=origin.read_at or datetime.now(UTC)), content)
+        origin = replace(material.origin, read_at=material.origin.read_at or datetime.now(UTC))
+        return Source(material.id, origin, content, original)
 
     async def measure(self, claim: Claim) -> Claim:
         """The claim with boxes for its evidence in PDFs, as far as they can be measured."""
@@ -89,27 +91,42 @@ class Reader:
         for workers in (self._parsers, self._measurers, self._painters):
             await workers.aclose()
 
-    async def _content(self, payload: Payload) -> Content:
+    async def _original(self, payload: Payload) -> File | Prose | Data:
         match payload:
             case Missing(cause):
                 raise Unreadable(cause)
-            case Prose(text) | Data(str(text)):
-                return await self._prose(text)
-            case Data(value):
-                data = _encode(value)
-                if len(data) <= limits.IN_PLACE_BYTES:
-                    return read_value(value, sha256(data).hexdigest())
-                return await self._file(File(data, media_type="application/json"))
             case Link(url, name, media_type):
                 file = await self._fetcher.get(url)
                 named = name if name and PurePosixPath(name).suffix and "://" not in name else file.name
-                return await self._file(File(file.data, named, media_type or file.media_type))
+                return File(file.data, named, media_type or file.media_type)
+            case Prose(text) | Data(str(text)):
+                limits.check_count(len(text), limits.CHARACTERS, "characters")
+                return Prose(text if text.isascii() else _SURROGATE.sub("\ufffd", text))
+            case _:
+                return payload
+
+    async def _content(self, original: File | Prose | Data) -> Content:
+        match original:
+            case Prose(text):
+                return await self._prose(text)
+            case Data(value):
+                return await self._data(value)
             case File():
-                return await self._file(payload)
+                return await self._file(original)
+
+    async def _data(self, value: Any) -> Content:
+        try:
+            data = orjson.dumps(value)
+        except orjson.JSONEncodeError:
+            # It refuses very long integers, lone surrogates and deep nesting, which JSON allows.
+            data = _encode(value)
+        else:
+            if len(data) <= limits.IN_PLACE_BYTES:
+                return read_value(value, sha256(data).hexdigest())
+        return await self._file(File(data, media_type="application/json"))
 
     async def _prose(self, text: str) -> Content:
-        limits.check_count(len(text), limits.CHARACTERS, "characters")
-        digest = await _digest(text.encode(errors="surrogatepass"))
+        digest = await _digest(text.encode())
         if len(text) <= limits.IN_PLACE_BYTES:
             return read_markdown(text, digest)
         return await self._cache.get(digest, lambda: self._parsers.call(f"{_FORMATS}:read_markdown", text, digest))
@@ -155,10 +172,6 @@ async def _digest(data: bytes) -> str:
 
 def _encode(value: Any) -> bytes:
     try:
-        return orjson.dumps(value)
-    except orjson.JSONEncodeError:
-        # It refuses very long integers, lone surrogates and deep nesting, which JSON allows.
-        try:
-            return json.dumps(value, default=str).encode()
-        except RecursionError:
-            raise too_deep() from None
+        return json.dumps(value, default=str).encode()
+    except RecursionError:
+        raise too_deep() from None

@@ -23,12 +23,14 @@ _PLAIN = {str, int, float, bool, type(None)}
 _LONG_STRING = 100
 _LABEL_CHARACTERS = 60
 _SPACE = re.compile(r"\s*")
+# An escaped backslash, a whole surrogate pair, or half of one, which no encoder would take later.
+_ESCAPE = re.compile(r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w")
 
 
 def read_json(text: str, digest: str) -> Content:
     """One JSON value, or one on each line."""
     decoder, values = json.JSONDecoder(strict=False), []
-    text, at = text.strip(), 0
+    text, at = _ESCAPE.sub(lambda escape: escape[1] or "\ufffd", text.strip()), 0
     try:
         while at < len(text):
             value, at = decoder.raw_decode(text, at)

@@ -51,7 +51,7 @@ class Period:
 
 def is_blank(texts: pl.Series) -> pl.Series:
     """Whether each cell only stands in for a value, as a dash or n/a does."""
-    return texts.str.contains(f"(?i)^(?:{notation._BLANK.pattern})$").fill_null(True)
+    return texts.str.contains(f"(?i)^(?:{notation.BLANK.pattern})$").fill_null(True)
 
 
 def numbers(texts: pl.Series, *, decimal_comma: bool = False) -> pl.Series:
