@@ -3,11 +3,10 @@
 import sys
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from gateway.domain.errors import GatewayError, Unreadable
 from gateway.domain.material import File, Material
 from gateway.domain.source import Origin
+from gateway.sources.decoding import decode
 
 
 def read_bytes(path: str) -> bytes:
@@ -23,9 +22,6 @@ def file_material(material_id: str, path: str) -> Material:
 
 def read_text(path: str) -> str:
     try:
-        text = from_bytes(sys.stdin.buffer.read() if path == "-" else read_bytes(path)).best()
+        return decode(sys.stdin.buffer.read() if path == "-" else read_bytes(path))
     except Unreadable as error:
         raise GatewayError(f"{path} could not be read: {error}") from None
-    if text is None:
-        raise GatewayError(f"{path} could not be read: it is not text")
-    return str(text)

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from gateway.domain.content import Content
 from gateway.domain.errors import Unreadable
 from gateway.domain.material import File
+from gateway.sources.decoding import decode
 from gateway.sources.delimited import is_delimited, read_delimited
 from gateway.sources.markdown import read_markdown
 from gateway.sources.records import read_json
@@ -69,7 +70,7 @@ def parse(found: Format, data: bytes, digest: str) -> Content:
         from gateway.sources.office import read_office
 
         return read_office(data, digest)
-    text = _decode(data)
+    text = decode(data)
     if found is Format.HTML:
         from gateway.sources.html import read_html
 
@@ -83,12 +84,3 @@ def parse(found: Format, data: bytes, digest: str) -> Content:
     if found is Format.DELIMITED or (found is Format.UNTYPED and is_delimited(text)):
         return read_delimited(text, digest)
     return read_markdown(text, digest)
-
-
-def _decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(data).best()
-    if text is None:
-        raise Unreadable("it is not in a format that is read: PDF, DOCX, XLSX, XLS, CSV, JSON, HTML, Markdown or text")
-    return str(text)

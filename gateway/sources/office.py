@@ -1,0 +1,59 @@
+"""Office files, which are ZIP archives or, if they are old or encrypted, compound files."""
+
+import io
+import zipfile
+import zlib
+
+from gateway.domain.content import Content
+from gateway.domain.errors import Unreadable
+from gateway.sources import limits
+
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin"}
+# The names of a compound file's streams, and why a file that has one is not read.
+_STREAMS = {
+    "EncryptedPackage": "it is encrypted, and needs a password",
+    "WordDocument": "it is in Word's old DOC format; save it as DOCX",
+    "PowerPoint Document": "it is a presentation; save it as PDF",
+}
+
+
+def read_office(data: bytes, digest: str) -> Content:
+    from gateway.sources.workbook import read_workbook
+
+    if not data.startswith(b"PK"):
+        if _has_stream(data, "Workbook") or _has_stream(data, "Book"):
+            return read_workbook(data, digest)
+        causes = (cause for stream, cause in _STREAMS.items() if _has_stream(data, stream))
+        raise Unreadable(next(causes, "it is damaged, or is not an Excel workbook"))
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            names = _parts(archive)
+            if names & _WORKBOOK_PARTS:
+                return read_workbook(data, digest, archive)
+        if any(name.startswith("word/") for name in names):
+            from gateway.sources.word import read_word
+
+            return read_word(data, digest)
+    except (zipfile.BadZipFile, zlib.error):
+        raise Unreadable("it is damaged or cut short") from None
+    if "ppt/presentation.xml" in names:
+        raise Unreadable(_STREAMS["PowerPoint Document"])
+    raise Unreadable("it is an archive, but not a DOCX or XLSX file; unpack it or save it as one of those")
+
+
+def _has_stream(data: bytes, name: str) -> bool:
+    # A directory entry is a name padded to 64 bytes, and then its length.
+    encoded = f"{name}\0".encode("utf-16-le")
+    at = data.find(encoded)
+    while at >= 0 and data[at + 64 : at + 66] != len(encoded).to_bytes(2, "little"):
+        at = data.find(encoded, at + 1)
+    return at >= 0
+
+
+def _parts(archive: zipfile.ZipFile) -> set[str]:
+    parts = archive.infolist()
+    if any(part.flag_bits & 1 for part in parts):
+        raise Unreadable(_STREAMS["EncryptedPackage"])
+    if sum(part.file_size for part in parts) > limits.UNPACKED_BYTES:
+        raise Unreadable(f"it unpacks to more than the limit of {limits.UNPACKED_BYTES // limits.MEGABYTE:,} MB")
+    return {part.filename for part in parts}
