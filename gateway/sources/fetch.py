@@ -77,7 +77,7 @@ class Fetcher:
 
     @property
     def session(self) -> aiohttp.ClientSession:
-        """Holds every connection to the address rules. It ignores proxy variables, keeps no cookies and has no timeout."""
+        """Holds every connection to the address rules. It has no proxy, no cookies and no timeout."""
         if self._session is None:
             self._session = aiohttp.ClientSession(
                 connector=_Connector(self._allow, self._resolver),

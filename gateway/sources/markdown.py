@@ -63,7 +63,7 @@ def _tables(text: str) -> Iterator[Table]:
 def _cells(text: str, start: int, end: int) -> list[tuple[int, int]]:
     line = text[start:end].rstrip()
     first = len(line) - len(line.lstrip().removeprefix("|"))
-    spans = []
+    spans: list[tuple[int, int]] = []
     for cell in _CELL.finditer(line, first):
         if cell.start() < len(line) or not spans:
             left = start + cell.end(1) - len(cell[1].lstrip(_PADDING))

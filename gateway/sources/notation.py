@@ -19,13 +19,17 @@ _PERIOD = re.compile(
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[ T].*)?")
 BLANK = re.compile(r"[-–—−\s$%]*|n\.?/?[am]\.?|nan|null|none|nil|-?inf(?:inity)?|#[A-Z/0]+[!?]?", re.IGNORECASE)
 SCALE = re.compile(
-    r"(?:\bin |[($€£] ?|^|\b(?:USD|EUR|GBP) )(?:thousands?|millions?|billions?)\b|[$€£(]\s?['’]?000(?![\d,])|[$€£] ?(?:m|bn)\b",
+    r"(?:\bin |[($€£] ?|^|\b(?:USD|EUR|GBP) )(?:thousands?|millions?|billions?)\b"
+    r"|[$€£(]\s?['’]?000(?![\d,])|[$€£] ?(?:m|bn)\b",
     re.IGNORECASE,
 )
 
 # Each of these finds a whole cell among cells that are joined by line breaks.
 _NUMBER = r"^[^\w\n]*+(?:[A-Z]{{3}} ?)?(?:{0})[^\w\n]*+(?:[A-Za-z]{{1,3}})?$"
-_DECIMAL = r"\d++{0}(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}}){0}\d+|\d{{1,3}}(?:[{1}'’ \xa0\u202f]\d{{3}})+{0}\d+|\d{{1,3}}(?:{1}\d{{3}}){{2,}}"
+_DECIMAL = (
+    r"\d++{0}(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}}){0}\d+"
+    r"|\d{{1,3}}(?:[{1}'’ \xa0\u202f]\d{{3}})+{0}\d+|\d{{1,3}}(?:{1}\d{{3}}){{2,}}"
+)
 _DECIMAL_COMMA = re.compile(_NUMBER.format(_DECIMAL.format(",", r"\.")), re.MULTILINE)
 _DECIMAL_POINT = re.compile(_NUMBER.format(_DECIMAL.format(r"\.", ",")), re.MULTILINE)
 _EITHER_MARK = re.compile(_NUMBER.format(r"[1-9]\d{0,2}[.,]\d{3}"), re.MULTILINE)

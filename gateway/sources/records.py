@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -138,7 +138,7 @@ class _Findings:
 
     def _add(
         self,
-        places: Sequence[dict[str, Path]],
+        places: Sequence[Mapping[str, Path]],
         holder: Any,
         path: Path,
         about: Path,

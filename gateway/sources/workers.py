@@ -13,7 +13,10 @@ from gateway.sources import limits
 from gateway.sources.worker import OUT_OF_MEMORY, Call
 
 # Unlike multiprocessing, this does not import the parent's main module again, and with it the whole service.
-_START = "import sys; sys.path[:] = sys.argv[3:]; from gateway.sources.worker import main; main(int(sys.argv[1]), sys.argv[2])"
+_START = (
+    "import sys; sys.path[:] = sys.argv[3:]; "
+    "from gateway.sources.worker import main; main(int(sys.argv[1]), sys.argv[2])"
+)
 
 
 class Workers:
