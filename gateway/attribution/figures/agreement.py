@@ -6,20 +6,25 @@ from gateway.attribution.figures import words
 from gateway.attribution.figures.figure import Figure
 from gateway.attribution.figures.words import Terms
 
+_TELLING = (words.MEASURES | words.QUALIFIERS | words.RESTATINGS) - {words.LOSS} - words.VERBS
+
 
 def unexplained(said: Iterable[str], label: Terms) -> Terms:
     """The words that a label neither has nor answers to, as "close" answers to "price"."""
     return frozenset(term for term in said if term not in label and label.isdisjoint(words.IMPLIED.get(term, ())))
 
 
+def are_opposed(said: Terms, label: Terms) -> bool:
+    """As "net" and "operating" are, or "basic" and "diluted"."""
+    return any(said & group and label & group and not said & label & group for group in words.OPPOSITES)
+
+
 def clashes(figure: Figure, said: Terms, label: Terms, around: Callable[[str], bool]) -> bool:
     """`around` tells the words that hold for the label without being in it, such as those of its table's title."""
-    for group in words.OPPOSITES:
-        mine, theirs = said & group, label & group
-        if mine and theirs and mine.isdisjoint(theirs):
-            return True
+    if are_opposed(said, label):
+        return True
     missing = unexplained(said, label)
-    telling = missing & (words.MEASURES | words.QUALIFIERS) - {words.LOSS} - words.VERBS
+    telling = missing & _TELLING
     if any(not around(term) for term in telling):
         return True
     if telling & words.MEASURES and label & words.MEASURES and said & words.MEASURES <= missing:

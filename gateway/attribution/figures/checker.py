@@ -59,7 +59,7 @@ class Checker:
         # A change may be between levels that come later in its sentence.
         for start, figure in sorted(figures.items(), key=lambda entry: entry[1].cues.is_move):
             if start not in found:
-                found[start] = self._figure(figure, formulas.get(start))
+                found[start] = self._figure(figure, formulas.get(start), self._ledger.carried_over(figure))
         _check_directions(figures, found)
         periods = [each.quantity.period if (each := found.get(start)) and each.quantity else None for start in figures]
         self._context.remember(statement, mentions, periods)
@@ -80,7 +80,8 @@ class Checker:
 
     def _find(self, figure: Figure, formula: str | None, worked: Sequence[Quantity] | None) -> Finding:
         if value := next(filter(figure.matches, worked or ()), None):
-            rivals = [each for each in operations.readings(self.library, figure) if not _is_printed(each)]
+            named = operations.readings(self.library, figure) if figure.own.content else ()
+            rivals = [each for each in named if not _is_printed(each)]
             if any(figure.matches(each.quantity) for each in rivals) or not (
                 other := findings.contradiction(figure, rivals)
             ):
@@ -101,6 +102,8 @@ class Checker:
                 return findings.vouched(meant, reading, self._rivals(figure))
             else:
                 doubtful = doubtful or reading
+        if doubtful:
+            return findings.vouched(figure, doubtful)
         other = findings.contradiction(figure, seen)
         is_firm = other is not None and not any(_is_printed(each) for each in seen)
         is_held = any(figure.values(each.quantity) and not _is_printed(each) for each in seen)
@@ -115,20 +118,22 @@ class Checker:
             term, _ = self._work_out(node, figure, spelled_out=False)
             if term and (value := next(filter(figure.matches, results(term)), None)) and value.is_computed:
                 return findings.vouched(figure, Reading(value))
-        if doubtful:
-            return findings.vouched(figure, doubtful)
         return findings.contradicted(figure, other) if other else findings.untraced(figure)
 
     def _readings(self, figure: Figure) -> Iterator[tuple[Figure, Reading]]:
-        for find in (operations.readings, telling.stated, telling.about):
+        for find in (operations.readings, telling.stated):
             yield from ((figure, reading) for reading in find(self.library, figure))
+        if figure.supposed:
+            yield from (
+                (figure, each)
+                for each in operations.projections(self.library, figure, self._ledger.growth_factors(figure))
+            )
         for variant in variants(figure):
             yield from ((variant, replace(each, named=False)) for each in operations.readings(self.library, variant))
 
     def _rivals(self, figure: Figure) -> Iterator[Reading]:
         if len(self.library.shelves) > 1:
             yield from operations.readings(self.library, figure)
-            yield from telling.about(self.library, figure)
 
     def _spelled_out(self, sides: Sequence[Node], figures: dict[int, Figure], text: str) -> dict[int, Finding | None]:
         """The findings on a run of arithmetic, by where each figure starts."""

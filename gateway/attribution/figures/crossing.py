@@ -26,6 +26,7 @@ _DEFAULTS = [frozenset(words.terms(label)) for label in vocabulary.DEFAULT_LABEL
 _FORMER = words.term_set(["previous prior old actual"])
 _MOST_TIES = 12
 _EXCLUDING = re.compile(r"(?i)\b(?:excluding|ex-|without|other than|apart from|aside from)")
+_PLACE = re.compile(r"\b(?:revenues?|sales|growth|income|profit|margins?) (?:in|from) (?:the )?([A-Z]\w+)")
 _LISTING = re.compile(r"\b(?:and|plus|as well as|with)\b|[+&,]")
 _WORD_PAIR = re.compile(r"\b(?=(?!\w+(?:ly|ed|ing)\b)([^\W\d]{3,}) (\w+))")
 
@@ -186,6 +187,9 @@ class Crossing:
         if self._is_guess:
             return f"The figure is that of {row.label}, which the claim does not name."
         missing = self._missing(label)
+        for place in _PLACE.findall(self._figure.own.text) if missing else ():
+            if missing.intersection(words.terms(place)):
+                return f"The source gives this figure for {_described(row, column)}, and says nothing of “{place}”."
         for word, noun in _WORD_PAIR.findall(self._figure.own.text) if missing else ():
             # "Cloud revenue" is not shown by a line for revenue.
             if missing.intersection(words.terms(word)) and (label & words.MEASURES).intersection(words.terms(noun)):

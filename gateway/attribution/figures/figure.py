@@ -87,6 +87,8 @@ class Figure:
                 stated = -stated
             return stated * value > 0 if stated else value > 0 or cues.unsigned or cues.polarity < 0
         is_loss = words.LOSS in label and label.isdisjoint((words.INCOME, *words.CHANGES))
+        if is_loss and words.INCOME in self.own.terms and amount.sign >= 0 and cues.polarity >= 0:
+            return False
         by_size = is_loss or not label.isdisjoint(words.OUTFLOWS) or label.isdisjoint(words.SIGNED)
         if value < 0:
             return amount.sign < 0 or cues.polarity < 0 or (not amount.sign and by_size and cues.polarity <= 0)

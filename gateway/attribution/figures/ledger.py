@@ -21,6 +21,7 @@ _REMEMBERED = 120
 _LONGEST_QUESTION = 8000
 _SUPPOSED = re.compile(rf"\b(?:{vocabulary.SUPPOSITIONS})\b", re.IGNORECASE)
 _SUBTRACTED = re.compile(r"\W*(?:less|minus|subtract\w*)\b", re.IGNORECASE)
+_FALL = re.compile(rf"\b(?:{vocabulary.FALLS})\b")
 _ADDED = re.compile(r"\W*(?:plus|add)\b|\+", re.IGNORECASE)
 
 
@@ -83,6 +84,20 @@ class Ledger:
             yield Quantity(fraction, percent=100, formula=shown)
             yield Quantity(1 + fraction, percent=100, formula=f"(1 + {shown})")
             yield Quantity(1 - fraction, percent=100, formula=f"(1 - {shown})")
+
+    def growth_factors(self, figure: Figure) -> list[Quantity]:
+        """For the rates that the user supplied: 1.08 for 8% or, if the figure speaks of a fall, 0.92."""
+        sign = "-" if figure.cues.direction < 0 or _FALL.search(figure.phrases[figure.local - 1].text) else "+"
+        return [each for each in self.assumptions() if each.formula.startswith(f"(1 {sign}")]
+
+    def carried_over(self, figure: Figure) -> list[Quantity] | None:
+        """For a line that starts with an equals sign, what the line before came to."""
+        if not figure.own.text.startswith(("=", "≈")) or figure.local > 1 + len(
+            figure.loose & set(figure.phrases[: figure.local])
+        ):
+            return None
+        before = (each for each in self.entries if each.statement == self.statement - 1 and not each.is_step)
+        return [each.quantity for each in before if each.quantity.is_computed][::-1] or None
 
     def restated(self, figure: Figure, only_computed: bool) -> Iterator[Reading]:
         """An earlier figure, said again of the same thing."""

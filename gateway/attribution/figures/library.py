@@ -24,7 +24,7 @@ class Library:
         shelf = Shelf(source)
         # A query's result is read before the table that it came from.
         self.shelves.insert(0 if source.origin.kind == "query" else len(self.shelves), shelf)
-        notes = [each for each in self.shelves if each.is_notes]
+        notes = [each for each in self.shelves if each.is_short and each.source.content.text]
         for each in self.shelves:
             each.notes = notes
         self.__dict__.pop("_companies", None)

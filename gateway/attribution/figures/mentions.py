@@ -36,7 +36,7 @@ _COMPARISON = re.compile(r" (?:above|below|ahead of|short of|shy of|behind|\w+ t
 _ENDS_COMPARING = re.compile(rf"{FIGURE}{_COMPARISON.pattern}$")
 _COMPARING = re.compile(
     r"\b(?:than|versus|vs|compared|against|above|below|ahead of|behind|beat\w*|trail\w*|lag\w*|\w+perform\w*|unlike"
-    r"|exceed\w*|followed by|as \w+ as)\b"
+    r"|exceed\w*|followed by|premium to|discount to|as \w+ as)\b"
 )
 _IN_OTHER_WORDS = re.compile(rf",? ?or (?:by |about |roughly )*{FIGURE}")
 _FORECASTING = re.compile(
@@ -100,6 +100,8 @@ class Sentence:
         gap = (self.marked, first.end, second.start)
         clause, conjunction = _CLAUSE.search(*gap), _CONJUNCTION.search(*gap)
         if clause and conjunction and conjunction.start() < clause.start():
+            if clause[0] == "(" and clause.end() == second.start and conjunction[0] == "and":
+                return conjunction.start()
             # In "$5m in cash and debt, all short-term, of $2m" the second figure's measure comes before the comma.
             is_early = self._measures(conjunction.end(), clause.start()) and not self._measures(
                 clause.end(), second.start
@@ -123,6 +125,8 @@ class Sentence:
         preamble = _PREAMBLE.match(self.marked, start, amount.start) if not start else None
         breaks = [found.end() for found in _NEW_CLAUSE.finditer(self.marked, start + 2, amount.start)]
         comma = self.marked.rfind(", ", start + 2, amount.start)
+        if start and self.marked.startswith(", and ", comma):
+            breaks.append(comma + 2)
         if comma > 0 and _FINITE_VERB.search(self.marked, start, comma) and self._measures(comma, amount.start):
             breaks.append(comma + 2)
         return max([preamble.end() if preamble else start, *breaks])
@@ -202,10 +206,12 @@ def _following(mention: Mention, before: Mention) -> Mention:
     operations = earlier.operations - {Operation.HIGHEST, Operation.LOWEST}
     if not cues.operations - {Operation.SHARE} and earlier.is_move and _IN_OTHER_WORDS.match(own.text):
         cues = earlier
+    elif _IN_OTHER_WORDS.match(own.text):
+        cues = replace(cues, polarity=cues.polarity or earlier.polarity)
     elif (
         not cues.operations
         and is_alike
-        and not (earlier.is_move and earlier.verb and Operation.GAP in operations)
+        and not (cues.role == "versus" and earlier.verb and Operation.GAP in operations)
         and (cues.role == "versus" or {cues.role, earlier.role} == {"from", "to"})
     ):
         direction = earlier.direction if cues.role == "versus" and earlier.is_move else cues.direction

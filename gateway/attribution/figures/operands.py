@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from gateway.attribution.figures import moments, telling, vocabulary, words
+from gateway.attribution.figures.agreement import are_opposed
 from gateway.attribution.figures.amounts import Amount, Unit
 from gateway.attribution.figures.arithmetic import Allowed, Term, operand
 from gateway.attribution.figures.axis import Axis, Line
@@ -52,9 +53,8 @@ class Operands:
         text = " ".join(phrase.text for phrase in (figure.phrases if spelled_out else local))
         self.allowed = Allowed(words.AVERAGE in self._words, figure.supposed or bool(_PERIODIC.search(text)))
 
-    def trace(self, amount: Amount, own: Figure | None = None) -> Term | None:
-        """`own` is the operand as a figure of the sentence, where it is one."""
-        for source in self._candidates(amount, own):
+    def trace(self, amount: Amount) -> Term | None:
+        for source in self._candidates(amount):
             values = [*source.written_as(amount), source.value]
             if amount.is_bare:
                 values += [source.value * source.percent, source.value * source.percent / 100] * bool(source.percent)
@@ -78,9 +78,9 @@ class Operands:
         latest = not self._asked or self._figure.supposed or any(self._is_asked(each.period) for each in sources)
         return bool(sources) and latest
 
-    def _candidates(self, amount: Amount, own: Figure | None) -> Iterator[Quantity]:
+    def _candidates(self, amount: Amount) -> Iterator[Quantity]:
         for entry in reversed(self._ledger.entries):
-            is_named = (entry.name | entry.quantity.terms) & self._words - words.MINOR - words.NEUTRAL
+            is_named = self._is_named(entry.name) or self._is_named(entry.quantity.terms)
             if (is_named or entry.is_step or self._is_free) and self._is_timely(entry.quantity.period):
                 yield entry.quantity
         yield from self._ledger.assumptions()
@@ -94,14 +94,16 @@ class Operands:
                     ):
                         cells = Cells(shelf, sheet, row, column)
                         yield from filter(None, map(cells.at, self._indexes(cells.timeline)))
-        stated = own or figure.worded(wording.with_terms(sorted(self._measure or self._words)))
-        yield from (
-            each.quantity for each in telling.stated(self._library, replace(stated, amount=amount, cues=Cues()))
-        )
-        for term in sorted(self._measure & words.MEASURES)[:4] if not own else ():
+
+        for shelf, _ in self._library.about(figure):
             yield from (
-                each.quantity for each in telling.about(self._library, figure.worded(Phrase().with_terms([term])))
+                each
+                for each in telling.printed(shelf, amount)
+                if self._is_named(each.terms) and self._is_timely(each.period)
             )
+
+    def _is_named(self, label: Terms) -> bool:
+        return bool(label & self._words - words.MINOR - words.NEUTRAL) and not are_opposed(self._words, label)
 
     def _rows(self, sheet: Sheet, wording: Phrase) -> Sequence[Line]:
         figure = self._figure
@@ -179,7 +181,9 @@ def _mentioned(axis: Axis, wording: Phrase, or_all: bool) -> list[Line]:
     named = [
         line
         for line in axis.sharing(wording)
-        if line.hits(wording) and 2 * len(line.missed(wording.weights)) <= len(line.terms)
+        if line.hits(wording)
+        and not are_opposed(frozenset(wording.terms), line.terms)
+        and 2 * len(line.missed(wording.weights)) <= len(line.terms)
     ]
     named.sort(key=lambda line: len(line.missed(wording.weights)))
     rest = [line for line in axis.lines[:_MOST_LINES] if or_all or not line.terms or len(axis.lines) == 1]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, pairwise
 
-from gateway.attribution.figures import moments, quantity, subjects, words
+from gateway.attribution.figures import moments, quantity, subjects, telling, words
 from gateway.attribution.figures.amounts import Unit
 from gateway.attribution.figures.crossing import Subject, Wanted
 from gateway.attribution.figures.cues import Operation
@@ -51,6 +51,9 @@ def readings(library: Library, figure: Figure) -> Iterator[Reading]:
         yield from _across(library, figure)
         return
     yield from _stated_moves(library, figure)
+    for subject in telling.subjects(library, figure, moves=True):
+        if not figure.own.when.step and not figure.own.when.bases:
+            yield from of_series(subject, _at_one_time(figure))
     bare = figure.worded(figure.own.without(words.CHANGE).without(words.PERCENTAGE))
     gaps = list(_gaps(library, bare))
     yield from gaps
@@ -61,8 +64,18 @@ def readings(library: Library, figure: Figure) -> Iterator[Reading]:
     wanted: Wanted = "part" if is_percent else _wanted(figure)
     for subject in chain(_subjects(library, bare, wanted), subjects.grouped(library, bare, quantity.total, wanted)):
         yield from changes(subject, figure)
+    for new, old in telling.moves(library, bare):
+        yield from map(Reading, moved(new, old, figure))
     for subject in subjects.baselines(library, bare, is_percent):
         yield from of_series(subject, _at_one_time(figure))
+
+
+def projections(library: Library, figure: Figure, factors: Sequence[Quantity]) -> Iterator[Reading]:
+    """ "At 8% growth revenue would be ...": the latest value, grown at a rate that the user supplied."""
+    for subject in library.subjects(figure, _wanted(figure)) if factors else ():
+        timeline = subject.series.timeline
+        if not subject.doubt and (latest := _values(subject.series, range(len(timeline))[-3:])):
+            yield from (Reading(grown) for factor in factors if (grown := quantity.product([latest[-1], factor])))
 
 
 def _at_one_time(figure: Figure) -> Figure:
@@ -112,6 +125,7 @@ def _subjects(library: Library, figure: Figure, wanted: Wanted, by_value: bool =
     for subject in direct:
         # "Cable as a share of revenue" is not the cell for cable, though that may hold a share.
         yield subject._replace(named=False) if is_share and not subject.series.terms & words.RATES else subject
+    yield from (each._replace(named=each.named and not is_share) for each in telling.subjects(library, figure))
     yield from subjects.defined(library, figure)
     if is_share:
         yield from subjects.shares(library, figure)
@@ -305,5 +319,9 @@ def _value(series: Series, indexes: Sequence[int]) -> Quantity | None:
 
 
 def _earlier(series: Series, figure: Figure, indexes: Sequence[int]) -> list[Quantity]:
-    pairs = moments.moves(series.timeline, figure, _is_flow(series))
+    pairs = list(moments.moves(series.timeline, figure, _is_flow(series)))
+    if not any(each.when.bases for each in figure.phrases[: figure.local]):
+        pairs += [
+            (indexes, [before], False) for before in series.timeline.step(indexes[0], "entry")[: len(indexes) == 1]
+        ]
     return [old for later, earlier, _ in pairs if list(later) == list(indexes) and (old := _value(series, earlier))]

@@ -16,7 +16,7 @@ _STATEMENT = re.compile(vocabulary.STATEMENTS, re.IGNORECASE)
 # As bond traders speak: "10s", "2s10s".
 _TENOR = re.compile(r"(?<!['’])\b([2357]|[123]0)s\b")
 _TENOR_PAIR = re.compile(r"\b(\d\d?)s[/-]?(\d\d?)s\b")
-_VERB_OR_ADVERB = re.compile(r"\b[a-z]+(?:ed|ly|ing|est)\b")
+_VERB_OR_ADVERB = re.compile(r"\b\w[a-z]+(?:ed|ly|ing|est)\b")
 _MONTHS = [words.stem(name) for name in vocabulary.MONTHS]
 _CAPITALS = re.compile(r"\b[A-Z]{1,5}\b")
 _SUBJECT = re.compile(

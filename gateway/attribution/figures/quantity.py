@@ -142,6 +142,12 @@ def growth(new: Quantity, old: Quantity, years: float = 1) -> Quantity | None:
     return replace(relative, value=100 * (value - 1), unit=Unit.PERCENT, percent=1, formula=formula)
 
 
+def product(parts: Sequence[Quantity]) -> Quantity | None:
+    first, second = parts
+    like = replace(first, scale=first.scale * second.scale, currency=first.currency or second.currency)
+    return _derived(first.value * second.value, "{} * {}", parts, like)
+
+
 def total(parts: Sequence[Quantity]) -> Quantity | None:
     values = _aligned(parts)
     return _aggregate(sum(values), "sum", " + ".join(["{}"] * len(parts)), parts) if values else None

@@ -54,13 +54,13 @@ class Shelf:
         return self.source.content.derive(Catalogue)
 
     @property
-    def is_notes(self) -> bool:
-        return 0 < len(self.source.content.text) <= _LONGEST_NOTES
+    def is_short(self) -> bool:
+        return len(self.source.content.text) <= _LONGEST_NOTES
 
     @cached_property
     def text_terms(self) -> Terms:
         """The words of a short text, or of the opening of a long one."""
-        return frozenset(words.terms(self.source.content.text[: _LONGEST_NOTES if self.is_notes else 2000]))
+        return frozenset(words.terms(self.source.content.text[: _LONGEST_NOTES if self.is_short else 2000]))
 
     def setting(self, sheet: Sheet) -> Terms:
         """The words that hold for every cell of a sheet."""

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from gateway.attribution.figures import quantity, vocabulary, words
+from gateway.attribution.figures import quantity, telling, vocabulary, words
 from gateway.attribution.figures.crossing import Subject, Wanted
 from gateway.attribution.figures.cues import Cues, Operation
 from gateway.attribution.figures.figure import Figure
@@ -25,6 +25,7 @@ _DEFINITIONS = sorted(
     key=lambda definition: -len(definition[0]),
 )
 _DEFINING = frozenset(term for name, _ in _DEFINITIONS for term in name)
+_CONVENTIONS = {words.term_set([name]) for name in vocabulary.CONVENTIONS}
 _OPERATORS: dict[str, Aggregate] = {
     "/": lambda parts: quantity.ratio(*map(_by_size, parts)),
     "-": lambda parts: quantity.difference(parts[0], quantity.size(parts[1])),
@@ -67,7 +68,14 @@ def defined(library: Library, figure: Figure, depth: int = 0) -> Iterator[Subjec
         sides = [_component(library, figure, rest, side, depth) for side in (left, right)]
         for first, second in _pairs(*sides):
             series = Combined(_OPERATORS[operator], [first.series, second.series], first.series.terms | set(name))
-            yield Subject(series, first.named and second.named, frozenset(name), first.doubt)
+            is_settled = (
+                set(rest) <= words.NEUTRAL | first.explains | _aliases(library) and frozenset(name) not in _CONVENTIONS
+            )
+            yield Subject(series, first.named and second.named and is_settled, frozenset(name), first.doubt)
+
+
+def _aliases(library: Library) -> Terms:
+    return frozenset().union(*(shelf.aliases for shelf in library.shelves))
 
 
 def _names(said: Sequence[str], name: Sequence[str]) -> bool:
@@ -82,7 +90,7 @@ def _component(library: Library, figure: Figure, rest: Sequence[str], measure: s
     part = figure.worded(replace(figure.own.with_terms([*terms, *kept]), text=""))
     needed = frozenset(terms) - {words.TOTAL}
     found = [each for each in library.subjects(part, "part") if _is_just(each, needed, frozenset(kept))]
-    return found[:_MOST_PARTS] or list(defined(library, part, depth + 1))[:1]
+    return found[:_MOST_PARTS] or telling.subjects(library, part) or list(defined(library, part, depth + 1))[:1]
 
 
 def _is_just(subject: Subject, needed: Terms, others: Terms) -> bool:
@@ -138,7 +146,8 @@ def grouped(library: Library, figure: Figure, aggregate: Aggregate, wanted: Want
 
 def amounts_of(library: Library, figure: Figure) -> list[Subject]:
     """What a side of a share or a gap names: one line, a defined measure, or a sum of lines."""
-    found = [each for each in library.subjects(figure, "part") if not each.is_guess] or list(defined(library, figure))
+    found = [each for each in library.subjects(figure, "part") if not each.is_guess]
+    found = found or telling.subjects(library, figure) or list(defined(library, figure))
     if re.search(r"\band\b|as well as|plus|combined|together|top|largest|biggest", figure.own.text) or len(found) != 1:
         found += grouped(library, figure, quantity.total)
     return found
@@ -148,6 +157,8 @@ def shares(library: Library, figure: Figure) -> Iterator[Subject]:
     own = figure.own if _AS_PART_OF.search(figure.own.text) else figure.wording
     for part, whole in _share_sides(own):
         parts = amounts_of(library, figure.worded(part))
+        # "Cloud made up a fifth of revenue" is of cloud revenue.
+        parts = parts or telling.subjects(library, figure.worded(whole.with_terms([*part.terms, *whole.terms])))
         wholes = amounts_of(library, figure.worded(whole, part)) if parts and whole.terms else []
         wholes = [each for each in wholes if each.explains or not isinstance(each.series, Cells)]
         for first in parts[: 2 * _MOST_PARTS]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from gateway.attribution.figures import operations, words
+from gateway.attribution.figures import words
 from gateway.attribution.figures.agreement import clashes, unexplained
-from gateway.attribution.figures.amounts import Unit
+from gateway.attribution.figures.amounts import Amount, Unit
 from gateway.attribution.figures.crossing import Subject
 from gateway.attribution.figures.figure import Figure, Reading
 from gateway.attribution.figures.library import Library
@@ -21,6 +21,8 @@ from gateway.domain.claim import Evidence
 from gateway.domain.locator import CellAt
 
 _MOST_READ = 5
+# "..., or $0.05 per diluted share" is of the measure before it.
+_PER_SHARE = words.term_set(["pershare basic diluted"])
 _RATES = {Unit.PERCENT: 1, Unit.POINTS: 1, Unit.BASIS_POINTS: 0.01}
 
 
@@ -37,31 +39,44 @@ def stated(library: Library, figure: Figure) -> Iterator[Reading]:
                     yield Reading(value, doubt=doubt)
 
 
-def about(library: Library, figure: Figure) -> Iterator[Reading]:
-    """What short texts give for the very thing that the figure names, or what follows from that."""
+def printed(shelf: Shelf, amount: Amount) -> Iterator[Quantity]:
+    """The figures of the sentences that have an amount's digits."""
+    for passage in shelf.source.content.derive(Narrative).holding(amount)[: 2 * _MOST_READ]:
+        yield from (_quantity(shelf, passage, mention) for mention in passage.mentions)
+
+
+def subjects(library: Library, figure: Figure, moves: bool = False) -> list[Subject]:
+    """The levels, or the changes, that short texts give for the very thing that a figure names."""
     said = _topic(figure) - {words.CHANGE}
     measure = said - words.term_set(words.proper_names(figure.own.text)) or said
-    for shelf, doubt in library.about(figure):
-        if not measure or shelf.source.content.pages and not shelf.is_notes:
+    found = []
+    for shelf, doubt in library.about(figure) if measure else ():
+        if not shelf.is_short:
             continue
-        levels, moves = [], []
+        values = []
         for passage in shelf.source.content.derive(Narrative).saying(measure)[: 2 * _MOST_READ]:
+            names = words.term_set(name for each in passage.mentions for name in each.own.companies)
             for mention in passage.mentions:
-                names = words.term_set(words.proper_names(passage.text))
-                if (
-                    _subject(mention) - words.NEUTRAL - names <= said
-                    and measure <= _subject(mention)
-                    and _same_company(figure, shelf, passage)
-                ):
-                    (moves if mention.cues.is_move else levels).append(_quantity(shelf, passage, mention))
-        if moves and figure.cues.is_move:
-            level = replace(figure, cues=replace(figure.cues, role=""))
-            yield from operations.of_series(
-                Subject(Listed(moves), not doubt and not figure.own.when.step, doubt=doubt), level
-            )
-        if levels:
-            subject = Subject(Listed(levels), not doubt, doubt=doubt)
-            yield from (operations.changes if figure.cues.is_move else operations.of_series)(subject, figure)
+                is_just_that = measure <= _subject(mention) and _subject(mention) - words.NEUTRAL - names <= said
+                if is_just_that and mention.cues.is_move == moves and _same_company(figure, shelf, passage):
+                    value = _quantity(shelf, passage, mention)
+                    values += [value] if value.period.is_dated or mention.cues.role not in ("from", "versus") else []
+        if values:
+            found.append(Subject(Listed(values), not doubt, measure, doubt))
+    return found
+
+
+def moves(library: Library, figure: Figure) -> Iterator[tuple[Quantity, Quantity]]:
+    """The later and the earlier level of each sentence that says "rose to 5 from 4" of the figure's measure."""
+    said = _topic(figure) - {words.CHANGE}
+    measure = said - words.term_set(words.proper_names(figure.own.text)) or said
+    for shelf, _ in library.about(figure) if measure else ():
+        for passage in shelf.source.content.derive(Narrative).saying(measure)[:_MOST_READ] if shelf.is_short else ():
+            levels = [each for each in passage.mentions if not each.cues.is_move and measure <= _subject(each)]
+            if len(levels) == 2 and sum(each.cues.role in ("from", "versus") for each in levels) == 1:
+                new, old = sorted(levels, key=lambda each: each.cues.role in ("from", "versus"))
+                if _agrees(replace(figure, cues=new.cues), said, shelf, passage, new) and not old.own.when.named:
+                    yield _quantity(shelf, passage, new), _quantity(shelf, passage, old)
 
 
 def _topic(figure: Figure) -> Terms:
@@ -74,7 +89,8 @@ def _topic(figure: Figure) -> Terms:
 
 def _subject(mention: Mention) -> Terms:
     phrases = (mention.own, *mention.near)
-    return frozenset(mention.own.terms).union(next((each.terms for each in phrases if each.content), ()))
+    telling = (each.terms for each in phrases if each.content - _PER_SHARE)
+    return frozenset(mention.own.terms).union(next(telling, ()))
 
 
 def _agrees(figure: Figure, said: Terms, shelf: Shelf, passage: Passage, mention: Mention) -> bool:
@@ -85,7 +101,7 @@ def _agrees(figure: Figure, said: Terms, shelf: Shelf, passage: Passage, mention
         return False
     shared = said - unexplained(said, passage.around)
     # The fewer digits a figure has, the likelier it is to stand somewhere in a long document by chance.
-    needed = 1 if shelf.is_notes or figure.amount.digits > 3 else 2 if figure.amount.digits > 1 else 3
+    needed = 1 if shelf.is_short or figure.amount.digits > 3 else 2 if figure.amount.digits > 1 else 3
     wider = (figure.said & passage.terms) - words.NEUTRAL - said
     if not shared or len(shared) + len(wider) / 2 < min(needed, len(said)) or 4 * len(shared) < min(len(said), 8):
         return False
@@ -110,7 +126,7 @@ def _may_be_either(figure: Figure, passage: Passage, mention: Mention) -> bool:
 def _same_company(figure: Figure, shelf: Shelf, passage: Passage) -> bool:
     """In a long document "we" and the company's many names are one; a short text may speak of several."""
     mine = words.term_set(next(filter(None, (phrase.companies for phrase in figure.phrases[: figure.local])), []))
-    if not mine or mine & passage.terms or not shelf.is_notes and shelf.source.content.pages:
+    if not mine or mine & passage.terms or not shelf.is_short and shelf.source.content.pages:
         return True
     theirs = words.term_set(name for mention in passage.mentions for name in mention.own.companies)
     if theirs:
@@ -121,7 +137,7 @@ def _same_company(figure: Figure, shelf: Shelf, passage: Passage) -> bool:
 def _is_timely(figure: Figure, shelf: Shelf, passage: Passage, mention: Mention) -> bool:
     held = _periods(passage, mention)
     is_dated = any(each.when.named for each in (mention.own, *mention.near))
-    reach = len(figure.phrases) if shelf.is_notes and is_dated else figure.local
+    reach = len(figure.phrases) if shelf.is_short and is_dated else figure.local
     own = figure.own.when
     is_base = figure.cues.role in ("from", "versus")
     asked = (own.bases if is_base else ()) or next(
@@ -164,7 +180,7 @@ def _before(period: Period, by_year: bool) -> Period | None:
 
 def _quantity(shelf: Shelf, passage: Passage, mention: Mention) -> Quantity:
     amount, cues = mention.amount, mention.cues
-    negative = cues.direction < 0 if cues.is_move else cues.polarity < 0 and words.LOSS in mention.own.terms
+    negative = cues.direction < 0 if cues.is_move else cues.polarity < 0 and words.LOSS in _subject(mention)
     usual = (
         shelf.catalogue.usual_scale if not amount.scale and amount.unit is Unit.PLAIN and amount.size >= 100 else None
     )

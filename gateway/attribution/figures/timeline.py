@@ -69,7 +69,7 @@ class Timeline:
             others = range(max(0, index - 7), min(len(self), index + 8))
             return [each for each in others if _day_number(self.periods[each]) == _day_number(here) + 7 * direction]
         target = 12 * year + month + direction * _MONTHS_IN[step]
-        months = (target,) if step == "month" or target in self._by_month else (target - 1, target + 1)
+        months = (target,) if here.months < 3 or target in self._by_month else (target - 1, target + 1)
         found = [each for number in months for each in self._by_month.get(number, ()) if self._is_like(each, here)]
         return sorted(found, key=lambda each: abs(self.periods[each].end[2] - day))[:1]
 

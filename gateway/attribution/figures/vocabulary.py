@@ -63,7 +63,7 @@ STOP_WORDS = """a an the of in on at to for from by with as and or but nor is ar
 
 # Words whose stem would be another word's.
 UNSTEMMED = frozenset(
-    "weighted netted invested returned bookings marketing rating ratings stated accounts closure".split()
+    "weighted annualized annualised netted invested returned bookings marketing rating ratings stated accounts closure".split()
 )
 
 # Words of an answer that say nothing of which figure is meant. A label may still hold them.
@@ -107,6 +107,7 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
     "below": ("short of",),
     "range": ("traded between",),
     "earlier": ("3month earlier", "3month ago"),
+    "annualized": ("annualised", "run rate"),
     "thisyear": ("this year",),
     "30year": ("long bond",),
     "uk": ("united kingdom", "british", "britain"),
@@ -140,6 +141,7 @@ IMPLIED = {
     "valuation": "market cap",
     "value": "market cap",
     "paid": "cost",
+    "employees": "employs people",
     "netted": "net income",
     "returned": "return",
     "range": "high low close",
@@ -170,7 +172,7 @@ IMPLIED = {
     "loss": "net income pnl",
     "lost": "net income pnl",
     "gain": "pnl return",
-    "income": "pnl",
+    "income": "pnl loss",
     "performance": "return",
     "performer": "return",
     "yield": "rate",
@@ -229,6 +231,8 @@ GAPS = "spread difference gap".split()
 BURDENS = [*OUTFLOWS, *"loss debt unemployment cpi liabilities".split()]
 # A figure with one of these words is not the figure without it.
 QUALIFIERS = "adjusted estimate margin free core organic pretax noncontrolling deferred forward".split()
+# So is one with one of these, though a label's may go without saying.
+RESTATINGS = "annualized incremental".split()
 # Words that exclude one another.
 OPPOSITES = (
     "gross operating net ebitda pretax",
@@ -280,6 +284,19 @@ DEFINITIONS: dict[str, tuple[str, ...]] = {
     "revenue per employee": ("revenue / employees",),
     "cash ratio": ("cash / total current liabilities",),
 }
+
+# Those that analysts define in more ways than one, so that another value contradicts nothing.
+CONVENTIONS = (
+    "return on equity",
+    "return on assets",
+    "asset turnover",
+    "net debt",
+    "net cash",
+    "debt to equity",
+    "ebitda",
+    "total debt",
+    "operating expenses",
+)
 
 # What a move is measured against where no period is: the words that call for it, and the two measures.
 BASELINES = (

@@ -102,6 +102,7 @@ CHANGES = term_set(vocabulary.CHANGES)
 GAPS = term_set(vocabulary.GAPS)
 BURDENS = term_set(vocabulary.BURDENS)
 QUALIFIERS = term_set(vocabulary.QUALIFIERS)
+RESTATINGS = term_set(vocabulary.RESTATINGS)
 OPPOSITES = tuple(term_set(group.split()) for group in vocabulary.OPPOSITES)
 IMPLIED = {stem(word): term_set(meant.split()) for word, meant in vocabulary.IMPLIED.items()}
 KNOWN = (NEUTRAL | MINOR | MEASURES | RATES | COUNTS | QUALIFIERS | STOP).union(
