@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -139,7 +140,9 @@ def find_amounts(text: str, decimal_comma: bool = False, names: bool = False) ->
 def read_cell(cell: Cell, decimal_comma: bool = False) -> Amount | None:
     """The amount that a cell holds, if it holds nothing else but a footnote mark."""
     if isinstance(cell, str):
-        text = " ".join(cell.split())
+        text = " ".join((cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).split())
+        # Accounting systems print the minus sign last.
+        text = f"-{text[:-1]}" if text.endswith("-") else text
         if decimal_comma or "," not in text:
             text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text)
         match = _AMOUNT.match(re.sub(r"^([-−–+]) ", r"\1", text))

@@ -43,7 +43,7 @@ def label_name(label: str) -> Name:
 
 
 def proper_name(label: str) -> Name:
-    terms = words.terms(label[:_LONGEST])
+    terms = [term for term in words.terms(label[:_LONGEST]) if term != words.CHANGE]
     return Name(frozenset(terms), frozenset(terms[:1]), terms[0] if terms else "")
 
 

@@ -27,6 +27,7 @@ _FORMER = words.term_set(["previous prior old actual"])
 _MOST_TIES = 12
 _EXCLUDING = re.compile(r"(?i)\b(?:excluding|ex-|without|other than|apart from|aside from)")
 _PLACE = re.compile(r"\b(?:revenues?|sales|growth|income|profit|margins?) (?:in|from) (?:the )?([A-Z]\w+)")
+_THE_REST = re.compile(r"(?i)\bthe (?:other|remaining|rest)\b")
 _LISTING = re.compile(r"\b(?:and|plus|as well as|with)\b|[+&,]")
 _WORD_PAIR = re.compile(r"\b(?=(?!\w+(?:ly|ed|ing)\b)([^\W\d]{3,}) (\w+))")
 
@@ -89,9 +90,15 @@ class Crossing:
             yield [line for line in axis.sharing(phrase) if hits and hits <= line.hits(phrase) and not line.is_total]
         if self.sheet.lists_entities:
             yield from self._entity_groups()
-        is_asked_for = not self.sheet.columns.periods or figure.cues.operations - {Operation.CHANGE, Operation.SHARE}
+        if _THE_REST.search(figure.own.text) and (spoken := self._spoken_of()):
+            yield [line for line in axis.lines if line is not spoken[0] and not line.is_total]
+        is_aggregate = figure.cues.operations - {Operation.CHANGE, Operation.SHARE}
+        is_asked_for = is_aggregate or not self.sheet.columns.periods
         if is_asked_for and (
-            depth is None or depth >= figure.local or picked[0].is_total or picked[0].missed(figure.said)
+            depth is None
+            or depth >= figure.local
+            or picked[0].is_total
+            or (is_aggregate and picked[0].missed(figure.said))
         ):
             yield [
                 line for line in axis.lines if not line.is_total and line.notation.unit is axis.lines[0].notation.unit
@@ -152,7 +159,10 @@ class Crossing:
             and depth >= figure.local
             and not self._missing(self.rows.lines[0].terms if self.rows.lines else frozenset())
         )
-        return list(dict.fromkeys([*lines, *former, *usual, *suited * (is_open and self._wanted != "part")]))
+        usual = usual if depth >= figure.local or lines[0].missed(figure.said) else []
+        return list(
+            dict.fromkeys([*lines, *former, *usual, *suited * (is_open and self._wanted in ("money", "count"))])
+        )
 
     def _suits_row(self, row: Line) -> bool:
         return row.notation.unit is Unit.PLAIN or not (self._wanted == "money" or self._figure.amount.scale)
@@ -164,7 +174,10 @@ class Crossing:
         if self._wanted == "money":
             return not is_rate and column.terms.isdisjoint(words.COUNTS) and column.terms != {words.SHARE}
         if self._wanted == "count":
-            return not column.terms.isdisjoint(words.COUNTS | {words.SHARE}) or column.terms.isdisjoint(words.MEASURES)
+            counts = words.COUNTS | {words.SHARE}
+            return bool(column.terms & counts) or (
+                counts.isdisjoint(self.sheet.columns.index) and not column.terms & words.MEASURES
+            )
         if self._wanted == "rate" and not self.sheet.has_rate_rows:
             return (
                 is_rate

@@ -56,7 +56,7 @@ _CAUSE = re.compile(rf"\b(?:{words.CAUSES})\b")
 _ASIDE = re.compile(r"/? ?\((?:loss|losses|deficit|used in|used for|gain|income|profit)\)|profit ?/ ?loss")
 _ROLE = re.compile(rf"\b(?:(to|at|reach\w*|hit\w*)|(from)|(versus|vs\.?|compared (?:with|to)|against|than)){_HEDGE} ?$")
 _VERB_BEFORE = re.compile(
-    rf"\b(?:{words.RISES}|{words.FALLS}|moved|changed)(?: (?:in|during) {PERIOD}| you| of| by| (?:up|down))?{_HEDGE} ?$"
+    rf"\b(?:{words.RISES}|{words.FALLS}|moved|changed|swung|shifted)(?: (?:in|during) {PERIOD}| you| of| by| (?:up|down))?{_HEDGE} ?$"
 )
 _SUMS_TO = re.compile(rf"\b(?:c[ao]mes?|amount\w*|add\w* up|sums?|equa\w+|works? out) to{_HEDGE} ?$")
 _BY = re.compile(rf"\bby{_HEDGE} ?$")

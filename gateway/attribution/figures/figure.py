@@ -129,6 +129,6 @@ def variants(figure: Figure) -> Iterator[Figure]:
         yield replace(figure, cues=figure.echo)
     for phrase in figure.phrases[1:5]:
         borrowed = read_cues(f"{phrase.text.lower()}: {FIGURE}", amount)
-        if borrowed.operations and FIGURE not in phrase.text:
-            yield replace(figure, cues=Cues(borrowed.operations))
+        if (operations := borrowed.operations - {Operation.HIGHEST, Operation.LOWEST}) and FIGURE not in phrase.text:
+            yield replace(figure, cues=Cues(operations))
             return

@@ -39,6 +39,8 @@ _COMPARING = re.compile(
     r"|exceed\w*|followed by|premium to|discount to|as \w+ as)\b"
 )
 _IN_OTHER_WORDS = re.compile(rf",? ?or (?:by |about |roughly )*{FIGURE}")
+_RANGING = re.compile(rf"\b(?:rang(?:e[ds]?|ing)|traded)\b[^{FIGURE}]{{0,30}}(?:from|between|is|was|of) {FIGURE}$")
+_GROWTH_FUND = re.compile(r"([A-Z]\w+) Growth\b(?!:)|\b[Gg]rowth (?=(?i:fund|etf|portfolio|index|stock))")
 _FORECASTING = re.compile(
     r"\b(?:expect(?:s|ed|ing)?|forecast(?:s|ed|ing)?|looking for|anticipate[sd]?|call(?:s|ed) for)\b"
 )
@@ -82,9 +84,14 @@ class Sentence:
             near = leads[at] + [phrase for each in earlier for phrase in (owns[each], *leads[each])]
             following = (owns[at + 1 : at + 3] + rest)[:2]
             later = tuple(_aside(phrase, names_it=not (near or own.content)) for phrase in following)
-            cues = read_cues(own.text.lower(), amount)
+            cues = read_cues(_GROWTH_FUND.sub(_unless_named, own.text).lower(), amount)
             mention = Mention(amount, self.text[amount.start : amount.end], cues, own, (*near, *later), later)
             mentions.append(_following(mention, mentions[-1]) if mentions else _opening(mention, following))
+        for at in range(1, len(mentions)):
+            if _RANGING.search(mentions[at - 1].own.text) and mentions[at].own.text.startswith(
+                ("to ", "and ", "-", "–")
+            ):
+                mentions[at - 1 : at + 1] = _ends(*mentions[at - 1 : at + 1])
         return self._respectively(mentions, cuts)
 
     def _phrase(self, start: int, end: int, amount: Amount | None = None) -> Phrase:
@@ -183,6 +190,11 @@ def _aside(phrase: Phrase, names_it: bool) -> Phrase:
     return replace(subject, text="", when=phrase.when)
 
 
+def _unless_named(growth: re.Match[str]) -> str:
+    """ "Growth" in the name of a fund is no change."""
+    return "" if not growth[1] or words.proper_names(growth[1]) else growth[0]
+
+
 def _opening(mention: Mention, following: Sequence[Phrase]) -> Mention:
     """ "From" starts a move only with a verb before it or a "to" after it."""
     cues = mention.cues
@@ -220,7 +232,19 @@ def _following(mention: Mention, before: Mention) -> Mention:
     echo = (
         (earlier if operations else before.echo) if (is_alike or own.text.startswith("(")) and not cues.verb else None
     )
+    if earlier.role in ("from", "to") and _IN_OTHER_WORDS.match(own.text):
+        echo = Cues(frozenset([Operation.CHANGE]), earlier.direction or (before.echo or earlier).direction)
     return _timed(replace(mention, cues=cues, own=own, echo=echo))
+
+
+def _ends(low: Mention, high: Mention) -> list[Mention]:
+    """The two figures of "ranged from 5 to 7" are a lowest and a highest, and no move."""
+    shared = [term for term in low.own.terms if term not in words.terms("range")]
+    ends = ((low, Operation.LOWEST, "low"), (high, Operation.HIGHEST, "high"))
+    return [
+        replace(each, cues=Cues(frozenset([operation])), own=each.own.with_terms([*shared, word]), echo=None)
+        for each, operation, word in ends
+    ]
 
 
 def _timed(mention: Mention) -> Mention:

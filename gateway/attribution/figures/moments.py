@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gateway.attribution.figures import words
 from gateway.attribution.figures.figure import Figure
 from gateway.attribution.figures.periods import Fit, Period
 from gateway.attribution.figures.timeline import Spot, Timeline
-from gateway.attribution.figures.timing import NEVER, Step, When
+from gateway.attribution.figures.timing import FIGURE, NEVER, PERIOD, Step, When
 
 _UNIT_MONTHS = {"year": 12, "quarter": 3, "month": 1}
 _ANY_TIME = re.compile(r"\b(?:hit|reach|touch|peak|bottom|as (?:high|low) as|at one point)", re.IGNORECASE)
@@ -42,6 +43,8 @@ def anchors(timeline: Timeline, figure: Figure) -> list[Anchor] | None:
         when, local = phrase.when, depth < figure.local
         if when.shift and local and phrase not in figure.loose and shifted is NEVER:
             shifted = when
+        if when.periods and figure.own.when.whole_year and depth and when.periods[-1].named_year:
+            when, local = When((Period(when.periods[-1].named_year),)), True
         if when.periods:
             spots = _spots(timeline, when, figure)
             if not spots and not local and len(timeline) == 1:
@@ -94,7 +97,7 @@ def locate(timeline: Timeline, period: Period, figure: Figure, before: int | Non
 def levels(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[Moment]:
     own, role = figure.own.when, figure.cues.role
     is_base = role in ("from", "versus")
-    if is_base and own.bases:
+    if own.bases and (is_base or (not own.periods and PERIOD in figure.own.text.partition(FIGURE)[0])):
         for period in own.bases:
             spot = locate(timeline, period, figure, _main_index(timeline, figure))
             yield from _within(timeline, Anchor([spot], When((period,)), True), figure, is_flow)
@@ -114,7 +117,7 @@ def levels(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[Moment
         if role == "to" and figure.cues.verb and not anchor.local and len(anchor.spots) > 1:
             anchor, is_sure = Anchor(anchor.spots[-1:], When(anchor.when.periods[-1:])), False
         yield from (Moment(each.indexes, each.sure and is_sure) for each in _within(timeline, anchor, figure, is_flow))
-    if role == "versus" and not own.periods:
+    if role == "versus" and not own.periods and words.MEASURES.isdisjoint(figure.own.terms):
         yield from (Moment(old) for _, old, _ in moves(timeline, figure, is_flow))
 
 
@@ -216,6 +219,8 @@ def _customary(
     for later in reversed(ends):
         for step in dict.fromkeys([*steps, "entry", "year"]):
             yield from ((later, old) for old in _stepped(timeline, later, step, -1))
+    if not anchor.local and list(new) == [0] and len(timeline) > 1:
+        yield [len(timeline) - 1], new
     if not anchor.local and len(new) == 1 and new[0] > 1 and timeline.periods[0].is_dated:
         yield new, [0]
 
@@ -236,7 +241,7 @@ def runs(timeline: Timeline, figure: Figure) -> Iterator[Moment]:
     everything = range(len(timeline))
     recent = next((each.when.last for each in figure.phrases if each.when.last), None)
     found = anchors(timeline, figure)
-    if recent:
+    if recent and (figure.own.when.last or not (found and found[0].local)):
         yield Moment(_last(timeline, recent))
     for anchor in found or ():
         when = anchor.when

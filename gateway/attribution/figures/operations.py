@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from gateway.attribution.figures import moments, quantity, subjects, telling, words
 from gateway.attribution.figures.amounts import Unit
@@ -12,11 +12,10 @@ from gateway.attribution.figures.crossing import Subject, Wanted
 from gateway.attribution.figures.cues import Operation
 from gateway.attribution.figures.figure import Figure, Reading
 from gateway.attribution.figures.library import Library
-from gateway.attribution.figures.periods import Period
 from gateway.attribution.figures.quantity import Quantity
 from gateway.attribution.figures.series import Series
 from gateway.attribution.figures.subjects import Aggregate
-from gateway.attribution.figures.timing import FIGURE
+from gateway.attribution.figures.timing import FIGURE, NEVER
 from gateway.attribution.figures.vocabulary import COUNTED
 
 _AGGREGATES: dict[Operation, Aggregate] = {
@@ -37,7 +36,7 @@ _DONE = {
 }
 _COUNTED = re.compile(rf"{FIGURE} (?:{'|'.join(COUNTED)})\b")
 _DAILY_EXTREMES = words.term_set(["high low"])
-_SUPERLATIVE = re.compile(r"est\b|peak|bottom|record")
+_SUPERLATIVE = re.compile(r"est\b|peak|bottom|record|week|month|year|period")
 _EXTREMES = (Operation.HIGHEST, Operation.LOWEST)
 # With no period named, a figure is looked for among this many of the latest entries.
 _MOST_ENTRIES = 1000
@@ -152,7 +151,7 @@ def _has_other_basis(figure: Figure, series: Series) -> bool:
     """Whether the figure is a change since some other time than the series' changes are."""
     when, label = figure.own.when, series.terms
     if when.bases and not figure.cues.role and len(series.timeline) > 4 and not figure.has(Operation.SUM):
-        return not (when.ranged and figure.cues.operations - {Operation.CHANGE})
+        return not (when.ranged and (series.is_flow or figure.cues.operations - {Operation.CHANGE}))
     step = None if when.shift or when.step == "start of year" and "ytd" in label else when.step
     return ("yoy" in label and step not in (None, "year")) or (bool(label & {"qoq", "mom"}) and step == "year")
 
@@ -161,38 +160,42 @@ def of_series(subject: Subject, figure: Figure) -> Iterator[Reading]:
     """A series at the period named, or an aggregate of it over the periods named."""
     series = subject.series
     operation = _operation(figure, series.terms)
-    if (
-        operation in _EXTREMES
-        and series.terms & _DAILY_EXTREMES
-        and any(each.day for each in _local_periods(figure)[:1])
-        and len(_local_periods(figure)) == 1
-        and not _SUPERLATIVE.search(figure.own.text)
-    ):
+    if operation in _EXTREMES and _is_one_days(series, figure):
         operation = None
-    is_flow = _is_flow(series)
     if operation:
-        for run in moments.runs(series.timeline, figure):
-            parts = _values(series, run.indexes) if len(run.indexes) > 1 else []
-            if len(parts) > 1 and (operation is not Operation.TOTAL or is_flow or run.sure or figure.own.when.named):
-                for result in _aggregated(operation, parts):
-                    yield Reading(result, subject.named and operation not in _EXTREMES, run.sure, subject.doubt)
+        yield from _over_periods(subject, figure, operation)
     if operation in (Operation.AVERAGE, Operation.MEDIAN, Operation.SUM) or _spans_periods(figure, operation):
         return
-    for count, moment in enumerate(moments.levels(series.timeline, figure, is_flow)):
-        if count > _MOST_ENTRIES:
-            return
-        if value := _value(series, moment.indexes):
-            doubt = subject.doubt
-            if operation in _EXTREMES:
-                if not moment.sure and len(series.timeline) > 1:
-                    continue
-                doubt = doubt or _not_extreme(series, figure, value, operation)
-            earlier = partial(_earlier, series, figure, moment.indexes)
-            yield Reading(value, subject.named, moment.sure, doubt, earlier)
+    is_extreme = operation in _EXTREMES and len(series.timeline) > 1
+    if is_extreme and not any(
+        each.when.named or each.when.latest or each.when.shift for each in figure.phrases[: figure.local]
+    ):
+        return
+    for moment in islice(moments.levels(series.timeline, figure, series.is_flow), _MOST_ENTRIES):
+        if (moment.sure or not is_extreme or figure.own.when.shift) and (value := series.over(moment.indexes)):
+            doubt = subject.doubt or (
+                _not_extreme(series, figure, value, operation) if operation and is_extreme else ""
+            )
+            yield Reading(value, subject.named, moment.sure, doubt, partial(_earlier, series, figure, moment.indexes))
 
 
-def _local_periods(figure: Figure) -> Sequence[Period]:
-    return next(filter(None, (each.when.named for each in figure.phrases[: figure.local])), ())
+def _over_periods(subject: Subject, figure: Figure, operation: Operation) -> Iterator[Reading]:
+    series = subject.series
+    for run in moments.runs(series.timeline, figure):
+        # "Total assets" is no sum over time, unless the claim lists the periods.
+        if operation is Operation.TOTAL and not (series.is_flow or run.sure or figure.own.when.named):
+            continue
+        parts = _values(series, run.indexes) if len(run.indexes) > 1 else []
+        for result in _aggregated(operation, parts) if len(parts) > 1 else ():
+            yield Reading(result, subject.named and operation not in _EXTREMES, run.sure, subject.doubt)
+
+
+def _is_one_days(series: Series, figure: Figure) -> bool:
+    """Whether "the high" is the column of that name on one day, and no highest over many."""
+    if series.terms.isdisjoint(_DAILY_EXTREMES) or _SUPERLATIVE.search(figure.own.text):
+        return False
+    when = next((each.when for each in figure.phrases if each.when.periods), NEVER)
+    return len(when.named) == 1 and bool(when.periods[0].day)
 
 
 def _operation(figure: Figure, label: words.Terms) -> Operation | None:
@@ -255,8 +258,8 @@ def changes(subject: Subject, figure: Figure) -> Iterator[Reading]:
         yield from _of_changes(subject, figure, operation)
         if operation is Operation.AVERAGE and not figure.has(Operation.COMPOUND):
             return
-    for later, earlier, sure in moments.moves(series.timeline, figure, _is_flow(series)):
-        new, old = _value(series, later), _value(series, earlier)
+    for later, earlier, sure in moments.moves(series.timeline, figure, series.is_flow):
+        new, old = series.over(later), series.over(earlier)
         for result in moved(new, old, figure) if new and old else ():
             yield Reading(result, subject.named, sure, subject.doubt)
 
@@ -302,26 +305,14 @@ def _years(new: Quantity, old: Quantity) -> float:
     return abs(year - first_year + (month - first_month) / 12)
 
 
-def _is_flow(series: Series) -> bool:
-    terms = series.terms
-    return not terms.isdisjoint(words.FLOWS) and terms.isdisjoint(words.RATES)
-
-
 def _values(series: Series, indexes: Sequence[int]) -> list[Quantity]:
     return [value for index in indexes if (value := series.at(index))]
 
 
-def _value(series: Series, indexes: Sequence[int]) -> Quantity | None:
-    if len(indexes) == 1:
-        return series.at(indexes[0])
-    parts = _values(series, indexes)
-    return quantity.total(parts) if parts else None
-
-
 def _earlier(series: Series, figure: Figure, indexes: Sequence[int]) -> list[Quantity]:
-    pairs = list(moments.moves(series.timeline, figure, _is_flow(series)))
+    pairs = list(moments.moves(series.timeline, figure, series.is_flow))
     if not any(each.when.bases for each in figure.phrases[: figure.local]):
         pairs += [
             (indexes, [before], False) for before in series.timeline.step(indexes[0], "entry")[: len(indexes) == 1]
         ]
-    return [old for later, earlier, _ in pairs if list(later) == list(indexes) and (old := _value(series, earlier))]
+    return [old for later, earlier, _ in pairs if list(later) == list(indexes) and (old := series.over(earlier))]

@@ -1,16 +1,17 @@
 """One measure of one thing over time: the cells where a row and a column cross, or what is made of several such."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import Protocol, cast
+from typing import cast
 
 from gateway.attribution.figures import words
 from gateway.attribution.figures.amounts import NO_CURRENCY, Amount, Unit, read_cell
 from gateway.attribution.figures.axis import Line
 from gateway.attribution.figures.layout import Sheet
 from gateway.attribution.figures.notation import read_notation
-from gateway.attribution.figures.quantity import Quantity
+from gateway.attribution.figures.quantity import Quantity, total
 from gateway.attribution.figures.shelf import Shelf
 from gateway.attribution.figures.timeline import Timeline
 from gateway.attribution.figures.words import Terms
@@ -23,17 +24,26 @@ _SAMPLE = 12
 _MULTIPLE = re.compile(r"(?i)[a-z][ _-]to[ _-][a-z]|[a-z]/[a-z]|ratio\b|multiple")
 
 
-class Series(Protocol):
-    @property
-    def timeline(self) -> Timeline: ...
+class Series(ABC):
+    timeline: Timeline
+    terms: Terms
 
-    @property
-    def terms(self) -> Terms: ...
-
+    @abstractmethod
     def at(self, index: int) -> Quantity | None: ...
 
+    @property
+    def is_flow(self) -> bool:
+        """Whether a year's figure is the sum of its quarters', as for revenue or jobs added and not for cash."""
+        return bool(self.terms & words.FLOWS) and self.terms.isdisjoint(words.RATES - {words.CHANGE})
 
-class Cells:
+    def over(self, indexes: Sequence[int]) -> Quantity | None:
+        """The value for one entry, or for the longer period that several make up."""
+        if len(indexes) == 1:
+            return self.at(indexes[0])
+        return total(parts) if (parts := [value for index in indexes if (value := self.at(index))]) else None
+
+
+class Cells(Series):
     def __init__(self, shelf: Shelf, sheet: Sheet, row: Line, column: Line) -> None:
         self.shelf, self.sheet, self.row, self.column = shelf, sheet, row, column
         self.timeline, self._points = sheet.timeline(row, column)
@@ -167,7 +177,7 @@ def cells_at(shelf: Shelf, sheet: Sheet, row: Line, column: Line) -> Cells:
     return cast(Cells, shelf.series[row, column])
 
 
-class Combined:
+class Combined(Series):
     """A sum, a ratio or the like of several series, period by period."""
 
     def __init__(
@@ -182,19 +192,28 @@ class Combined:
         self.timeline = max((part.timeline for part in parts), key=len)
         self.terms = terms
 
+    @property
+    def is_flow(self) -> bool:
+        return all(part.is_flow for part in self.parts[:2])
+
     def at(self, index: int) -> Quantity | None:
-        period = self.timeline.periods[index]
+        return self.over([index])
+
+    def over(self, indexes: Sequence[int]) -> Quantity | None:
+        """A year's margin is the year's profit over the year's revenue."""
+        periods = [self.timeline.periods[index] for index in indexes]
         values = []
         for part in self.parts:
-            at = index if part.timeline is self.timeline else part.timeline.same(period)
-            if at is not None and (value := part.at(at)):
+            same = indexes if part.timeline is self.timeline else [part.timeline.same(each) for each in periods]
+            known = [index for index in same if index is not None]
+            if len(known) == len(indexes) and (value := part.over(known)):
                 values.append(value)
             elif self._whole:
                 return None
-        return self._combine(values) if values else None
+        return self._combine(values) if len(values) > 1 else None
 
 
-class Listed:
+class Listed(Series):
     """Values that sentences give."""
 
     def __init__(self, quantities: Sequence[Quantity]) -> None:

@@ -47,6 +47,7 @@ _FEW_OF = re.compile(
     rf"\b(?:top (\w+)|(\w+) (?:largest|biggest|highest))\b",
     re.IGNORECASE,
 )
+_SIDE = re.compile(rf"\b(?:(?P<winners>{vocabulary.WINNERS})|{vocabulary.LOSERS})\b")
 _SURPRISE_WORDS = words.term_set(["estimate surprise actual street guidance short"])
 _MOST_SPLITS, _MOST_PARTS = 5, 3
 
@@ -133,15 +134,21 @@ def grouped(library: Library, figure: Figure, aggregate: Aggregate, wanted: Want
     word = (few[1] or few[2]).lower() if few else ""
     count = vocabulary.NUMBER_WORDS.get(word) or (int(word[:4]) if word.isdecimal() else 0)
 
-    def of_largest(parts: Sequence[Quantity]) -> Quantity | None:
-        return aggregate(sorted(parts, key=lambda part: -part.value)[:count])
+    side = _SIDE.search(figure.own.text)
+
+    def of_some(parts: Sequence[Quantity]) -> Quantity | None:
+        if side and parts[0].terms & words.CHANGES:
+            parts = [part for part in parts if (part.value > 0) == bool(side["winners"])]
+        return aggregate(sorted(parts, key=lambda part: -part.value)[: count or None]) if parts else None
 
     for crossing, doubt in library.crossings(figure, wanted):
         for group in crossing.groups():
             terms = frozenset.intersection(*(each.terms for each in group))
             if aggregate is quantity.total and terms & words.RATES and not terms & words.ADDITIVE:
                 continue
-            yield Subject(Combined(of_largest if count else aggregate, group, terms, whole=False), False, doubt=doubt)
+            yield Subject(
+                Combined(of_some if count or side else aggregate, group, terms, whole=False), False, doubt=doubt
+            )
 
 
 def amounts_of(library: Library, figure: Figure) -> list[Subject]:
@@ -260,6 +267,9 @@ def _surprises(library: Library, figure: Figure) -> list[tuple[list[Subject], li
 
 def _compared(library: Library, figure: Figure) -> Iterator[tuple[list[Subject], list[Subject]]]:
     own = figure.own if figure.own.content or not figure.cues.role else figure.wording
+    if own.content <= words.GAPS:
+        # "The same spread" is the one that was last spelled out.
+        own = next((each for each in figure.phrases if each.content > words.GAPS & each.content > set()), own)
     for joint in list(_AGAINST.finditer(own.text))[: _MOST_SPLITS + 1]:
         left, right = own.part(0, joint.start()), own.part(joint.end(), len(own.text))
         if (

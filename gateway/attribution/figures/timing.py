@@ -29,6 +29,8 @@ class When:
     latest: bool = False
     # "The last four quarters": how many of the latest, and of what.
     last: tuple[int, str] | None = None
+    # "Full-year", of the year that was last spoken of.
+    whole_year: bool = False
 
     @property
     def named(self) -> tuple[Period, ...]:
@@ -39,7 +41,7 @@ NEVER = When()
 _UNIT = r"(?:fiscal |trading )?(?P<unit>year|quarter|month|week|day|session|close|period)"
 _BASE = re.compile(
     r"\b(?:from|than|versus|vs\.?|compared (?:with|to)|since|(?<!year )(?<!quarter )(?<!month )(?<!-)over|against|on top of|relative to|above|below|ahead of|behind|off)"
-    rf"(?: (?:the|its|their|in|an?|of|on|at|for|end|ended|fiscal|years?|period|quarter|was|it|about|{FIGURE}))* $"
+    rf"(?: (?:the|its|their|in|an?|of|on|at|for|(?:year-|quarter-)?end|ended|fiscal|years?|period|quarter|was|it|about|{FIGURE}))* $"
 )
 _COMPARING = re.compile(
     r"\b(?:from|than|versus|vs|compared|since|over|against|above|below|on the (?:prior|previous))\b"
@@ -48,7 +50,7 @@ _THROUGH = re.compile(rf"{PERIOD} ?(?:[-–—]|to|through|thru|until) ?(?:the e
 _SAME_DATE = re.compile(rf"{PERIOD}(?:,|,? and| to) {PERIOD}")
 _BETWEEN = re.compile(rf"between [^{PERIOD}]{{0,30}}{PERIOD} and [^{PERIOD}]{{0,20}}{PERIOD}")
 _EARLIER = re.compile(
-    rf"\b(?:(?:prior|previous|preceding)[ -]|(?:from|than|versus|vs\.?|with|on|{FIGURE}) last |(?=\w+[ -](?:earlier|ago|before)\b))"
+    rf"(?<!\w)(?:(?:prior|previous|preceding)[ -]|(?:from|than|versus|vs\.?|with|on|{FIGURE}) last |(?=\w+[ -](?:earlier|ago|before)\b))"
     rf"{_UNIT}"
 )
 _LATER = re.compile(rf"\b(?:(?:next|following) |(?=\w+ (?:later|after)\b)){_UNIT}")
@@ -66,6 +68,7 @@ _STEPS: tuple[tuple[Step, re.Pattern[str]], ...] = (
     ("start of year", re.compile(r"\bytd\b|year[ -]to[ -]date|so far|this year|(?:start|beginning) of the year")),
 )
 _UNIT_STEPS: dict[str, Step] = {"year": "year", "quarter": "quarter", "month": "month", "week": "week"}
+_WHOLE_YEAR = re.compile(r"full[ -]year|for the (?:whole |entire )?year\b(?! end)")
 _LATEST = re.compile(
     r"\b(?:latest|most recent|currently|now|today|ha(?:s|ve) since|(?:last|final|current) (?:quarter|month|session|day|close))\b"
 )
@@ -105,7 +108,16 @@ def read_when(text: str, periods: Sequence[Period]) -> When:
         last = (NUMBER_WORDS.get(recent[1]) or int(recent[1][:6]), recent["unit"]) if recent[1] else (12, "month")
     is_compared = earlier and _COMPARING.search(text, 0, earlier.end())
     shift = 0 if is_compared or periods else -1 if earlier else 1 if moved else 0
-    return When(tuple(mains), tuple(bases), ranged, step, shift, not moved and bool(_LATEST.search(text)), last)
+    return When(
+        tuple(mains),
+        tuple(bases),
+        ranged,
+        step,
+        shift,
+        not moved and bool(_LATEST.search(text)),
+        last,
+        bool(_WHOLE_YEAR.search(text)),
+    )
 
 
 def _roles(text: str, periods: Sequence[Period]) -> tuple[list[Period], list[Period]]:

@@ -84,16 +84,17 @@ NEUTRAL_WORDS = """amount value figure number level result reading print metric 
     respectable decent steady stable flat unchanged positive negative good great poor soft thin lean hefty massive huge
     tiny mere rich better worse lead leader top bottom peak monday tuesday wednesday thursday friday half trailing
     cumulative aggregate respective corresponding comparable overall implied lost recover lift raise cut rally sell
-    ahead behind invested returned netted twice double triple figure range off back sector stretch span peer percentof sequential stated accounts intraday management investors results headline consolidated unadjusted dollar usd million billion thousand plus minus times""".split()
+    alone growth contribute swung winners losers ahead behind invested returned netted twice double triple figure range off back sector stretch span peer percentof sequential stated accounts intraday management investors results headline consolidated unadjusted dollar usd million billion thousand plus minus times""".split()
 
 # Label words that a reader leaves out without meaning something else.
 MINOR_WORDS = """total net actual amount value number ratio rate expense consolidated common shareholders reported
-    last latest paid headline company balance end ended ending year period fiscal outstanding weighted term
-    merchandise activities percentage percent pct share stock nonfarm""".split()
+    last latest paid headline company balance end ended ending year period fiscal weighted term
+    merchandise activities percentage percent pct growth share stock nonfarm""".split()
 
 # Spellings that are not measures' names.
 SPELLINGS: dict[str, tuple[str, ...]] = {
-    "change": ("increase", "decrease", "growth", "decline", "chg", "variance", "delta", "δ"),
+    "change growth": ("growth",),
+    "change": ("increase", "decrease", "decline", "chg", "variance", "delta", "δ"),
     "average": ("avg", "mean"),
     "pershare": ("per share", "a share", "per common share", "per ordinary share"),
     "pershare diluted": ("per diluted share",),
@@ -108,7 +109,7 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
     "range": ("traded between",),
     "earlier": ("3month earlier", "3month ago"),
     "annualized": ("annualised", "run rate"),
-    "thisyear": ("this year",),
+    "thisyear": ("this year", "so far"),
     "30year": ("long bond",),
     "uk": ("united kingdom", "british", "britain"),
     "maximum": ("max",),
@@ -141,6 +142,7 @@ IMPLIED = {
     "valuation": "market cap",
     "value": "market cap",
     "paid": "cost",
+    "count": "outstanding",
     "employees": "employs people",
     "netted": "net income",
     "returned": "return",
@@ -203,9 +205,14 @@ IMPLIED = {
 }
 
 # Measures that add up over time, so that a year's figure is the sum of its quarters'.
-FLOWS = "revenue cogs income loss ebitda expense flow capex dividend buybacks volume research depreciation".split()
+_MONEY_FLOWS = "revenue cogs income loss ebitda expense flow capex dividend buybacks research depreciation".split()
+FLOWS = [*_MONEY_FLOWS, "volume", "payrolls"]
 # Measures that are the size of a business, which no one gives per share unless saying so.
-SIZES = [*FLOWS, *"assets liabilities equity debt cash goodwill inventory receivables payables cap aum".split()]
+SIZES = [
+    *_MONEY_FLOWS,
+    "volume",
+    *"assets liabilities equity debt cash goodwill inventory receivables payables cap aum".split(),
+]
 # Two labels that differ in one of these words name different things.
 MEASURES = [
     *SIZES,
@@ -247,7 +254,7 @@ OPPOSITES = (
 )
 WHOLES = "total portfolio whole all overall company group".split()
 # The column that is meant when none is named, as in "the stock fell 5%".
-DEFAULT_LABELS = ("total", "close", "market value", "price", "net income")
+DEFAULT_LABELS = ("total", "close", "market value", "price")
 
 # Measures that are defined by others. `/` divides; a measure may have several definitions in common use.
 DEFINITIONS: dict[str, tuple[str, ...]] = {
@@ -363,8 +370,10 @@ POSITIVES = r"profit|gains?|surplus|inflows?|positive|earned"
 TOTALS = r"total(?:l?ed|l?ing|s)?|aggregate|plus"
 SUMS = r"combined|together|sum|add(?:s|ed)? up|cumulative\w*|collectively|between them"
 AVERAGES = r"averag\w+|mean|avg"
-HIGHESTS = r"highest|largest|biggest|maximum|max|peak\w*|best|strongest|greatest|busiest|heaviest|fastest|(?:a|record|the|its|\w+'s) high"
-LOWESTS = r"lowest|smallest|minimum|min|trough\w*|bottom(?:ed|ing)|worst|weakest|quietest|lightest|slowest|cheapest|(?:a|record|the|its|\w+'s) low"
+HIGHESTS = r"highest|largest|biggest|maximum|max|peak\w*|best|strongest|greatest|busiest|heaviest|fastest|(?:a|record|the|its|\w+'s) high(?![ -](?:yield|dividend|growth|income|grade))"
+LOWESTS = r"lowest|smallest|minimum|min|trough\w*|bottom(?:ed|ing)|worst|weakest|quietest|lightest|slowest|cheapest|(?:a|record|the|its|\w+'s) low(?![ -](?:vol|cost|beta|fee))"
+WINNERS = r"winn(?:ers|ing)|gainers|profitable|in the green"
+LOSERS = r"los(?:ers|ing)|decliners|under ?water|in the red"
 HEDGES = r"about|around|roughly|approximately|approx\.?|nearly|almost|some|close to|circa|~|≈"
 FLOORS = r"more than|over|above|at least|greater than|in excess of|exceed(?:s|ed|ing)?|upwards of|north of|>"
 CEILINGS = r"less than|under|below|at most|fewer than|shy of|<"

@@ -1,6 +1,7 @@
 """Words as they are compared: stemmed, with synonyms and abbreviations in one spelling."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -38,6 +39,7 @@ def _tenor(match: re.Match[str]) -> str:
 
 
 def _stems(text: str) -> list[str]:
+    text = text if text.isascii() else unicodedata.normalize("NFKC", text)
     plain = _INITIALS.sub("", _CAMEL.sub(" ", text).lower().replace("_", " ").replace("% of", " percent of"))
     return [stem(word) for word in _WORD.findall(_TENOR.sub(_tenor, plain)) if word != "and"]
 
