@@ -13,6 +13,7 @@ def decode(data: bytes) -> str:
 
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_NOISE, preemptive_behaviour=False)
     match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
-    if match is None or "\0" in str(match).rstrip("\0"):
+    # Fixed-width exports pad with a few NULs, and binary files are full of them.
+    if match is None or 10 * str(match).count("\0") > len(str(match)):
         raise Unreadable("it is not text in UTF-8, UTF-16 or Windows-1252, nor a PDF, DOCX, XLSX or XLS file")
-    return str(match)
+    return str(match).replace("\0", " ")

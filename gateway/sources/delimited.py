@@ -30,7 +30,7 @@ def read_delimited(text: str, digest: str) -> Content:
         for row in _rows(text, separator):
             rows.append(row)
             cells += len(row) or 1
-            limits.check_count(cells, limits.CELLS, "cells")
+            limits.check_cells(cells)
     except csv.Error as error:
         raise Unreadable(f"row {len(rows) + 1} is not valid CSV ({error})") from None
     if declared:

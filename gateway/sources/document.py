@@ -78,7 +78,7 @@ class Document:
                     taken |= dict.fromkeys(range(len(row), len(row) + columns), top + height - 1)
                 row += [_tidy(text), *[""] * (columns - 1)]
                 width = max(width, len(row))
-                limits.check_count(self._cells + width * len(fields), limits.CELLS, "cells")
+                limits.check_cells(self._cells + width * len(fields))
             rows.append(_rejoin(row))
         self._cells += width * len(rows)
         cells: list[list[Cell]] = [[*row, *[""] * (width - len(row))] for row in rows]

@@ -1,6 +1,7 @@
 """Which format a file has, and the function that reads it. Each library is imported when its format turns up."""
 
 import re
+from contextlib import suppress
 from enum import Enum, auto
 from pathlib import PurePosixPath
 
@@ -10,7 +11,7 @@ from gateway.domain.material import File
 from gateway.sources.decoding import decode
 from gateway.sources.delimited import is_delimited, read_delimited
 from gateway.sources.markdown import read_markdown
-from gateway.sources.records import read_json
+from gateway.sources.records import InvalidJson, read_json
 
 
 class Format(Enum):
@@ -60,7 +61,8 @@ def recognise(file: File) -> Format:
             raise Unreadable(f"it is damaged, or is not the {_BINARY_NAMES[hint]} that it claims to be")
         for found, names in _TEXT_FORMATS.items():
             if hint in names:
-                return Format.HTML if found is not Format.TEXT and _MARKUP.match(head) else found
+                may_be_page = found is not Format.TEXT or hints[1] == "text/html"
+                return Format.HTML if may_be_page and _MARKUP.match(head) else found
     return Format.HTML if _MARKUP.match(head) else Format.UNTYPED
 
 
@@ -75,12 +77,13 @@ def parse(found: Format, data: bytes, digest: str) -> Content:
         from gateway.sources.html import read_html
 
         return read_html(text, digest)
-    if found is not Format.TEXT and (fenced := _FENCED.fullmatch(text)) and found is not Format.UNTYPED:
-        text = fenced[1]
-    if found is Format.JSON:
-        return read_json(text, digest)
-    if found is Format.UNTYPED and _JSON.match(text) and text.rstrip().endswith(("}", "]", "null")):
-        return read_json(text, digest)
-    if found is Format.DELIMITED or (found is Format.UNTYPED and is_delimited(text)):
+    if found in (Format.JSON, Format.DELIMITED):
+        text = fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
+        return read_json(text, digest) if found is Format.JSON else read_delimited(text, digest)
+    if found is Format.UNTYPED and _JSON.match(text):
+        with suppress(InvalidJson):
+            return read_json(text, digest)
+    # Excel saves tab-separated tables as .txt.
+    elif (found is Format.UNTYPED or "\t" in text[:1024]) and is_delimited(text):
         return read_delimited(text, digest)
     return read_markdown(text, digest)

@@ -47,7 +47,7 @@ def stacked_grids(rows: Sequence[Row], *, sheet: str | None = None) -> list[Tabl
 
 def _rectangle(rows: Sequence[Row]) -> list[Row]:
     width = max(map(len, rows), default=0)
-    limits.check_count(width * len(rows), limits.CELLS, "cells")
+    limits.check_cells(width * len(rows))
     return [tuple(row) + (None,) * (width - len(row)) for row in rows]
 
 

@@ -8,7 +8,7 @@ from gateway.domain.content import Content
 from gateway.domain.errors import Unreadable
 from gateway.sources.document import Document, Field, raised
 
-_UNSEEN = {"head", "script", "style", "noscript", "template", "svg", "iframe", "select", "nav", "dialog"}
+_UNSEEN = {"title", "script", "style", "noscript", "template", "svg", "iframe", "select", "nav", "dialog"}
 _STRUCK = {"del", "s", "strike"}
 _NAVIGATION_ROLES = {"navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog"}
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)

@@ -1,5 +1,9 @@
 """How much one source may hold, and what reading it may cost. docs/sources.md lists these for users."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+
 from gateway.domain.errors import Unreadable
 
 MEGABYTE = 1024 * 1024
@@ -12,12 +16,37 @@ CHARACTERS = 30_000_000
 NESTING = 64
 
 # Text formats up to this size are parsed on the event loop, and are too cheap to be worth caching.
-IN_PLACE_BYTES = 256 * 1024
+IN_PLACE_BYTES = 128 * 1024
+IN_PLACE_CELLS = 50_000
 WORKER_BYTES = 3072 * MEGABYTE
 PARSE_SECONDS = 120
 PAGE_SECONDS = 10
 CACHE_BYTES = 512 * MEGABYTE
 CACHE_ENTRIES = 64
+
+_in_place = ContextVar("in_place", default=False)
+
+
+class _Heavy(Exception):
+    pass
+
+
+@contextmanager
+def in_place() -> Iterator[None]:
+    """Leaves its block early if a small file spreads into many cells, as ragged rows do. That is work for a worker."""
+    token = _in_place.set(True)
+    with suppress(_Heavy):
+        try:
+            yield
+        finally:
+            _in_place.reset(token)
+
+
+def check_cells(count: int) -> None:
+    if count > IN_PLACE_CELLS:
+        check_count(count, CELLS, "cells")
+        if _in_place.get():
+            raise _Heavy
 
 
 def check_bytes(count: int) -> None:

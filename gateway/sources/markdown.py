@@ -12,13 +12,14 @@ from gateway.sources.notation import settle
 
 _RULE = re.compile(r"^(?=[^\n]*\|)[ \t]*+\|?(?:[ \t]*+:?-++:?[ \t]*+(?:\||(?=\r?$)))++[ \t]*+\r?$", re.MULTILINE)
 _CELL = re.compile(r"((?:[^|\\\n]|\\.?)*+)(?:\||$)")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _PADDING = " \t\r*_`"
 _TITLE_CHARACTERS = 300
 
 
 def read_markdown(text: str, digest: str) -> Content:
     limits.check_count(len(text), limits.CHARACTERS, "characters")
-    tables, notes = settle(list(_tables(text)))
+    tables, notes = settle(list(_tables(_LONE_RETURN.sub("\n", text))))
     return Content(digest, text, tables, notes=notes)
 
 
@@ -34,7 +35,7 @@ def caption(before: str) -> str:
 
 
 def _tables(text: str) -> Iterator[Table]:
-    done = 0
+    done = cells = 0
     for rule in _RULE.finditer(text) if "|" in text else ():
         if rule.start() <= done:
             continue
@@ -51,7 +52,8 @@ def _tables(text: str) -> Iterator[Table]:
             spans.append(_cells(text, end + 1, stop))
             end = stop
         width = len(spans[0])
-        limits.check_count(width * len(spans), limits.CELLS, "cells")
+        cells += width * len(spans)
+        limits.check_cells(cells)
         rows = [[text[a:b].replace("\\|", "|").replace("\\$", "$") for a, b in row[:width]] for row in spans]
         table = grid(rows, title=caption(text[done:start]))
         # An empty cell is placed where it would be written.

@@ -1,8 +1,10 @@
 """How cells are written: which are figures or periods, and a table's decimal mark and order of day and month."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date, timedelta
+from itertools import chain, islice
 
 from gateway.domain.content import Cell, Table, cell_text
 
@@ -35,6 +37,7 @@ _DECIMAL_POINT = re.compile(_NUMBER.format(_DECIMAL.format(r"\.", ",")), re.MULT
 _EITHER_MARK = re.compile(_NUMBER.format(r"[1-9]\d{0,2}[.,]\d{3}"), re.MULTILINE)
 _DAY_AND_MONTH = re.compile(r"^ *(\d\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d)\b", re.MULTILINE)
 _SERIAL_DAY = re.compile(r"[2-5]\d{4}(?:[.,]\d+)?")
+_DAY_ZERO = date(1899, 12, 30)
 _DATE_LABEL = re.compile(r"(?<![a-z])(?:date|period.end(?:ing|ed)?)\s*$", re.IGNORECASE)
 _SAMPLE_ROWS = 2_000
 
@@ -77,8 +80,9 @@ def settle(tables: Sequence[Table], *, semicolons: bool = False) -> tuple[tuple[
         cells = "\n".join([cell for row in sample for cell in row if type(cell) is str and len(cell) < 40])
         decimal_comma, mark_note = _decimal_mark(cells, semicolons)
         day_first, order_note = _date_order(table) if _DAY_AND_MONTH.search(cells) else (None, None)
+        table, serial_note = _serial_dates(table)
         settled.append(replace(table, decimal_comma=decimal_comma, day_first=day_first))
-        notes += filter(None, (mark_note, order_note, *_serial_dates(table)))
+        notes += filter(None, (mark_note, order_note, serial_note))
     return tuple(settled), tuple(dict.fromkeys(notes))[:5]
 
 
@@ -113,21 +117,30 @@ def _date_order(table: Table) -> tuple[bool | None, str | None]:
     # No country writes the month first between dots.
     if not day_first and all(mark == "." for _, mark, _ in dates):
         return True, None
-    for date in _DAY_AND_MONTH.finditer(cells):
-        if int(date[1]) != int(date[3]) and max(int(date[1]), int(date[3])) <= 12:
+    for day in _DAY_AND_MONTH.finditer(cells):
+        if int(day[1]) != int(day[3]) and max(int(day[1]), int(day[3])) <= 12:
             return None, (
-                f"The date {date[0].strip()} may have the day or the month first, and the other dates do not settle "
+                f"The date {day[0].strip()} may have the day or the month first, and the other dates do not settle "
                 "it. Write dates as YYYY-MM-DD to be sure."
             )
     return None, None
 
 
-def _serial_dates(table: Table) -> Iterator[str]:
-    for column, label in enumerate(table.labels):
-        if _DATE_LABEL.search(label):
-            cells = [cell_text(row[column]).strip() for row in table.rows[table.body : table.body + 20]]
-            if (filled := list(filter(None, cells))) and all(map(_SERIAL_DAY.fullmatch, filled)):
-                yield (
-                    f'The column "{label[:60]}" holds spreadsheet serial numbers such as {filled[0]}, which were not '
-                    "read as dates. Format it as dates and save it again."
-                )
+def _serial_dates(table: Table) -> tuple[Table, str | None]:
+    """The table with dates in each date column that lost its format, and shows a spreadsheet's count of days."""
+    note = None
+    for column in (column for column, label in enumerate(table.labels) if _DATE_LABEL.search(label)):
+        cells = (row[column] for row in islice(table.rows, table.body, None) if not is_empty(row[column]))
+        first = next(cells, None)
+        if all(_SERIAL_DAY.fullmatch(cell_text(cell).strip()) for cell in chain([first], cells)):
+            body = [(*row[:column], _day(row[column]), *row[column + 1 :]) for row in table.rows[table.body :]]
+            table = replace(table, rows=[*table.rows[: table.body], *body])
+            note = (
+                f'The column "{table.labels[column][:60]}" holds spreadsheet serial numbers, which were read as dates: '
+                f"{cell_text(first)} as {_day(first)}. Format it as dates to be sure."
+            )
+    return table, note
+
+
+def _day(serial: Cell) -> Cell:
+    return serial if is_empty(serial) else str(_DAY_ZERO + timedelta(int(cell_text(serial).strip()[:5])))

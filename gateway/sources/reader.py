@@ -122,13 +122,15 @@ class Reader:
             data = _encode(value)
         else:
             if len(data) <= limits.IN_PLACE_BYTES:
-                return read_value(value, sha256(data).hexdigest())
+                with limits.in_place():
+                    return read_value(value, sha256(data).hexdigest())
         return await self._file(File(data, media_type="application/json"))
 
     async def _prose(self, text: str) -> Content:
         digest = await _digest(text.encode())
         if len(text) <= limits.IN_PLACE_BYTES:
-            return read_markdown(text, digest)
+            with limits.in_place():
+                return read_markdown(text, digest)
         return await self._cache.get(digest, lambda: self._parsers.call(f"{_FORMATS}:read_markdown", text, digest))
 
     async def _file(self, file: File) -> Content:
@@ -137,7 +139,8 @@ class Reader:
         if found is Format.PDF:
             return await self._cache.get((digest, found), lambda: self._pdf(file.data, digest))
         if found not in (Format.OFFICE, Format.HTML) and len(file.data) <= limits.IN_PLACE_BYTES:
-            return parse(found, file.data, digest)
+            with limits.in_place():
+                return parse(found, file.data, digest)
         return await self._cache.get(
             (digest, found), lambda: self._parsers.call(f"{_FORMATS}:parse", found, file.data, digest)
         )

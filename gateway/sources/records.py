@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from gateway.domain.content import Cell, Content, Table, cell_text
@@ -24,13 +25,17 @@ _LONG_STRING = 100
 _LABEL_CHARACTERS = 60
 _SPACE = re.compile(r"\s*")
 # An escaped backslash, a whole surrogate pair, or half of one, which no encoder would take later.
-_ESCAPE = re.compile(r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w")
+_ESCAPE = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F]\w\w))")
+
+
+class InvalidJson(Unreadable):
+    pass
 
 
 def read_json(text: str, digest: str) -> Content:
     """One JSON value, or one on each line."""
     decoder, values = json.JSONDecoder(strict=False), []
-    text, at = _ESCAPE.sub(lambda escape: escape[1] or "\ufffd", text.strip()), 0
+    text, at = _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text.strip()), 0
     try:
         while at < len(text):
             value, at = decoder.raw_decode(text, at)
@@ -39,7 +44,7 @@ def read_json(text: str, digest: str) -> Content:
     except RecursionError:
         raise too_deep() from None
     except ValueError as error:
-        raise Unreadable(f"it is not valid JSON ({error})") from None
+        raise InvalidJson(f"it is not valid JSON ({error})") from None
     return read_value(values[0] if len(values) == 1 else values, digest)
 
 
@@ -111,12 +116,11 @@ class _Findings:
         if _are(rows, list):
             self._grid(rows, path, about, top)
             return
-        keys = tuple({key: None for record in rows if record for key in record})
+        keys = tuple(dict.fromkeys(chain.from_iterable(filter(None, rows))))
         self._count(len(keys) * len(rows))
         cells = [tuple(map((record or {}).get, keys)) for record in rows]
-        kinds = {type(cell) for row in cells for cell in row}
-        if top and kinds <= _PLAIN:
-            if float in kinds and not all(math.isfinite(cell) for row in cells for cell in row if type(cell) is float):
+        if top and set(map(type, chain.from_iterable(cells))) <= _PLAIN:
+            if not math.isfinite(sum([cell for row in cells for cell in row if type(cell) is float])):
                 cells = [tuple(map(_cell, row)) for row in cells]
             self.tables.append(Table(cells, keys, keys, title=", ".join(about)))
         else:
@@ -183,7 +187,7 @@ class _Findings:
 
     def _count(self, cells: int) -> None:
         self._cells += cells
-        limits.check_count(self._cells, limits.CELLS, "cells")
+        limits.check_cells(self._cells)
 
 
 def _wrapper(value: dict[str, Any]) -> str | None:

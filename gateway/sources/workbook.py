@@ -27,7 +27,7 @@ def read_workbook(data: bytes, digest: str, archive: ZipFile | None = None) -> C
                 sheet = workbook.get_sheet_by_name(name)
                 if sheet.end is not None:
                     cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
-                    limits.check_count(cells, limits.CELLS, "cells")
+                    limits.check_cells(cells)
                     tables += stacked_grids(_rows(sheet), sheet=name)
     except PasswordError:
         raise Unreadable("it is encrypted, and needs a password") from None

@@ -1,0 +1,102 @@
+import io
+import zipfile
+from datetime import date, datetime
+
+import pytest
+
+from gateway.domain.errors import Unreadable
+from gateway.sources import limits
+from gateway.sources.office import read_office
+from tests.support.files import xls, xlsx
+from tests.support.large_sources import read
+
+both = pytest.mark.parametrize("write", [xlsx, xls])
+INCOME = [["Item", 2024, 2023], ["Revenue", 412.5, 388]]
+
+
+def archive(parts):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as file:
+        for name, data in parts.items():
+            file.writestr(name, data)
+    return buffer.getvalue()
+
+
+def compound(stream):
+    """The signature of a compound file, and one entry of its directory."""
+    name = f"{stream}\0".encode("utf-16-le")
+    return b"\xd0\xcf\x11\xe0".ljust(512, b"\0") + name.ljust(64, b"\0") + len(name).to_bytes(2, "little")
+
+
+@both
+async def test_every_sheet_is_read_with_cells_at_their_own_addresses(write):
+    indented = [[], [], [None, "In millions"], [], [], *([None, *row] for row in INCOME)]
+    first, second = (await read(write({"Income": indented, "Empty": [], "Copy": INCOME}), "book")).content.tables
+    assert (first.sheet, second.sheet) == ("Income", "Copy")
+    assert first.rows[6] == (None, "Revenue", 412.5, 388)
+    assert (first.title, first.labels, first.body) == ("In millions", ("", "Item", "2024", "2023"), 6)
+
+
+@both
+def test_dates_are_iso_text(write):
+    rows = [["Date", "Close"], [date(2024, 2, 1), 5.5], [datetime(2024, 2, 2, 9, 30), 6.5]]
+    [table] = read_office(write({"S": rows}), "").tables
+    assert [row[0] for row in table.rows[1:]] == ["2024-02-01", "2024-02-02 09:30:00"]
+
+
+@both
+def test_merged_labels_hold_for_all_that_they_span(write):
+    rows = [
+        ["Sales by region"],
+        ["Region", "Product", "Actual", None, "Plan", None],
+        [None, None, "Q1", "Q2", "Q1", "Q2"],
+        ["North", "Pumps", 10, 11, 12, 13],
+        [None, "Valves", 20, 21, 22, None],
+    ]
+    merges = [(0, 0, 0, 5), (1, 0, 2, 0), (1, 2, 1, 3), (1, 4, 1, 5), (3, 0, 4, 0), (4, 4, 4, 5)]
+    [table] = read_office(write({"S": rows}, merges), "").tables
+    assert table.title == "Sales by region"
+    assert table.labels == ("Region", "Product", "Actual Q1", "Actual Q2", "Plan Q1", "Plan Q2")
+    assert table.rows[4] == ("North", "Valves", 20, 21, 22, None)
+
+
+def test_tables_stacked_in_a_sheet_keep_their_own_headers_and_the_sheets_rows():
+    rows = [*INCOME, [], ["Staff"], ["Site", "Engineers", "Clerks"], ["Leeds", 40, 12]]
+    _, staff = read_office(xlsx({"S": rows}), "").tables
+    assert (staff.title, staff.labels, staff.rows[5][1]) == ("Staff", ("Site", "Engineers", "Clerks"), 40)
+
+
+def test_formulas_without_results_are_noted():
+    assert not read_office(xlsx({"S": INCOME}), "").notes
+    [note] = read_office(xlsx({"S": [*INCOME, ["Total", "=B2", "=C2"]]}), "").notes
+    assert "formulas have no saved result" in note
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (xlsx({"S": INCOME})[:900], "damaged"),
+        (xls({"S": INCOME})[:900], "damaged"),
+        (archive({"xl/workbook.xml": "<"}), "damaged"),
+        (archive({"word/document.xml": "<"}), "damaged Word document"),
+        (archive({"ppt/presentation.xml": ""}), "presentation"),
+        (archive({"a.csv": "a,b"}), "archive"),
+        (compound("EncryptedPackage"), "encrypted"),
+        (compound("WordDocument"), "save it as DOCX"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unreadable_office_file_names_its_cause(data, cause):
+    with pytest.raises(Unreadable, match=cause):
+        read_office(data, "")
+
+
+def test_an_archive_that_unpacks_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MEGABYTE)
+    with pytest.raises(Unreadable, match="unpacks to more than the limit of 1 MB"):
+        read_office(archive({"xl/workbook.xml": " " * 2 * limits.MEGABYTE}), "")
+
+
+def test_a_sheet_that_reaches_past_the_cell_limit_is_refused():
+    with pytest.raises(Unreadable, match="limit of 10,000,000 cells"):
+        read_office(xlsx({"S": [*[[]] * 1000, {16_000: 1}]}), "")
