@@ -34,7 +34,7 @@ class Table:
     # For a table set within running text (PDF, Markdown): its extent, and each cell's (start, end), in `Content.text`.
     extent: Span | None = None
     spans: Sequence[Sequence[tuple[int, int] | None]] | None = None
-    # For a table found within nested JSON: each cell's JSON Pointer.
+    # For a table found within nested JSON: each cell's JSON Pointer, or "" where its row and column will do.
     pointers: Sequence[Sequence[str]] | None = None
 
 
@@ -73,8 +73,8 @@ class Content:
 
     def locate_cell(self, table: int, row: int, column: int) -> Locator:
         holder = self.tables[table]
-        if holder.pointers is not None:
-            return JsonPointer(holder.pointers[row][column])
+        if holder.pointers is not None and (pointer := holder.pointers[row][column]):
+            return JsonPointer(pointer)
         if holder.spans is not None and (span := holder.spans[row][column]):
             return self.locate_span(*span)
         return CellAt(table, row, column)

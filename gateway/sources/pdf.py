@@ -13,6 +13,7 @@ from gateway.domain.locator import Box, OnPage
 from gateway.sources import limits
 from gateway.sources.pdf_content import PageImage, PageText
 from gateway.sources.pdf_page import Page
+from gateway.sources.pdf_tables import tables
 
 _PIXELS_A_POINT = 2
 _LONGEST_SIDE = 2400
@@ -85,4 +86,4 @@ def _read_page(document: pypdfium2.PdfDocument, index: int) -> PageText:
     with closing(page):
         if len(page.text.strip()) < _SCAN_CHARACTERS and page.has_picture():
             return PageText(page.text, fault="scanned")
-        return PageText(page.text)
+        return PageText(page.text, tables(page))

@@ -1,6 +1,6 @@
 """What workers send back about a PDF, and the Content that its pages add up to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 from typing import Literal
@@ -11,6 +11,7 @@ from gateway.domain.locator import Span
 from gateway.sources import limits
 
 _BREAK = "\n\n"
+_FOOTER = 150
 _FAULTS = {"scanned": "scanned, and text in images is not read", "damaged": "damaged"}
 
 
@@ -38,7 +39,7 @@ def assemble(shares: Sequence[Sequence[PageText]], data: bytes, digest: str) -> 
         raise Unreadable(f"its pages are {_FAULTS[fault]}" if fault else "it has no text")
     starts = list(accumulate((len(page.text) + len(_BREAK) for page in pages), initial=0))
     limits.check_count(starts.pop(), limits.CHARACTERS, "characters")
-    tables = tuple(_shifted(table, start) for page, start in zip(pages, starts, strict=True) for table in page.tables)
+    tables = tuple(_tables(pages, starts))
     notes = []
     for fault, cause in _FAULTS.items():
         if numbers := [number for number, page in enumerate(pages, 1) if page.fault == fault]:
@@ -46,6 +47,26 @@ def assemble(shares: Sequence[Sequence[PageText]], data: bytes, digest: str) -> 
                 f"Page {numbers[0]} is {cause}." if len(numbers) == 1 else f"Pages {_ranges(numbers)} are {cause}."
             )
     return Content(digest, _BREAK.join(page.text for page in pages), tables, tuple(starts), data, notes=tuple(notes))
+
+
+def headed(table: Table, labels: tuple[str, ...], title: str) -> Table:
+    return replace(table, rows=[labels, *table.rows[1:]], labels=labels, title=title)
+
+
+def _tables(pages: Sequence[PageText], starts: Sequence[int]) -> Iterator[Table]:
+    """A table without headings at the top of a page goes on from one as wide at the foot of the page before."""
+    open_table = None
+    for page, start in zip(pages, starts, strict=True):
+        last = None
+        for table in page.tables:
+            if table.labels:
+                last = table
+            elif open_table and len(open_table.labels) == len(table.rows[0]):
+                last = headed(table, open_table.labels, open_table.title)
+            else:
+                continue
+            yield _shifted(last, start)
+        open_table = last if last and last.extent and len(page.text) - last.extent.end < _FOOTER else None
 
 
 def _shifted(table: Table, by: int) -> Table:
