@@ -13,7 +13,8 @@ Column = tuple[float, float]
 _HEADER_LINES, _TITLE_LINES, _SECTION_LINES = 7, 4, 4
 _TITLE_LENGTH = 400
 _TITLE = re.compile(
-    r"(?i)\bstatements? of\b|balance sheets?$|and subsidiar|, inc\.|corporation$|supplement|^\(unaudited\)$|^\(continued"
+    r"(?i)\bstatements? of\b|balance sheets?$|and subsidiar|, inc\.|corporation$"
+    r"|supplement|^\(unaudited\)$|^\(continued"
 )
 _PERIOD = re.compile(
     r"(?i)\b(?:ended|ending|years?|months?|quarters?|weeks|fiscal|as of|(?:19|20)\d\d|q[1-4]|ytd)\b"
@@ -48,7 +49,7 @@ def headings(above: Sequence[Line], columns: Sequence[Column]) -> Headings | Non
         first = at if heads[at] else first
 
     labels = [""] * len(columns)
-    for phrases in reversed(heads[first : last + 1]):
+    for phrases in filter(None, reversed(heads[first : last + 1])):
         for phrase, covered in zip(phrases, _covered(phrases, edges, labels), strict=True):
             for column in covered:
                 labels[column] = f"{phrase.text} {labels[column]}".strip()
@@ -80,7 +81,7 @@ def _covered(phrases: Sequence[Phrase], edges: Sequence[float], below: Sequence[
     homes = [min(range(count), key=lambda column: abs(middles[column] - phrase.centre)) for phrase in phrases]
     if homes == list(range(count)):
         return [[home] for home in homes]
-    share, rest = divmod(count, len(phrases) or 1)
+    share, rest = divmod(count, len(phrases))
     # A period is centred over all the columns that it heads, and is often narrower than one.
     spreads = [bool(below[home] and _PERIOD.search(phrase.text)) for phrase, home in zip(phrases, homes, strict=True)]
     if (
@@ -91,7 +92,7 @@ def _covered(phrases: Sequence[Phrase], edges: Sequence[float], below: Sequence[
     ):
         return [list(range(at * share, (at + 1) * share)) for at in range(len(phrases))]
     covered: list[list[int]] = [[] for _ in phrases]
-    for column, middle in enumerate(middles if phrases else ()):
+    for column, middle in enumerate(middles):
         at = min(range(len(phrases)), key=lambda at: abs(phrases[at].centre - middle))
         overlap = min(phrases[at].right, edges[column + 1]) - max(phrases[at].left, edges[column])
         is_under = overlap > 0.3 * (edges[column + 1] - edges[column])
