@@ -49,18 +49,18 @@ class Judge:
             return self._with_figures(statement, found)
         if found is not None or statement.kind == "heading" or not prose.asserts(statement):
             return None
-        support = prose.support(statement, self._sources, self._question)
-        return _claim(statement, [Finding(support.verdict, evidence=support.evidence)], support)
+        return _claim(statement, (), prose.support(statement, self._sources, self._question))
 
     def _with_figures(self, statement: Statement, found: Sequence[Finding]) -> Claim:
-        if any(each.fault for each in found):
-            return _claim(statement, found, prose.Support(Verdict.SUPPORTED))
+        if any(each.verdict is Verdict.CONTRADICTED for each in found):
+            return _claim(statement, found, prose.Support(Verdict.CONTRADICTED))
         evidence = [place for each in found for place in each.evidence if place.role != "conflict"]
-        rest = prose.beyond_figures(statement, self._sources, evidence, self._question)
-        return _claim(statement, [*found, Finding(rest.verdict, evidence=rest.evidence)], rest)
+        words = prose.untraced if any(each.fault for each in found) else prose.beyond_figures
+        return _claim(statement, found, words(statement, self._sources, evidence, self._question))
 
 
 def _claim(statement: Statement, found: Sequence[Finding], words: prose.Support) -> Claim:
+    found = [*found, Finding(words.verdict, evidence=words.evidence)]
     places: dict[object, Evidence] = {}
     for place in (place for each in found for place in each.evidence):
         key = (place.source, place.locator)

@@ -5,7 +5,7 @@ been changed on the way. This compares words: it takes a free paraphrase for `pa
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from gateway.attribution.assertion import asserts, beside_figures, causes, further_clauses, unframed
@@ -20,7 +20,7 @@ from gateway.domain.content import Content
 from gateway.domain.locator import OnPage, Span
 from gateway.domain.source import Source
 
-__all__ = ["Support", "asserts", "beyond_figures", "prepare", "support"]
+__all__ = ["Support", "asserts", "beyond_figures", "prepare", "support", "untraced"]
 
 # The share of a claim's weight that passages must hold to support it, and to bear on it.
 _SUPPORTS, _BEARS = 0.68, 0.15
@@ -54,7 +54,7 @@ def support(statement: Statement, sources: Sequence[Source], question: str = "")
     """The verdict on a claim without figures."""
     quoted = _quoted(statement.plain, sources, question)
     if quoted.faults:
-        return quoted
+        return replace(untraced(statement, sources, (), question), faults=quoted.faults)
     text = unframed(statement.plain)
     if statement.kind == "cell":
         text = f"{statement.row[0]}: {text}" if statement.row else text
@@ -85,6 +85,17 @@ def beyond_figures(
     whole = _together(*found)
     verdict = Verdict.PARTIAL if whole.verdict is Verdict.UNSUPPORTED else whole.verdict
     return Support(verdict, tuple(each for each in whole.evidence if each not in evidence))
+
+
+def untraced(
+    statement: Statement, sources: Sequence[Source], evidence: Sequence[Evidence], question: str = ""
+) -> Support:
+    """The sentences that bear on a claim whose figure or quotation was not found: where a reviewer would look."""
+    texts = [source for source in sources if source.content.text]
+    if not texts or statement.kind != "sentence":
+        return Support(Verdict.UNSUPPORTED)
+    nearest = _passages(unframed(statement.plain), statement, texts, question, evidence).evidence
+    return Support(Verdict.UNSUPPORTED, tuple(each for each in nearest if each.cell is None))
 
 
 def _together(*parts: Support) -> Support:
