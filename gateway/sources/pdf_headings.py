@@ -20,6 +20,8 @@ _PERIOD = re.compile(
     r"(?i)\b(?:ended|ending|years?|months?|quarters?|weeks|fiscal|as of|(?:19|20)\d\d|q[1-4]|ytd)\b"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d"
 )
+# Amounts, which belong to a row that ends in words, and the heading of a table of contents.
+_NO_HEADING = re.compile(r"(?i)^\$\d+ \$|^\(?\d+\)(?: pts?)?$|^page(?: no\.| number)?$")
 _LONGEST_HEADING = 70
 
 
@@ -52,7 +54,9 @@ def headings(above: Sequence[Line], columns: Sequence[Column]) -> Headings | Non
     for phrases in filter(None, reversed(heads[first : last + 1])):
         for phrase, covered in zip(phrases, _covered(phrases, edges, labels), strict=True):
             for column in covered:
-                labels[column] = f"{phrase.text} {labels[column]}".strip()
+                labels[column] = f"{phrase.text} {labels[column].removeprefix(f'{phrase.text} ')}".strip()
+    if any(map(_NO_HEADING.search, labels)):
+        return None
     beside = [
         phrase.text
         for at in range(max(first - _TITLE_LINES, 0), len(above))

@@ -99,7 +99,7 @@ def _phrases(words: list[Phrase]) -> list[Phrase]:
         last = phrases[-1] if phrases else None
         is_close = last is not None and word.left - last.right < _GAP * last.height
         is_value = bool(_FIGURE.fullmatch(word.text) or _NIL.fullmatch(word.text))
-        if last and last.is_value and word.text in _UNITS:
+        if last and last.is_value and word.text in _UNITS and not _YEAR.fullmatch(last.text):
             last.extend(word, " " * (len(word.text) > 2))
         elif word.text in _SIGNS and not (last and is_close and not last.is_value):
             signs += word.text
