@@ -33,4 +33,6 @@ def clashes(figure: Figure, said: Terms, label: Terms, around: Callable[[str], b
         return True
     # Some statements call gross profit "gross margin".
     qualified = label & words.QUALIFIERS - (frozenset() if figure.amount.is_rate else {words.MARGIN})
+    if figure.cues.role == "versus" and not figure.own.content:
+        qualified -= {words.ESTIMATE}
     return not qualified <= figure.said

@@ -208,7 +208,7 @@ def _number(digits: str, decimal_comma: bool) -> tuple[float, int]:
 
 def _range_start(first: Amount, second: Amount, joint: str, text: str) -> Amount:
     """In "$410-420 million" and "between 3 and 5%" the first amount takes the scale or unit of the second."""
-    is_range = joint != " - " and (joint != " and " or text.endswith("between ", 0, first.start))
+    is_range = joint != " - " and (joint != " and " or second.is_rate or text.endswith("between ", 0, first.start))
     if is_range and first.scale is None and first.unit is Unit.PLAIN and second.size / 5 < first.size < second.size * 5:
         return first if first.currency and second.is_rate else replace(first, scale=second.scale, unit=second.unit)
     return first

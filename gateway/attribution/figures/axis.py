@@ -22,7 +22,7 @@ _OPTIONAL = re.compile(
 _MISS, _SECTION = 0.35, 0.7
 # A line called just "Total" beats one that is named in part, and loses to one that is named in full.
 _BARE_TOTAL = 0.55
-_COMMON = 0.6
+_COMMON = 0.4
 _TIE = 0.12
 _LONGEST = 240
 
@@ -95,13 +95,17 @@ class Line:
         return min((name.needed.difference(said) for name in self.names), key=len, default=frozenset())
 
     def score(self, phrase: Phrase, hits: Terms) -> float:
-        found = sum(phrase.weights[term] * (1 if term in self.terms else _SECTION) for term in hits)
-        found -= (
-            _COMMON
-            * sum(phrase.weights[term] for term in hits & self.common & self.terms)
-            * bool(self.missed(phrase.weights))
+        missed = self.missed(phrase.weights)
+        # What a word implies adds nothing to a line that has the word itself.
+        spent = (
+            frozenset()
+            .union(*(words.IMPLIED.get(term, ()) for term in hits.intersection(phrase.terms)))
+            .difference(phrase.terms)
         )
-        score = found - _MISS * min(3, sum(map(weight, self.missed(phrase.weights))))
+        score = -_MISS * min(3, sum(map(weight, missed)))
+        for term in hits - spent:
+            share = _SECTION if term not in self.terms else _COMMON if missed and term in self.common else 1
+            score += share * phrase.weights[term]
         return score + _BARE_TOTAL * (words.TOTAL in hits and self.terms == {words.TOTAL})
 
 

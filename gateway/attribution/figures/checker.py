@@ -110,7 +110,7 @@ class Checker:
         is_named = any(each.named and figure.values(each.quantity) and not _is_printed(each) for each in seen)
         for reading in chain(
             self._ledger.restated(figure, is_held) if not is_firm else (),
-            self._ledger.built_on(figure) if not is_firm else (),
+            self._ledger.built_on(figure, is_firm),
         ):
             if figure.matches(reading.quantity):
                 return findings.vouched(figure, reading)

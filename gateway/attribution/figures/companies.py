@@ -29,11 +29,12 @@ class Companies:
             self._by_term[words.ticker_term(_root(ticker))] = {ticker}
         for shelf in shelves if self._tickers else ():
             self._learn(shelf)
+        self._is_needed = bool(self._tickers) or any(shelf.owner for shelf in shelves)
         self._named: dict[Phrase, Company] = {}
 
     def about(self, phrases: Sequence[Phrase]) -> Company:
         """The company of the first phrase that names one."""
-        for phrase in phrases if self._tickers else ():
+        for phrase in phrases if self._is_needed else ():
             if phrase not in self._named:
                 self._named[phrase] = self._read(phrase)
             if any(company := self._named[phrase]):
@@ -46,7 +47,7 @@ class Companies:
         companies = phrase.companies
         for name in () if tickers else (*companies, *words.proper_names(phrase.text)):
             likeness = {ticker: _likeness(_root(ticker), name) for ticker in self._tickers}
-            if best := max(likeness.values()):
+            if best := max(likeness.values(), default=0):
                 tickers |= {ticker for ticker in likeness if likeness[ticker] == best}
                 names.update(words.terms(name))
         return Company(frozenset(tickers), companies[0] if companies and not tickers else "", frozenset(names))

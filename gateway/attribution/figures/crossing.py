@@ -23,11 +23,12 @@ from gateway.attribution.figures.words import Terms
 Wanted = Literal["rate", "money", "count", "any", "part"]
 
 _DEFAULTS = [frozenset(words.terms(label)) for label in vocabulary.DEFAULT_LABELS]
-_FORMER = words.term_set(["previous prior old actual"])
+_FORMER = words.term_set(["previous prior old actual estimate"])
 _MOST_TIES = 12
 _EXCLUDING = re.compile(r"(?i)\b(?:excluding|ex-|without|other than|apart from|aside from)")
 _PLACE = re.compile(r"\b(?:revenues?|sales|growth|income|profit|margins?) (?:in|from) (?:the )?([A-Z]\w+)")
 _THE_REST = re.compile(r"(?i)\bthe (?:other|remaining|rest)\b")
+_KINDS = frozenset().union(*words.OPPOSITES)
 _LISTING = re.compile(r"\b(?:and|plus|as well as|with)\b|[+&,]")
 _WORD_PAIR = re.compile(r"\b(?=(?!\w+(?:ly|ed|ing)\b)([^\W\d]{3,}) (\w+))")
 
@@ -86,6 +87,7 @@ class Crossing:
             phrase = figure.phrases[depth]
             if _LISTING.search(phrase.text) and len(several := axis.several(phrase)) > 1:
                 yield several
+                yield [line for line in several if not line.is_total]
             hits = picked[0].hits(phrase) - words.MINOR
             yield [line for line in axis.sharing(phrase) if hits and hits <= line.hits(phrase) and not line.is_total]
         if self.sheet.lists_entities:
@@ -138,21 +140,14 @@ class Crossing:
     def _columns(self) -> Sequence[Line]:
         lines, depth = self.columns
         figure, axis = self._figure, self.sheet.columns
-        if (
-            depth is not None
-            and depth < figure.local
-            and not lines[0].missed(figure.said)
-            and figure.cues.role != "from"
-        ):
+        if depth is not None and depth < figure.local and not lines[0].missed(figure.said) and not _is_base(figure):
             return lines
         suited = list(filter(self._suits, axis.lines))
         usual = _defaults(axis, suited)
         if depth is None:
             is_vague = self._wanted == "part" and self.sheet.lists_entities and len(suited) > 1
             return usual if is_vague or (usual and self._wanted != "rate") else suited
-        former = [line for line in suited if line.terms - _FORMER == lines[0].terms - {words.ESTIMATE}] * (
-            figure.cues.role == "from"
-        )
+        former = [line for line in suited if line.terms - _FORMER == lines[0].terms - _FORMER and _is_base(figure)]
         # "It" is a company here, and a figure that names no measure may be any of that company's.
         is_open = (
             self.sheet.lists_entities
@@ -169,7 +164,7 @@ class Crossing:
 
     def _suits(self, column: Line) -> bool:
         is_rate = column.notation.unit is not Unit.PLAIN or not column.terms.isdisjoint(words.RATES - {words.CHANGE})
-        if column.terms and column.terms <= {words.CHANGE} | words.MINOR and words.CHANGE in column.terms:
+        if words.CHANGE in column.terms and column.terms <= {words.CHANGE} | words.MINOR:
             return words.CHANGE in self._said
         if self._wanted == "money":
             return not is_rate and column.terms.isdisjoint(words.COUNTS) and column.terms != {words.SHARE}
@@ -241,6 +236,13 @@ class Crossing:
             figure, self._said - (label - measure), measure, lambda term: term in label or self._is_around(term)
         ):
             return False
+        if (
+            words.TOTAL in self._said
+            and words.TOTAL not in label
+            and len(rows) == len(columns) == 1
+            and self._is_one_of_kinds()
+        ):
+            return False
         depths = [pick.depth for pick in (self.rows, self.columns) if pick.depth is not None]
         if sheet.table.extent and (not depths or len(rows) == 1 and not _is_covered(rows[0], figure)):
             return False
@@ -256,6 +258,11 @@ class Crossing:
             return True
         return not missing & figure.own.subjects and len(missing & figure.own.nouns) < 2
 
+    def _is_one_of_kinds(self) -> bool:
+        """Whether the words fit several lines in part, as "total debt" fits short-term and long-term debt."""
+        picks = (pick for pick in (self.rows, self.columns) if pick.depth == 0 and len(pick.lines) > 1)
+        return any(all(line.missed(self._said) & _KINDS and not line.is_total for line in pick.lines) for pick in picks)
+
     def _missing(self, label: Terms) -> Terms:
         """The words of its own that nothing here accounts for."""
         missing = unexplained(self._said, label) - words.NEUTRAL
@@ -263,6 +270,11 @@ class Crossing:
 
     def _is_around(self, term: str) -> bool:
         return term in self.sheet.title or term in self.shelf.terms or self.shelf.noted(self.sheet, term)
+
+
+def _is_base(figure: Figure) -> bool:
+    """A figure that another is compared with, and that has no words of its own, may be its estimate or its former value."""
+    return figure.cues.role in ("from", "versus") and not figure.own.content
 
 
 def _is_covered(row: Line, figure: Figure) -> bool:

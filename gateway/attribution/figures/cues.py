@@ -66,11 +66,11 @@ _WORD_AFTER = re.compile(
     rf"|larger|smaller|greater|premium|discount|short of|wider|narrower|cheaper|better|worse|short(?![ -]))\b"
 )
 _COMPARED = re.compile(
-    r"\b(?:than|above|below|ahead of|behind|short of|premium|discount|beat\w*|exceed\w*|trail[se]|lag|outpac|shy of|cheaper|higher|lower|larger|smaller|\w+perform)"
+    r"\b(?:than|above|below|ahead of|behind|short of|premium|discount|beat\w*|exceed\w*|trail[se]|lag|outpac|out-?(?:yield|earn|gr|s[eo]l)|faster|slower|shy of|cheaper|more|less|higher|lower|larger|smaller|\w+perform)"
 )
 _NOUNS = {
     Operation.CHANGE: rf"{words.CHANGE_NOUNS}",
-    Operation.COMPOUND: r"cagr|compound\w*",
+    Operation.COMPOUND: r"cagr|compound\w*|annual rate|per annum",
     Operation.GAP: rf"{words.GAP_NOUNS}|minus",
     Operation.SURPRISE: words.SURPRISES,
     Operation.TOTAL: words.TOTALS,
@@ -82,9 +82,11 @@ _NOUNS = {
 }
 _NOUN = re.compile(r"\b(?:" + "|".join(f"(?P<{each.name}>{nouns})" for each, nouns in _NOUNS.items()) + r")\b")
 _GAP_NOUN = re.compile(rf"{words.GAP_NOUNS}|(?<!percent )(?<!percentage )(?<!% )\bchange in\b")
+_YEARLY = re.compile(r" (?:a year|per year|annually)\b(?! ago| earlier)")
+_SIZE_OF_CHANGE = re.compile(r"\bbetween\b|\bchange (?:in|of)\b")
 _RANKED = re.compile(r"(?:second|third|fourth|next|among the|one of the)[ -]\w+est|est \w* ?since")
 _SHARE = re.compile(
-    rf"(?:percentage|percent|%|proportion|share|ratio|fraction|portion|constitution|multiple) of|{FIGURE} (?:of|times) (?!in |for |on )"
+    rf"(?:percentage|percent|%|proportion|share|ratio|fraction|portion|constitution|multiple) of|{FIGURE} (?:of|times|the size of) (?!in |for |on )"
     r"|\bcover(?:s|ed)\b|divided by|\w-to-\w| ratio\b|contribut|account\w* for|represent|ma[kd]es? up|\b(?:share|mix)\b"
 )
 _NEGATIVE = re.compile(rf"\b(?:{words.NEGATIVES})(?!\w)")
@@ -104,6 +106,10 @@ def _cues(text: str, amount: Amount) -> Cues:
     head = _BOUND_AT_END.sub("", head) if amount.bound else head
     operations = {Operation[noun.lastgroup or ""] for noun in _NOUN.finditer(head)}
     operations |= {Operation[noun.lastgroup or ""] for noun in _NOUN.finditer(tail)} - {Operation.CHANGE}
+    if _YEARLY.match(tail) and amount.unit is Unit.PERCENT and _DIRECTION.search(head):
+        operations |= {Operation.COMPOUND, Operation.CHANGE}
+    if tail.startswith(" of ") and amount.unit is Unit.PERCENT:
+        head = head.removesuffix("up ")
     if _RANKED.search(text):
         operations -= {Operation.HIGHEST, Operation.LOWEST}
     if (amount.unit is not Unit.PLAIN or amount.is_bare) and _SHARE.search(text):
@@ -116,7 +122,7 @@ def _cues(text: str, amount: Amount) -> Cues:
     directions = list(_DIRECTION.finditer(head))
     said = directions[-1] if directions else None
     after = _WORD_AFTER.match(tail)
-    if after and not (role and after["word"] in ("up", "down")):
+    if after and amount.unit is not Unit.TIMES and not (role and after["word"] in ("up", "down")):
         operations.add(Operation.CHANGE)
         said, role = _DIRECTION.match(after["word"]) or said, ""
     elif not role and (
@@ -143,7 +149,7 @@ def _cues(text: str, amount: Amount) -> Cues:
         operations.discard(Operation.CHANGE)
 
     negative, positive = _NEGATIVE.search(either_way), _POSITIVE.search(either_way)
-    unsigned = not said and (Operation.GAP in operations or "between" in text) and "minus" not in text
+    unsigned = not said and (Operation.GAP in operations or _SIZE_OF_CHANGE.search(text)) and "minus" not in text
     direction = 0 if not said else 1 if said["up"] else -1
     polarity = -1 if negative else 1 if positive else 0
     return Cues(
@@ -152,7 +158,7 @@ def _cues(text: str, amount: Amount) -> Cues:
         said[0] if said else "",
         role,
         polarity,
-        unsigned,
+        bool(unsigned),
         not said and bool(_GAP_NOUN.search(head)),
     )
 

@@ -117,13 +117,15 @@ def variants(figure: Figure) -> Iterator[Figure]:
     if cues.is_move or cues.role in ("from", "versus") or (cues.role and cues.verb):
         return
     is_change = own.when.step or words.CHANGES.intersection(own.terms) if amount.is_rate else False
+    is_change = is_change or (amount.unit is Unit.TIMES and (own.when.bases or own.when.step))
     if is_change or amount.sign > 0 or (amount.sign and (amount.is_rate or not own.content)):
         yield replace(figure, cues=replace(cues, role="", operations=cues.operations | {Operation.CHANGE}))
     if surprise := _SURPRISE.search(own.text.lower()):
         yield replace(figure, cues=Cues(frozenset([Operation.SURPRISE]), -1 if surprise[0].startswith("miss") else 1))
     if cues.operations - {Operation.HIGHEST, Operation.LOWEST}:
         return
-    if amount.unit is Unit.PERCENT and words.MEASURES.isdisjoint(own.terms) and not amount.sign:
+    is_aside = f"({FIGURE})" in own.text and words.RATES.isdisjoint(own.terms)
+    if amount.unit is Unit.PERCENT and (is_aside or words.MEASURES.isdisjoint(own.terms)) and not amount.sign:
         yield replace(figure, cues=replace(cues, operations=frozenset([Operation.SHARE])))
     if figure.echo and figure.echo.operations:
         yield replace(figure, cues=figure.echo)

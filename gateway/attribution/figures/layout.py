@@ -205,8 +205,11 @@ class _Rows:
         self._periods: dict[int, Period] = {}
         self._sections: list[str] = []
         self._section_is_new = False
+        self._has_loose_rows = False
+        self._last = 0
 
     def read(self, body: range) -> Axis:
+        self._last = body.stop - 1
         if self._dates:
             return self._read_dated(body)
         for row in body:
@@ -242,7 +245,14 @@ class _Rows:
         return Axis(list(self._lines.values()), self._periods)
 
     def _add(self, row: int, cells: Sequence[Cell], texts: tuple[str, ...]) -> None:
+        if self._section_is_new and texts and texts[0][:1].islower() and not self._sections[-1].endswith(":"):
+            # A label that was wrapped over two rows.
+            texts = (f"{self._sections.pop()} {texts[0]}", *texts[1:])
         period, section = UNDATED, " ".join(self._sections)
+        if row == self._last and self._has_loose_rows and "".join(texts).lower() in ("", "total"):
+            # The last line adds up the whole table, and not just its last section.
+            section = ""
+        self._has_loose_rows = self._has_loose_rows or (not section and not self._lines)
         if self._is_statement and texts and not self._years_across:
             (stub, own), (section, above) = split_period(texts[0]), split_period(section)
             texts, period = (stub, *texts[1:]), _whole(own.filled(above), self._table)

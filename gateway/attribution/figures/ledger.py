@@ -119,9 +119,12 @@ class Ledger:
                 if (topic & known or is_bare_sum and topic & entry.figure.said) and names <= known | entry.figure.said:
                     yield Reading(entry.quantity)
 
-    def built_on(self, figure: Figure) -> Iterator[Reading]:
+    def built_on(self, figure: Figure, in_sentence: bool) -> Iterator[Reading]:
         """The operation that a figure's words name, over the figures that the answer has just given."""
         levels = [each for each in self.entries if not each.is_step and not each.figure.cues.is_move]
+        levels = [each for each in levels if each.statement == self.statement] if in_sentence else levels
+        if in_sentence and not figure.cues.is_move:
+            return
         if not levels or self.statement - levels[-1].statement > 8:
             return
         if figure.cues.is_move:

@@ -48,22 +48,21 @@ class Library:
         """The sources that may be about a figure's company, each with any doubt whether it is."""
         company = self._companies.about(figure.phrases)
         for shelf in self.shelves:
-            if not shelf.tickers or any(sheet.lists_entities for sheet in shelf.catalogue.sheets):
+            is_of_one_company = (
+                (shelf.tickers or shelf.owner) and not shelf.source.content.pages and not shelf.lists_entities
+            )
+            if not is_of_one_company or not (company.tickers or company.stranger):
                 yield shelf, ""
-            elif company.stranger:
-                name = words.term_set([company.stranger])
-                if name & (shelf.terms | shelf.text_terms) or any(
-                    name & each.rows.index.keys() for each in shelf.catalogue.sheets
-                ):
+            elif company.tickers:
+                if not shelf.tickers or company.tickers.intersection(shelf.tickers):
+                    shelf.aliases |= company.names
                     yield shelf, ""
-                elif name & figure.asked and not company.stranger.isupper():
-                    yield (
-                        shelf,
-                        f"The source is about {', '.join(shelf.tickers)}, and does not name {company.stranger}.",
-                    )
-            elif not company.tickers or company.tickers.intersection(shelf.tickers):
-                shelf.aliases |= company.names
+            elif shelf.mentions(name := words.term_set([company.stranger])):
                 yield shelf, ""
+            elif name & figure.asked and not company.stranger.isupper():
+                # The user may know the company by a name that its ticker does not suggest.
+                known_as = ", ".join(shelf.tickers) or shelf.owner
+                yield shelf, f"The source is about {known_as}, and does not name {company.stranger}."
 
     def sheets(self, shelf: Shelf, figure: Figure, by_value: bool) -> Sequence[Sheet]:
         """In a long document: those that print the figure, or else those with a line that it names."""

@@ -31,16 +31,18 @@ _CLAUSE = re.compile(
     rf"|beat(?:s|ing)?(?! by)|miss(?:ed|ing)(?! by)|topp(?:ed|ing)|{vocabulary.CAUSES})\b|\b(?:up|down) (?=from|{FIGURE}|$)"
 )
 _CONJUNCTION = re.compile(r"\b(?:and|or|with|leaves|gives|produced|yielded|resulted)\b|[:=]")
-_PREPOSITION = re.compile(r"\b(?:from|to|on|at|for|out of)\b")
+_PREPOSITION = re.compile(r"\b(?:from|to|on|at|for|by|out of)\b")
 _COMPARISON = re.compile(r" (?:above|below|ahead of|short of|shy of|behind|\w+ than|over|under)\b")
 _ENDS_COMPARING = re.compile(rf"{FIGURE}{_COMPARISON.pattern}$")
 _COMPARING = re.compile(
     r"\b(?:than|versus|vs|compared|against|above|below|ahead of|behind|beat\w*|trail\w*|lag\w*|\w+perform\w*|unlike"
-    r"|exceed\w*|followed by|premium to|discount to|as \w+ as)\b"
+    r"|exceed\w*|topp\w+|miss(?:ed|ing)|followed by|premium to|discount to|as \w+ as)\b"
 )
 _IN_OTHER_WORDS = re.compile(rf",? ?or (?:by |about |roughly )*{FIGURE}")
 _RANGING = re.compile(rf"\b(?:rang(?:e[ds]?|ing)|traded)\b[^{FIGURE}]{{0,30}}(?:from|between|is|was|of) {FIGURE}$")
 _GROWTH_FUND = re.compile(r"([A-Z]\w+) Growth\b(?!:)|\b[Gg]rowth (?=(?i:fund|etf|portfolio|index|stock))")
+_BY = re.compile(rf"(?:and )?by {FIGURE}")
+_BETWEEN_NAMES = re.compile(r"^([A-Z]\w+)((?: (?!and )[a-z-]+){1,4}) ([A-Z]\w+)")
 _FORECASTING = re.compile(
     r"\b(?:expect(?:s|ed|ing)?|forecast(?:s|ed|ing)?|looking for|anticipate[sd]?|call(?:s|ed) for)\b"
 )
@@ -179,6 +181,12 @@ def _distributed(run: list[Mention], tail: Phrase) -> list[Mention]:
 def split_at_comparison(phrase: Phrase) -> tuple[Phrase, Phrase]:
     """What a phrase is about, and what it compares that with."""
     found = _COMPARING.search(phrase.text)
+    if (
+        not found
+        and (between := _BETWEEN_NAMES.search(phrase.text))
+        and all(map(words.proper_names, between.group(1, 3)))
+    ):
+        return phrase.part(0, between.end(2)), phrase.part(between.start(3), len(phrase.text))
     return (phrase.part(0, found.start()), phrase.part(found.end(), len(phrase.text))) if found else (phrase, Phrase())
 
 
@@ -215,6 +223,13 @@ def _following(mention: Mention, before: Mention) -> Mention:
         and (_ENDS_COMPARING.search(before.own.text) or earlier.is_move and own.text == f"({FIGURE})")
     ):
         cues = replace(cues, role="versus")
+    if _BY.match(own.text) and (earlier.is_move or _COMPARING.search(before.own.text)):
+        # "Topped the $2.40 consensus by $0.21", "by 3 points this year and by 6 over twelve months".
+        cues = (
+            earlier
+            if earlier.is_move
+            else read_cues(f"{before.own.text.lower().replace(FIGURE, '')} by {FIGURE}", mention.amount)
+        )
     operations = earlier.operations - {Operation.HIGHEST, Operation.LOWEST}
     if not cues.operations - {Operation.SHARE} and earlier.is_move and _IN_OTHER_WORDS.match(own.text):
         cues = earlier
@@ -224,7 +239,11 @@ def _following(mention: Mention, before: Mention) -> Mention:
         not cues.operations
         and is_alike
         and not (cues.role == "versus" and earlier.verb and Operation.GAP in operations)
-        and (cues.role == "versus" or {cues.role, earlier.role} == {"from", "to"})
+        and (
+            cues.role == "versus"
+            or {cues.role, earlier.role} == {"from", "to"}
+            or (cues.role == "from" and not earlier.verb and Operation.CHANGE not in operations)
+        )
     ):
         direction = earlier.direction if cues.role == "versus" and earlier.is_move else cues.direction
         polarity = cues.polarity or earlier.polarity * (cues.role == "versus" and not own.content)

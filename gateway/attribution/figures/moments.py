@@ -12,6 +12,7 @@ from gateway.attribution.figures.timing import FIGURE, NEVER, PERIOD, Step, When
 
 _UNIT_MONTHS = {"year": 12, "quarter": 3, "month": 1}
 _ANY_TIME = re.compile(r"\b(?:hit|reach|touch|peak|bottom|as (?:high|low) as|at one point)", re.IGNORECASE)
+_PRESENT = re.compile(r"\b(?:is|are|has|have)\b|['’]s (?:up|down)")
 _AT_START = re.compile(r"\b(?:began|begin|start|enter|open)", re.IGNORECASE)
 
 
@@ -86,7 +87,11 @@ def locate(timeline: Timeline, period: Period, figure: Figure, before: int | Non
         return spot
     indexes = [index for index in spot.indexes if before is None or index < before] or spot.indexes
     whens = [phrase.when for phrase in figure.phrases]
-    said = (*whens[0].periods, *whens[0].bases, *(each for when in whens for each in when.periods))
+    said = (
+        *whens[0].periods,
+        *(each for each in whens[0].bases if each.month or each.quarter),
+        *(each for when in whens for each in when.periods),
+    )
     named = (each.named_year for each in said if each.named_year)
     years = {timeline.periods[index].named_year for index in indexes}
     year = next(named, 0) if before is None else 0
@@ -103,6 +108,8 @@ def levels(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[Moment
             yield from _within(timeline, Anchor([spot], When((period,)), True), figure, is_flow)
         return
     if is_flow and own.last and len(run := _last(timeline, own.last)) > 1:
+        yield Moment(run)
+    if is_flow and own.step == "start of year" and len(run := _year_so_far(timeline, figure)) > 1:
         yield Moment(run)
     found = anchors(timeline, figure)
     is_stepped = is_base and own.step is not None and not own.periods
@@ -170,14 +177,26 @@ def moves(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[tuple[S
         None,
     )
     found = anchors(timeline, figure)
-    for anchor in found or [Anchor([Spot([len(timeline) - 1], Fit.MAYBE)])]:
+    latest = Anchor([Spot([len(timeline) - 1], Fit.MAYBE)])
+    if found and said and not found[0].local and _PRESENT.search(figure.own.text):
+        # "It is up since January" may be about now, whatever period was last spoken of.
+        found = [*found, latest]
+    for anchor in found or [latest]:
         if not anchor.spots:
             continue
         ends = [_end(spot, is_flow) for spot in anchor.spots]
         new, sure = ends[-1], anchor.is_sure and len(found or ()) == 1
         if said and said.bases:
             for spot in (locate(timeline, base, figure, new[-1]) for base in said.bases):
-                old = _end(spot, is_flow)
+                # "The same quarter of 2024" names only the year.
+                like = [
+                    each for each in spot.indexes if timeline.periods[each].end[1] == timeline.periods[new[-1]].end[1]
+                ]
+                old = (
+                    like
+                    if len(new) == len(like) == 1 and (is_flow or "same" in figure.own.text)
+                    else _end(spot, is_flow)
+                )
                 if old and old != new and len(old) == len(new):
                     yield (new, old, sure) if old[-1] < new[-1] else (old, new, sure)
         elif len(ends) > 1 and anchor.local:
@@ -256,9 +275,14 @@ def runs(timeline: Timeline, figure: Figure) -> Iterator[Moment]:
     if since.bases and not since.periods and (first := locate(timeline, since.bases[0], figure).indexes):
         yield Moment(range(first[0], len(timeline)))
     elif since.step == "start of year":
-        yield Moment(timeline.select(Period(timeline.periods[-1].named_year)).indexes)
+        yield Moment(_year_so_far(timeline, figure))
     elif not (since.periods or since.last or found and found[0].local and found[0].when.periods):
         yield Moment(everything)
+
+
+def _year_so_far(timeline: Timeline, figure: Figure) -> Sequence[int]:
+    year = next((each.named_year for each in figure.own.when.periods), 0) or timeline.periods[-1].named_year
+    return timeline.select(Period(year)).indexes if year else ()
 
 
 def _run(timeline: Timeline, anchor: Anchor, figure: Figure) -> Sequence[int]:

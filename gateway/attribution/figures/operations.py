@@ -82,7 +82,7 @@ def _at_one_time(figure: Figure) -> Figure:
 
 
 def _gaps(library: Library, figure: Figure) -> Iterator[Reading]:
-    is_spread = not words.GAPS.isdisjoint(figure.wording.terms)
+    is_spread = not words.GAPS.isdisjoint(figure.wording.terms) or "minus" in figure.wording.text
     if not (
         is_spread or figure.has(Operation.GAP) or figure.has(Operation.SURPRISE) or words.ESTIMATE in figure.own.weights
     ):
@@ -93,7 +93,7 @@ def _gaps(library: Library, figure: Figure) -> Iterator[Reading]:
         for subject in subjects.gaps(library, figure, relative):
             # A spread is a level of its own, and may itself widen.
             is_moving = is_spread and figure.has(Operation.CHANGE)
-            for reading in changes(subject, figure) if is_moving else of_series(subject, _at_one_time(figure)):
+            for reading in changes(subject, figure) if is_moving else of_series(subject, figure):
                 yield reading if relative else replace(reading, quantity=_in_points(reading.quantity, figure))
 
 
@@ -164,7 +164,9 @@ def of_series(subject: Subject, figure: Figure) -> Iterator[Reading]:
         operation = None
     if operation:
         yield from _over_periods(subject, figure, operation)
-    if operation in (Operation.AVERAGE, Operation.MEDIAN, Operation.SUM) or _spans_periods(figure, operation):
+    if operation in (Operation.AVERAGE, Operation.MEDIAN, Operation.SUM) or (
+        operation is Operation.TOTAL and _lists_periods(figure)
+    ):
         return
     is_extreme = operation in _EXTREMES and len(series.timeline) > 1
     if is_extreme and not any(
@@ -201,21 +203,17 @@ def _is_one_days(series: Series, figure: Figure) -> bool:
 def _operation(figure: Figure, label: words.Terms) -> Operation | None:
     for operation in _AGGREGATES:
         done = label & _DONE.get(operation, frozenset())
-        if figure.has(operation) and (not done or any(figure.own.terms.count(term) > 1 for term in done)):
+        if figure.has(operation) and (
+            not done or _lists_periods(figure) or any(figure.own.terms.count(term) > 1 for term in done)
+        ):
             return operation
     return None
 
 
-def _spans_periods(figure: Figure, operation: Operation | None) -> bool:
-    """ "The total for 2018 and 2019" is not either year's."""
+def _lists_periods(figure: Figure) -> bool:
     when = figure.own.when
-    return (
-        operation is Operation.TOTAL
-        and len(when.named) > 1
-        and not figure.cues.role
-        and bool(when.ranged or "and" in figure.own.text)
-        and len({period.named_year for period in when.named} - {0}) > 1
-    )
+    years = {period.named_year for period in when.named} - {0}
+    return len(years) > 1 and not figure.cues.role and bool(when.ranged or "and" in figure.own.text)
 
 
 def _aggregated(operation: Operation, parts: Sequence[Quantity]) -> Iterator[Quantity]:
@@ -282,6 +280,8 @@ def moved(new: Quantity, old: Quantity, figure: Figure) -> Iterator[Quantity]:
         is_verb = figure.cues.verb and not figure.cues.verb.startswith("improv")
         pairs = [sizes] if is_verb and by_size else pairs if figure.cues.verb else [sizes, *pairs]
     for later, earlier in pairs:
+        if figure.amount.unit is Unit.TIMES:
+            yield from filter(None, [quantity.ratio(later, earlier)])
         if figure.amount.unit is not Unit.PERCENT or (figure.cues.loose_points and later.percent):
             if change := quantity.difference(later, earlier):
                 yield _in_points(change, figure)

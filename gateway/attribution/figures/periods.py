@@ -48,7 +48,7 @@ class Period(NamedTuple):
         part = f"Q{self.quarter}" if self.quarter else f"H{self.half}" if self.half else ""
         if part or not self.month:
             return f"{part} {self.named_year or ''}".strip()
-        return " ".join(str(each) for each in (self.day, MONTHS[self.month - 1].title(), self.date_year) if each)
+        return " ".join(str(each) for each in (self.day, MONTHS[self.month - 1].title(), self.end[0]) if each)
 
 
 UNDATED = Period()

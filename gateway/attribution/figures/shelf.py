@@ -17,6 +17,7 @@ from gateway.domain.source import Source
 _TICKER = re.compile(rf"(?:{vocabulary.TICKER_COLUMNS})s?", re.IGNORECASE)
 _NOTATION = re.compile(rf"{vocabulary.CURRENCY_COLUMNS}|{vocabulary.UNIT_COLUMNS}", re.IGNORECASE)
 _AS_OF = re.compile(r"(?:as_?of(?:_date)?|date|(?:fiscal_)?(?:year|quarter|period))", re.IGNORECASE)
+_OWNER = re.compile(rf"([A-Z]\w+)[ _]?(?i:{vocabulary.OWNED})\b")
 _US_TICKER = re.compile(r"[A-Za-z]{1,5}")
 # Text no longer than this, supplied beside a table, is read as the notes to it.
 _LONGEST_NOTES = 20_000
@@ -48,6 +49,24 @@ class Shelf:
         self.notes: list[Shelf] = []
         # The words by which the answer has called its company.
         self.aliases: set[str] = set()
+
+    @cached_property
+    def owner(self) -> str:
+        """The company that its name or its first table's title gives, as in "Norvik income statement"."""
+        titles = (self.name, *(table.title[:200] for table in self.source.content.tables[:1]))
+        found = (match[1] for title in titles if (match := _OWNER.match(title)))
+        return next(filter(words.proper_names, found), "")
+
+    @cached_property
+    def lists_entities(self) -> bool:
+        return any(sheet.lists_entities for sheet in self.catalogue.sheets)
+
+    def mentions(self, name: Terms) -> bool:
+        labelled = (
+            name & sheet.title or name & sheet.rows.index.keys() or name & sheet.columns.index.keys()
+            for sheet in self.catalogue.sheets
+        )
+        return bool(name & (self.terms | self.text_terms)) or any(labelled)
 
     @cached_property
     def catalogue(self) -> Catalogue:

@@ -33,14 +33,14 @@ _OPERATORS: dict[str, Aggregate] = {
 }
 _PART = r"percentage|percent|%|share|proportion|ratio|multiple|fraction|portion|constitution"
 _AS_PART_OF = re.compile(
-    rf"(?:expressed )?\bas an? (?:{_PART}|total) (?:of|to) |{FIGURE} (?:of|times) (?!in |for |on )|divided by|\bcover(?:s|ed)\b|(?<=\w)-to-(?=\w)",
+    rf"(?:expressed )?\bas an? (?:{_PART}|total) (?:of|to) |{FIGURE} (?:of|times|the size of) (?!in |for |on )|divided by|\bcover(?:s|ed)\b|(?<=\w)-to-(?=\w)",
     re.I,
 )
 _PART_OF = re.compile(rf"\b(?:{_PART}) (?:of|between) ", re.IGNORECASE)
 _OVER = re.compile(r"\b(?:out of|relative to|to|over|among|against|within|in|of|and)\b|/", re.IGNORECASE)
 _AGAINST = re.compile(
     r"\b(?:and|over|minus|less|than|above|below|ahead of|behind|short of|versus|vs|compared|to|beat\w*|exceed\w*"
-    r"|outpac\w+|shy of|from|trail\w*|lag\w*|\w+perform\w*)\b|[-–/]",
+    r"|outpac\w+|out-?(?:yield|earn|gr|s[eo]l)\w*|shy of|from|trail\w*|lag\w*|\w+perform\w*)\b|[–/]| - |(?<=[yY])-(?=\d)",
     re.IGNORECASE,
 )
 _FEW_OF = re.compile(
@@ -48,6 +48,7 @@ _FEW_OF = re.compile(
     re.IGNORECASE,
 )
 _SIDE = re.compile(rf"\b(?:(?P<winners>{vocabulary.WINNERS})|{vocabulary.LOSERS})\b")
+_GROWING = re.compile(r"\bgr(?:ew|ows?|own|owing)\b")
 _SURPRISE_WORDS = words.term_set(["estimate surprise actual street guidance short"])
 _MOST_SPLITS, _MOST_PARTS = 5, 3
 
@@ -163,7 +164,7 @@ def amounts_of(library: Library, figure: Figure) -> list[Subject]:
 def shares(library: Library, figure: Figure) -> Iterator[Subject]:
     own = figure.own if _AS_PART_OF.search(figure.own.text) else figure.wording
     for part, whole in _share_sides(own):
-        parts = amounts_of(library, figure.worded(part))
+        parts = amounts_of(library, figure.worded(part, _measure_of(library, figure, whole)))
         # "Cloud made up a fifth of revenue" is of cloud revenue.
         parts = parts or telling.subjects(library, figure.worded(whole.with_terms([*part.terms, *whole.terms])))
         wholes = amounts_of(library, figure.worded(whole, part)) if parts and whole.terms else []
@@ -175,6 +176,14 @@ def shares(library: Library, figure: Figure) -> Iterator[Subject]:
             for _, second in pairs:
                 series = Combined(_share, [first.series, second.series], first.series.terms | second.series.terms)
                 yield Subject(series, first.named and second.named and len(pairs) == 1, doubt=first.doubt)
+
+
+def _measure_of(library: Library, figure: Figure, side: Phrase) -> Phrase:
+    """In "A is twice the size of B by market cap" the measure of both is named last."""
+    named = library.subjects(figure.worded(side), "part") if side.terms else []
+    if not (named and named[0].names & named[0].explains):
+        return Phrase()
+    return side.with_terms([term for term in side.terms if term not in named[0].names])
 
 
 def _share(parts: Sequence[Quantity]) -> Quantity | None:
@@ -272,6 +281,12 @@ def _compared(library: Library, figure: Figure) -> Iterator[tuple[list[Subject],
         own = next((each for each in figure.phrases if each.content > words.GAPS & each.content > set()), own)
     for joint in list(_AGAINST.finditer(own.text))[: _MOST_SPLITS + 1]:
         left, right = own.part(0, joint.start()), own.part(joint.end(), len(own.text))
+        if _GROWING.search(left.text):
+            left = left.with_terms([*left.terms, *words.terms("growth")])
+        if not right.content <= left.content:
+            right = right.with_terms(
+                [term for term in right.terms if term not in left.terms or term not in words.IMPLIED]
+            )
         if (
             not left.weights
             and joint[0].lower() in "and-–/"
@@ -289,10 +304,8 @@ def _compared(library: Library, figure: Figure) -> Iterator[tuple[list[Subject],
             each for each in library.subjects(figure.worded(right, left), "part") if each.explains or not right.content
         ]
         if seconds and seconds[0].names:
-            # In "it lagged HBGR by 5 points YTD" the measure of both is named last.
-            first = figure.worded(
-                left, right.with_terms([term for term in right.terms if term not in seconds[0].names])
-            )
+            first = figure.worded(left, _measure_of(library, figure, right))
+
         if seconds:
             yield library.subjects(first, "part") or list(defined(library, first)), seconds
         elif seconds := list(defined(library, figure.worded(right, left))):

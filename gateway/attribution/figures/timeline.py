@@ -51,6 +51,9 @@ class Timeline:
         if not period.is_dated or not self.periods[0].is_dated:
             return len(self) - 1 if len(self) == 1 or not period.is_dated else None
         spot = self.select(period)
+        if spot.fit is not Fit.YES and period.day and (period.day == 1 or self.periods[0].day == 1):
+            # A monthly series is dated the first of the month that it covers.
+            spot = self.select(period._replace(day=0))
         return spot.indexes[-1] if spot.fit is Fit.YES else None
 
     def step(self, index: int, step: Step, direction: int = -1) -> list[int]:

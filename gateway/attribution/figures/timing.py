@@ -40,11 +40,11 @@ class When:
 NEVER = When()
 _UNIT = r"(?:fiscal |trading )?(?P<unit>year|quarter|month|week|day|session|close|period)"
 _BASE = re.compile(
-    r"\b(?:from|than|versus|vs\.?|compared (?:with|to)|since|(?<!year )(?<!quarter )(?<!month )(?<!-)over|against|on top of|relative to|above|below|ahead of|behind|off)"
-    rf"(?: (?:the|its|their|in|an?|of|on|at|for|(?:year-|quarter-)?end|ended|fiscal|years?|period|quarter|was|it|about|{FIGURE}))* $"
+    r"\b(?:from|than|versus|vs\.?|compared (?:with|to)|since|(?<!year )(?<!quarter )(?<!month )(?<!-)over|against|on top of|relative to|above|below|ahead of|behind|off|that of)"
+    rf"(?: (?:the|its|their|in|an?|of|on|at|for|(?:year-|quarter-)?end|ended|fiscal|years?|period|quarter|month|same|comparable|corresponding|was|it|about|{FIGURE}))* $"
 )
 _COMPARING = re.compile(
-    r"\b(?:from|than|versus|vs|compared|since|over|against|above|below|on the (?:prior|previous))\b"
+    r"\b(?:from|than|versus|vs|compared|since|over|against|above|below|times|on the (?:prior|previous))\b"
 )
 _THROUGH = re.compile(rf"{PERIOD} ?(?:[-–—]|to|through|thru|until) ?(?:the end of |year ended )?{PERIOD}")
 _SAME_DATE = re.compile(rf"{PERIOD}(?:,|,? and| to) {PERIOD}")
@@ -70,10 +70,10 @@ _STEPS: tuple[tuple[Step, re.Pattern[str]], ...] = (
 _UNIT_STEPS: dict[str, Step] = {"year": "year", "quarter": "quarter", "month": "month", "week": "week"}
 _WHOLE_YEAR = re.compile(r"full[ -]year|for the (?:whole |entire )?year\b(?! end)")
 _LATEST = re.compile(
-    r"\b(?:latest|most recent|currently|now|today|ha(?:s|ve) since|(?:last|final|current) (?:quarter|month|session|day|close))\b"
+    r"\b(?:latest|most recent|currently|now|today|ha(?:s|ve) since|(?:last|final|current) (?:year|quarter|month|session|day|close))\b"
 )
 _LAST = re.compile(
-    rf"\b(?:last|past|trailing|latest|recent|final|those|these) (\d+|{'|'.join(NUMBER_WORDS)})[ -]{_UNIT}|\b(?:ttm|ltm)\b"
+    rf"\b(?:last|past|trailing|latest|recent|final|those|these)[ -](\d+|{'|'.join(NUMBER_WORDS)})[ -]{_UNIT}|\b(?:ttm|ltm)\b"
 )
 _CLUE = re.compile(
     r"year|quarter|month|week|day|session|close|period|oy|oq|mom|wow|/|sequ|dail|ytd|far|lat|rec|cur|now|tm|since"

@@ -84,7 +84,7 @@ NEUTRAL_WORDS = """amount value figure number level result reading print metric 
     respectable decent steady stable flat unchanged positive negative good great poor soft thin lean hefty massive huge
     tiny mere rich better worse lead leader top bottom peak monday tuesday wednesday thursday friday half trailing
     cumulative aggregate respective corresponding comparable overall implied lost recover lift raise cut rally sell
-    alone growth contribute swung winners losers ahead behind invested returned netted twice double triple figure range off back sector stretch span peer percentof sequential stated accounts intraday management investors results headline consolidated unadjusted dollar usd million billion thousand plus minus times""".split()
+    alone beaten faster slower growth contribute swung winners losers ahead behind invested returned netted twice double triple figure range off back sector stretch span peer percentof sequential stated accounts intraday management investors results headline consolidated unadjusted dollar usd million billion thousand plus minus times""".split()
 
 # Label words that a reader leaves out without meaning something else.
 MINOR_WORDS = """total net actual amount value number ratio rate expense consolidated common shareholders reported
@@ -94,7 +94,18 @@ MINOR_WORDS = """total net actual amount value number ratio rate expense consoli
 # Spellings that are not measures' names.
 SPELLINGS: dict[str, tuple[str, ...]] = {
     "change growth": ("growth",),
-    "change": ("increase", "decrease", "decline", "chg", "variance", "delta", "δ"),
+    "change": (
+        "increase decrease",
+        "decrease increase",
+        "increase or decrease",
+        "increase",
+        "decrease",
+        "decline",
+        "chg",
+        "variance",
+        "delta",
+        "δ",
+    ),
     "average": ("avg", "mean"),
     "pershare": ("per share", "a share", "per common share", "per ordinary share"),
     "pershare diluted": ("per diluted share",),
@@ -289,6 +300,8 @@ DEFINITIONS: dict[str, tuple[str, ...]] = {
     "interest coverage": ("operating income / interest expense",),
     "asset turnover": ("revenue / total assets",),
     "revenue per employee": ("revenue / employees",),
+    "price to sales": ("market cap / revenue",),
+    "real yield": ("yield - cpi",),
     "cash ratio": ("cash / total current liabilities",),
 }
 
@@ -349,8 +362,8 @@ TICKERS = {
 # Patterns over the lower-case words around a figure.
 RISES = (
     r"r[io]sen?|rises|rising|gr[eo]wn?|grows|growing|increas\w+|climb\w*|jump\w*|surg\w+|soar\w*|gain\w*|up|higher"
-    r"|expan\w+|widen\w*|improv\w+|advanc\w+|rall\w+|rebound\w*|accelerat\w+|added|adding|beats?|beating|exceed\w*"
-    r"|topp\w+|outperform\w*|above|ahead|more|larger|greater|premium|uptick|steepen\w*"
+    r"|expan\w+|widen\w*|improv\w+|advanc\w+|rall\w+|rebound\w*|accelerat\w+|added|adding|beats?|beat(?:ing|en)|exceed\w*"
+    r"|topp\w+|outperform\w*|out-?(?:yield|earn|grew|grow|sell|sold)\w*|above|ahead|more|larger|greater|premium|uptick|steepen\w*"
     r"|lift\w*|rais\w+|boost\w*|recover\w*|bounc\w+|leap\w*|spik\w+|swell\w*|strengthen\w*|wider|better|faster|outpac\w+"
 )
 FALLS = (
@@ -358,13 +371,13 @@ FALLS = (
     r"|eas(?:ed|ing)|dip(?:s|ped|ping)?|plung\w+|tumbl\w+|s[au]nk|slump\w*|lost|losing|shed|compress\w+|slow(?:ed|ing)"
     r"|cool(?:ed|ing)|reduc\w+|miss\w*|trail(?:s|ed)|lag\w*|underperform\w*|below|behind|less|fewer|smaller|discount"
     r"|short of|retreat\w*|flatten\w*|cut|trimm\w+|lowered|weaken\w*|soften\w*|erod\w+|slash\w*|narrower|worse|short(?![ -])|slower|cheaper|shy of"
-    r"|sold off|sell-?off|pull(?:ed )?back|gave (?:up|back)|moderat\w+|deteriorat\w+|decelerat\w+|off(?= ¤)"
+    r"|sold off|sell-?off|pull(?:ed )?back|gave (?:up|back)|moderat\w+|deteriorat\w+|decelerat\w+|off(?= $)"
 )
 # A cost improves by falling, and a bond rallies as its yield falls.
 EITHER_WAY = ("improv", "rall", "recover", "better", "worse", "deteriorat", "weaken", "strengthen")
 CHANGE_NOUNS = r"changes?|growth|increase|decrease|decline|variance|drop|rise|reduction|improvement|chg|δ|move"
 GAP_NOUNS = r"difference|spread|gap|differential"
-SURPRISES = r"beats?|beating|miss\w*|surprise|topp\w+"
+SURPRISES = r"beats?|beat(?:ing|en)|miss\w*|surprise|topp\w+"
 NEGATIVES = r"loss(?:es)?|lost|deficit|outflows?|negative|burn\w*|used (?:in|for|by|a|¤)|use of|shortfall"
 POSITIVES = r"profit|gains?|surplus|inflows?|positive|earned"
 TOTALS = r"total(?:l?ed|l?ing|s)?|aggregate|plus"
@@ -379,6 +392,8 @@ FLOORS = r"more than|over|above|at least|greater than|in excess of|exceed(?:s|ed
 CEILINGS = r"less than|under|below|at most|fewer than|shy of|<"
 SUPPOSITIONS = r"assum\w+|suppos\w+|if|would|hypothetical\w*|scenario|were to|project\w*|impl(?:y|ies|ied)|what if"
 PERIODIC = r"annuali[sz]\w+|run[ -]rate|days|d[spi]o|(?:per|an?|each) (?:day|week|month|quarter|year)|daily|monthly"
+# What follows a company's name in the title of its figures.
+OWNED = r"(?:['’]s|inc|corp|ltd|plc|income|balance|cash|financials?|results|revenue|annual|quarterly|10-[kq])"
 COMPANY_VERBS = r"reported|booked|posted|generated|earned|had|has|trades|delivered|recorded|made|paid|spent|holds"
 CAUSES = (
     r"due to|driven by|thanks to|because|reflecting|helped by|led by|lifted by|owing to|despite|amid|as a result"

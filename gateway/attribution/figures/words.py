@@ -89,7 +89,7 @@ def term_set(words: Iterable[str]) -> Terms:
 
 
 NEUTRAL = term_set(vocabulary.NEUTRAL_WORDS) | {"yoy", "qoq", "mom"}
-MINOR = term_set(vocabulary.MINOR_WORDS)
+MINOR = frozenset(map(stem, vocabulary.MINOR_WORDS))
 FLOWS = term_set(vocabulary.FLOWS)
 SIZES = term_set(vocabulary.SIZES)
 MEASURES = term_set(vocabulary.MEASURES)
@@ -111,7 +111,7 @@ KNOWN = (NEUTRAL | MINOR | MEASURES | RATES | COUNTS | QUALIFIERS | STOP).union(
     IMPLIED, *OPPOSITES, term_set(SYNONYMS), term_set(vocabulary.SPELLINGS)
 )
 # The words by which one column's measure differs from another's.
-DISTINCTIVE = (MEASURES | QUALIFIERS | CHANGES).union(*OPPOSITES, term_set(["target budget percentof"]))
+DISTINCTIVE = (MEASURES | QUALIFIERS | CHANGES).union(*OPPOSITES, term_set(["target budget percentof thereafter"]))
 CHANGE, TOTAL, AVERAGE, ESTIMATE, LOSS = terms("change total average estimate loss")
 PER_SHARE, SHARE, INCOME, MARGIN, PERCENTAGE, PEER, FUND = terms("pershare share income margin percentage peer fund")
 
