@@ -58,17 +58,19 @@ async def cost(reader, payload):
     return seconds() - started
 
 
-async def large(warming, file):
+async def large(file):
     async with aclosing(Reader(Fetcher(FetchSettings()))) as reader:
-        await cost(reader, warming)
+        # These start a worker and load its libraries, and are too small to leave it memory to reuse.
+        await cost(reader, File(b"<p>Start"))
+        await cost(reader, File(xlsx({"Start": [[1]]})))
         for process in processes():
             (process / "clear_refs").write_text("5")
         idle = megabytes("VmRSS")
         return await cost(reader, file), megabytes("VmHWM") - idle, await cost(reader, file)
 
 
-def measure(warming, file):
-    return asyncio.run(large(warming, file))
+def measure(file):
+    return asyncio.run(large(file))
 
 
 async def small():
@@ -85,10 +87,10 @@ def main():
     passed = True
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
         for kind in ("csv", "json", "xlsx"):
-            warming, results = table(kind, 3000), []
+            results = []
             for count in SIZES:
                 file = table(kind, count)
-                results.append(min(fresh.submit(measure, warming, file).result() for _ in range(ROUNDS)))
+                results.append(min(fresh.submit(measure, file).result() for _ in range(ROUNDS)))
                 first, memory, repeat = results[-1]
                 print(f"{kind} {count:,} rows: {1000 * first:.0f} ms, {memory:.0f} MB, repeat {1000 * repeat:.1f} ms")
             slower, larger, _ = (after / before for before, after in zip(*results, strict=True))

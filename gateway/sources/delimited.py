@@ -24,17 +24,19 @@ csv.field_size_limit(limits.CHARACTERS)
 def read_delimited(text: str, digest: str) -> Content:
     declared = _DECLARED.match(text)
     separator = declared[1] if declared and declared[1] in _SEPARATORS else _separator(text)
-    rows: list[list[str]] = []
+    if '"' not in text:
+        limits.check_cells(text.count(separator) + text.count("\n"))
+    rows: list[tuple[str, ...]] = []
     cells = 0
     try:
         for row in _rows(text, separator):
-            rows.append(row)
+            rows.append(tuple(row))
             cells += len(row) or 1
             limits.check_cells(cells)
     except csv.Error as error:
         raise Unreadable(f"row {len(rows) + 1} is not valid CSV ({error})") from None
     if declared:
-        rows[0] = []
+        rows[0] = ()
     tables, notes = settle(stacked_grids(rows), semicolons=separator == ";")
     return Content(digest, tables=tables, notes=(*notes, *_misfits(rows, tables[0].body if len(tables) == 1 else 0)))
 
@@ -69,7 +71,7 @@ def _agreement(rows: list[list[str]]) -> int:
     return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
 
-def _misfits(rows: list[list[str]], body: int) -> Iterator[str]:
+def _misfits(rows: list[tuple[str, ...]], body: int) -> Iterator[str]:
     if not body:
         return
     width = max(map(len, rows[:body]))
@@ -80,5 +82,5 @@ def _misfits(rows: list[list[str]], body: int) -> Iterator[str]:
                 "columns. Put quotes round values that hold the separator."
             )
             return
-        if any(field.count("\n") > 1 and field.endswith("\n") for field in row) and number == len(rows):
-            yield f"A quote that opens in row {number} is never closed, so the rows below it were read as one value."
+    if any(field.count("\n") > 1 and field.endswith("\n") for field in rows[-1]):
+        yield f"A quote that opens in row {len(rows)} is never closed, so the rows below it were read as one value."

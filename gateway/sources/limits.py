@@ -11,17 +11,19 @@ MEGABYTE = 1024 * 1024
 FILE_BYTES = 110 * MEGABYTE
 UNPACKED_BYTES = 1024 * MEGABYTE
 PAGES = 5_000
-CELLS = 10_000_000
+CELLS = 20_000_000
 CHARACTERS = 30_000_000
 NESTING = 64
+POINTER_CHARACTERS = 2_000
 
 # Text formats up to this size are parsed on the event loop, and are too cheap to be worth caching.
 IN_PLACE_BYTES = 128 * 1024
-IN_PLACE_CELLS = 50_000
+IN_PLACE_CELLS = 30_000
+IN_PLACE_TABLES = 100
 WORKER_BYTES = 3072 * MEGABYTE
 PARSE_SECONDS = 120
 PAGE_SECONDS = 10
-CACHE_BYTES = 512 * MEGABYTE
+CACHE_BYTES = 1024 * MEGABYTE
 CACHE_ENTRIES = 64
 
 _in_place = ContextVar("in_place", default=False)
@@ -33,7 +35,7 @@ class _Heavy(Exception):
 
 @contextmanager
 def in_place() -> Iterator[None]:
-    """Leaves its block early if a small file spreads into many cells, as ragged rows do. That is work for a worker."""
+    """Leaves its block early if a small file spreads into many cells or tables. That is work for a worker."""
     token = _in_place.set(True)
     with suppress(_Heavy):
         try:
@@ -42,8 +44,8 @@ def in_place() -> Iterator[None]:
             _in_place.reset(token)
 
 
-def check_cells(count: int) -> None:
-    if count > IN_PLACE_CELLS:
+def check_cells(count: int, tables: int = 1) -> None:
+    if count > IN_PLACE_CELLS or tables > IN_PLACE_TABLES:
         check_count(count, CELLS, "cells")
         if _in_place.get():
             raise _Heavy
@@ -56,4 +58,8 @@ def check_bytes(count: int) -> None:
 
 def check_count(count: int, limit: int, things: str) -> None:
     if count > limit:
-        raise Unreadable(f"it has more than the limit of {limit:,} {things}")
+        raise too_many(limit, things)
+
+
+def too_many(limit: int, things: str) -> Unreadable:
+    return Unreadable(f"it has more than the limit of {limit:,} {things}")

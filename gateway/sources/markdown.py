@@ -36,7 +36,7 @@ def caption(before: str) -> str:
 
 def _tables(text: str) -> Iterator[Table]:
     done = cells = 0
-    for rule in _RULE.finditer(text) if "|" in text else ():
+    for count, rule in enumerate(_RULE.finditer(text) if "|" in text else ()):
         if rule.start() <= done:
             continue
         start = text.rfind("\n", 0, rule.start() - 1) + 1
@@ -53,7 +53,7 @@ def _tables(text: str) -> Iterator[Table]:
             end = stop
         width = len(spans[0])
         cells += width * len(spans)
-        limits.check_cells(cells)
+        limits.check_cells(cells, count)
         rows = [[text[a:b].replace("\\|", "|").replace("\\$", "$") for a, b in row[:width]] for row in spans]
         table = grid(rows, title=caption(text[done:start]))
         # An empty cell is placed where it would be written.

@@ -187,7 +187,7 @@ class _Findings:
 
     def _count(self, cells: int) -> None:
         self._cells += cells
-        limits.check_cells(self._cells)
+        limits.check_cells(self._cells, len(self.tables))
 
 
 def _wrapper(value: dict[str, Any]) -> str | None:
@@ -263,4 +263,6 @@ def _cell(value: Any) -> Cell:
 
 
 def _pointer(path: Path) -> str:
-    return "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in path)
+    pointer = "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in path)
+    limits.check_count(len(pointer), limits.POINTER_CHARACTERS, "characters in the keys that lead to one value")
+    return pointer

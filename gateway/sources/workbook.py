@@ -31,7 +31,9 @@ def read_workbook(data: bytes, digest: str, archive: ZipFile | None = None) -> C
                     tables += stacked_grids(_rows(sheet), sheet=name)
     except PasswordError:
         raise Unreadable("it is encrypted, and needs a password") from None
-    except CalamineError:
+    except CalamineError as error:
+        if "Cell limit" in str(error):
+            raise limits.too_many(limits.CELLS, "cells") from None
         raise Unreadable("it is a damaged workbook") from None
     settled, notes = settle(tables)
     if archive and _has_uncalculated(archive):

@@ -1,18 +1,36 @@
 """A worker process: runs the pickled calls on its standard input, and ends when its parent does."""
 
+import gc
+import marshal
 import os
 import pickle
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
+from gateway.domain.content import Table
 from gateway.domain.errors import Unreadable
 
 Call = tuple[str, tuple[Any, ...]]
 OUT_OF_MEMORY = "it is damaged, or reading it needs more memory than the limit allows"
+_BLOCK_ROWS = 2_000
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """Sends a long table's rows in blocks. Pickle would keep a note of every cell, on both sides."""
+        if not isinstance(value, Table) or len(value.rows) <= _BLOCK_ROWS:
+            return NotImplemented
+        blocks = [marshal.dumps(value.rows[at : at + _BLOCK_ROWS]) for at in range(0, len(value.rows), _BLOCK_ROWS)]
+        return _with_rows, (replace(value, rows=()), blocks)
+
+
+def _with_rows(table: Table, blocks: list[bytes]) -> Table:
+    return replace(table, rows=[row for block in blocks for row in marshal.loads(block)])
 
 
 def main(memory_bytes: int, module: str) -> None:
@@ -30,8 +48,13 @@ def main(memory_bytes: int, module: str) -> None:
     Thread(target=_listen, args=(calls,), daemon=True).start()
     import_module(module)
     while True:
-        pickle.dump(_run(*calls.get()), replies, pickle.HIGHEST_PROTOCOL)
+        call = calls.get()
+        # Collecting while millions of rows are made would walk them again and again.
+        gc.disable()
+        _Pickler(replies, pickle.HIGHEST_PROTOCOL).dump(_run(*call))
         replies.flush()
+        del call
+        gc.enable()
 
 
 def _listen(calls: SimpleQueue[Call]) -> None:

@@ -86,7 +86,7 @@ def test_tables_that_lay_out_a_page_are_text():
     [
         ("<div id=app></div><script>start()</script>", "until its scripts run"),
         ("<div>" * 5000 + "Sales were 5.", "nested too deeply"),
-        ("<table><tr>" + "<td colspan=1000>1" * 20 + "<tr><td>1<td>2" * 1000, "10,000,000 cells"),
+        ("<table><tr>" + "<td colspan=1000>1" * 30 + "<tr><td>1<td>2" * 1000, "20,000,000 cells"),
     ],
     ids=["scripts", "nesting", "cells"],
 )

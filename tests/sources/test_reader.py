@@ -40,6 +40,12 @@ async def test_the_same_bytes_are_parsed_once_whatever_their_name(read):
     assert (await read(File(xlsx({"S": [["Pumps", 6]]}), "a.xlsx"))).content is not first.content
 
 
+async def test_a_long_table_comes_back_from_its_worker_whole(read):
+    rows = [(f"Nestlé {number}", number, number / 8, None) for number in range(5001)]
+    [table] = (await read(Data([dict(zip("abcd", row, strict=True)) for row in rows]))).content.tables
+    assert (table.keys, table.rows) == (tuple("abcd"), rows)
+
+
 async def test_small_tables_are_not_kept(read):
     def contents():
         gc.collect()

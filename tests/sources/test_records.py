@@ -82,9 +82,10 @@ async def test_text_that_only_looks_like_json_is_text():
         (b'[{"a": 1},]', "not valid JSON .*line 1 column"),
         (b'{"a":' * 100 + b"1" + b"}" * 100, "limit of 64 levels"),
         (b"[" * 50_000, "limit of 64 levels"),
-        ([{f"key{index}": 1} for index in range(4000)], "limit of 10,000,000 cells"),
+        ([{f"key{index}": 1} for index in range(5000)], "limit of 20,000,000 cells"),
+        ({"k" * 3000: [1, 2]}, "limit of 2,000 characters in the keys"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 async def test_unreadable_json_names_its_cause(value, cause):
     with pytest.raises(Unreadable, match=cause):

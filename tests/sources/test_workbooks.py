@@ -97,6 +97,7 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused(monkeypatch):
         read_office(archive({"xl/workbook.xml": " " * 2 * limits.MEGABYTE}), "")
 
 
-def test_a_sheet_that_reaches_past_the_cell_limit_is_refused():
-    with pytest.raises(Unreadable, match="limit of 10,000,000 cells"):
-        read_office(xlsx({"S": [*[[]] * 1000, {16_000: 1}]}), "")
+@pytest.mark.parametrize("rows", [1300, 10_000])
+def test_a_sheet_that_reaches_past_the_cell_limit_is_refused(rows):
+    with pytest.raises(Unreadable, match="limit of 20,000,000 cells"):
+        read_office(xlsx({"S": [[1], *[[]] * rows, {16_000: 1}]}), "")
