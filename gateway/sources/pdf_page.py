@@ -6,7 +6,6 @@ Only worker processes import this module, since PDFium is not thread-safe and a 
 import ctypes
 import re
 from bisect import bisect_right
-from functools import cached_property
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -23,14 +22,19 @@ _HYPHENS = "\x02\ufffe"
 
 
 class Page:
+    text: str
+
     def __init__(self, document: pypdfium2.PdfDocument, index: int) -> None:
         self._page = document[index]
-        self._characters = self._page.get_textpage()
-        self._handle = self._characters.raw
         self._rectangle = pdfium.FS_RECTF()
-        self._raw = self._raw_text()
-        text = self._raw.replace("\r\n", "\n").replace("\xad", "")
-        self.text = _ODD.sub(lambda odd: "-" if odd[0] in _HYPHENS else " ", text)
+        self._rotation = self._page.get_rotation() // 90
+        self._read()
+        self._text_turns = self._usual_turns()
+        if self._text_turns != self._rotation:
+            # PDFium orders words as they are displayed, which scrambles text that is shown on its side.
+            self._page.set_rotation(90 * self._text_turns)
+            self._read()
+            self._page.set_rotation(90 * self._rotation)
 
     def close(self) -> None:
         self._page.close()
@@ -57,12 +61,19 @@ class Page:
                 )
             else:
                 runs.append((turns, box))
-        rotation = self._page.get_rotation() // 90
         left, bottom, right, top = self._page.get_bbox()
-        x, y, far_x, far_y = _turned((left, -top, right, -bottom), rotation)
-        shown = (_turned(box, rotation) for _, box in runs)
+        x, y, far_x, far_y = _turned((left, -top, right, -bottom), self._rotation)
+        shown = (_turned(box, self._rotation) for _, box in runs)
         clipped = ((max(x0, x) - x, max(y0, y) - y, min(x1, far_x) - x, min(y1, far_y) - y) for x0, y0, x1, y1 in shown)
         return tuple(Box(*(round(edge, 2) for edge in box)) for box in clipped if box[0] < box[2] and box[1] < box[3])
+
+    def _read(self) -> None:
+        self._characters = self._page.get_textpage()
+        self._handle = self._characters.raw
+        raw = self._raw_text()
+        self._skips = _skips(raw)
+        text = raw.replace("\r\n", "\n").replace("\xad", "")
+        self.text = _ODD.sub(lambda odd: "-" if odd[0] in _HYPHENS else " ", text)
 
     def _raw_text(self) -> str:
         """The page's characters, one UTF-16 unit for each of PDFium's indexes."""
@@ -75,16 +86,6 @@ class Page:
                 units[index] = code if code <= 0xFFFF else 0xFFFD
         return bytes(units)[: 2 * max(count, 0)].decode("utf-16-le", "surrogatepass")
 
-    @cached_property
-    def _skips(self) -> list[int]:
-        """The offsets in `text` from which PDFium's indexes run one further ahead."""
-        skips, dropped = [], 0
-        for found in _SHORTENED.finditer(self._raw):
-            wide = found[0] > "\uffff"
-            skips.append(found.start() - dropped + wide)
-            dropped += not wide
-        return skips
-
     def _loose_box(self, offset: int) -> Edges:
         """As tall as the font, on the unrotated page, with y growing downwards."""
         box = self._rectangle
@@ -96,11 +97,20 @@ class Page:
         angle: float = pdfium.FPDFText_GetCharAngle(self._handle, offset + bisect_right(self._skips, offset))
         return -round(angle / 1.5708) % 4 if angle > 0 else 0
 
-    @cached_property
-    def _text_turns(self) -> int:
+    def _usual_turns(self) -> int:
         samples = [re.compile(r"\w").search(self.text, len(self.text) * part // 5) for part in range(5)]
         turns = [self._turns(sample.start()) for sample in samples if sample]
-        return max(turns, key=turns.count, default=0)
+        return max(turns, key=turns.count, default=self._rotation)
+
+
+def _skips(raw: str) -> list[int]:
+    """The offsets in a page's text from which PDFium's indexes run one further ahead."""
+    skips, dropped = [], 0
+    for found in _SHORTENED.finditer(raw):
+        wide = found[0] > "\uffff"
+        skips.append(found.start() - dropped + wide)
+        dropped += not wide
+    return skips
 
 
 def _turned(box: Edges, turns: int) -> Edges:
