@@ -16,6 +16,7 @@ from gateway.sources.notation import settle
 # In order of preference: a comma is the likeliest to stand inside a value.
 _SEPARATORS = "\t;|,"
 _DECLARED = re.compile(r'"?sep=(.)"?[ \t,;]*(?:\r\n?|\n)', re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*+"')
 _SAMPLE_CHARACTERS = 64_000
 
 csv.field_size_limit(limits.CHARACTERS)
@@ -24,8 +25,9 @@ csv.field_size_limit(limits.CHARACTERS)
 def read_delimited(text: str, digest: str) -> Content:
     declared = _DECLARED.match(text)
     separator = declared[1] if declared and declared[1] in _SEPARATORS else _separator(text)
-    if '"' not in text:
-        limits.check_cells(text.count(separator) + text.count("\n"))
+    if text.count(separator) + text.count("\n") > limits.CELLS:
+        bare = _QUOTED.sub("", text)
+        limits.check_count(bare.count(separator) + bare.count("\n"), limits.CELLS, "cells")
     rows: list[tuple[str, ...]] = []
     cells = 0
     try:

@@ -10,6 +10,8 @@ MEGABYTE = 1024 * 1024
 
 FILE_BYTES = 110 * MEGABYTE
 UNPACKED_BYTES = 1024 * MEGABYTE
+# A Word document is held in memory whole, at many times this size.
+WORD_XML_BYTES = 128 * MEGABYTE
 PAGES = 5_000
 CELLS = 20_000_000
 CHARACTERS = 30_000_000

@@ -1,6 +1,7 @@
 """Office files, which are ZIP archives or, if they are old or encrypted, compound files."""
 
 import io
+import re
 import zipfile
 import zlib
 
@@ -30,9 +31,11 @@ def read_office(data: bytes, digest: str) -> Content:
             names = _parts(archive)
             if names & _WORKBOOK_PARTS:
                 return read_workbook(data, digest, archive)
-        if any(name.startswith("word/") for name in names):
+            markup = [part for part in archive.infolist() if re.fullmatch(r"word/.*\.xml", part.filename)]
+        if markup:
             from gateway.sources.word import read_word
 
+            _check_unpacked(markup, limits.WORD_XML_BYTES, "its text and markup unpack")
             return read_word(data, digest)
     except (zipfile.BadZipFile, zlib.error):
         raise Unreadable("it is damaged or cut short") from None
@@ -54,6 +57,10 @@ def _parts(archive: zipfile.ZipFile) -> set[str]:
     parts = archive.infolist()
     if any(part.flag_bits & 1 for part in parts):
         raise Unreadable(_STREAMS["EncryptedPackage"])
-    if sum(part.file_size for part in parts) > limits.UNPACKED_BYTES:
-        raise Unreadable(f"it unpacks to more than the limit of {limits.UNPACKED_BYTES // limits.MEGABYTE:,} MB")
+    _check_unpacked(parts, limits.UNPACKED_BYTES, "it unpacks")
     return {part.filename for part in parts}
+
+
+def _check_unpacked(parts: list[zipfile.ZipInfo], limit: int, what: str) -> None:
+    if sum(part.file_size for part in parts) > limit:
+        raise Unreadable(f"{what} to more than the limit of {limit // limits.MEGABYTE:,} MB")

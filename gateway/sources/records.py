@@ -24,6 +24,7 @@ _PLAIN = {str, int, float, bool, type(None)}
 _LONG_STRING = 100
 _LABEL_CHARACTERS = 60
 _SPACE = re.compile(r"\s*")
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 # An escaped backslash, a whole surrogate pair, or half of one, which no encoder would take later.
 _ESCAPE = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F]\w\w))")
 
@@ -34,6 +35,8 @@ class InvalidJson(Unreadable):
 
 def read_json(text: str, digest: str) -> Content:
     """One JSON value, or one on each line."""
+    if text.count(",") > limits.CELLS:
+        limits.check_count(_STRING.sub("", text).count(","), limits.CELLS, "cells")
     decoder, values = json.JSONDecoder(strict=False), []
     text, at = _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text.strip()), 0
     try:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterable
 from datetime import datetime, time
 from zipfile import ZipFile
 
@@ -13,6 +14,7 @@ from gateway.sources import limits
 from gateway.sources.grid import stacked_grids
 from gateway.sources.merges import Merge, fill_merges
 from gateway.sources.notation import settle
+from gateway.sources.number_formats import Styled, XlsxStyles
 
 _UNCALCULATED = re.compile(rb"<c(?![^>]* t=\"str\")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>")
 _UNCALCULATED_NOTE = "Some of its formulas have no saved result, and were read as empty. Open it in Excel and save it."
@@ -23,12 +25,13 @@ def read_workbook(data: bytes, digest: str, archive: ZipFile | None = None) -> C
     cells = 0
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
+            styles = XlsxStyles(archive) if archive else None
             for name in (sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet):
                 sheet = workbook.get_sheet_by_name(name)
                 if sheet.end is not None:
                     cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
                     limits.check_cells(cells)
-                    tables += stacked_grids(_rows(sheet), sheet=name)
+                    tables += stacked_grids(_rows(sheet, styles.cells(name) if styles else ()), sheet=name)
     except PasswordError:
         raise Unreadable("it is encrypted, and needs a password") from None
     except CalamineError as error:
@@ -41,8 +44,12 @@ def read_workbook(data: bytes, digest: str, archive: ZipFile | None = None) -> C
     return Content(digest, tables=settled, notes=notes)
 
 
-def _rows(sheet: CalamineSheet) -> list[list[Cell]]:
+def _rows(sheet: CalamineSheet, styled: Iterable[Styled]) -> list[list[Cell]]:
     rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False)]
+    for row, column, style in styled:
+        value = rows[row][column] if row < len(rows) and column < len(rows[row]) else None
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            rows[row][column] = _cell(style.shown(value))
     fill_merges(rows, [Merge(*first, *last) for first, last in sheet.merged_cell_ranges or ()])
     return rows
 

@@ -12,6 +12,7 @@ from gateway.domain.source import Origin
 from gateway.settings import FetchSettings
 from gateway.sources import limits
 from gateway.sources.fetch import Fetcher
+from gateway.sources.formats import Format, parse
 from gateway.sources.reader import Reader
 from tests.support.files import xlsx
 
@@ -92,3 +93,17 @@ async def test_the_byte_limit_is_above_the_largest_upload(read):
     assert limits.FILE_BYTES > 100 * 2**20
     with pytest.raises(Unreadable, match="larger than the limit of 110 MB"):
         await read(File(bytes(limits.FILE_BYTES + 1), "a.csv"))
+
+
+@pytest.mark.parametrize(
+    ("found", "past", "within"),
+    [
+        (Format.JSON, '["a",' + "1," * 30 + "cut short", '[{"a": "\\"' + "," * 30 + '"}]'),
+        (Format.DELIMITED, '"a",b\n' + "1,2\n" * 30, 'a,b\n1,"' + "," * 30 + '"\n'),
+    ],
+)
+def test_cells_are_counted_before_they_are_parsed_and_not_within_quotes(monkeypatch, found, past, within):
+    monkeypatch.setattr(limits, "CELLS", 20)
+    with pytest.raises(Unreadable, match="limit of 20 cells"):
+        parse(found, past.encode(), "")
+    assert "," * 30 in parse(found, within.encode(), "").tables[0].rows[-1][-1]

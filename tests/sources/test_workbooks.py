@@ -2,12 +2,13 @@ import io
 import zipfile
 from datetime import date, datetime
 
+import openpyxl
 import pytest
 
 from gateway.domain.errors import Unreadable
 from gateway.sources import limits
 from gateway.sources.office import read_office
-from tests.support.files import xls, xlsx
+from tests.support.files import saved, xls, xlsx
 from tests.support.large_sources import read
 
 both = pytest.mark.parametrize("write", [xlsx, xls])
@@ -20,6 +21,13 @@ def archive(parts):
         for name, data in parts.items():
             file.writestr(name, data)
     return buffer.getvalue()
+
+
+def formatted_xlsx(rows, code):
+    """The rows in a second sheet, whose cell C3 has this number format."""
+    workbook = openpyxl.load_workbook(io.BytesIO(xlsx({"First": INCOME, "R&D": rows})))
+    workbook["R&D"]["C3"].number_format = code
+    return saved(workbook)
 
 
 def compound(stream):
@@ -101,3 +109,39 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused(monkeypatch):
 def test_a_sheet_that_reaches_past_the_cell_limit_is_refused(rows):
     with pytest.raises(Unreadable, match="limit of 20,000,000 cells"):
         read_office(xlsx({"S": [[1], *[[]] * rows, {16_000: 1}]}), "")
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "cell"),
+    [
+        (1.25, "0%", "125%"),
+        (-0.0222, "0.0%_);(0.0%)", "-2.22%"),
+        (0.5, '0.0"%"', "0.5%"),
+        (0.5, r"0.0\%", "0.5%"),
+        (0.75, '0.00"x"', "0.75x"),
+        (25, '0" bps"', "25bps"),
+        (5_123_456, "#,##0,", 5123.456),
+        (-5_000_000, "#,##0.0,,_);[Red](#,##0.0,,)", -5),
+        (5_123_456, '"$"0.0,,"mm"', "$5.123456M"),
+        (5_123_456, '[>=1000000]0.0,,"M";0', 5_123_456),
+        (-412.5, "#,##0.00 [$€-407]", "-€412.5"),
+        (412.5, "[$CHF-807] #,##0", "CHF 412.5"),
+        (412.5, '_("$"* #,##0_);_("$"* (#,##0);_("$"* "-"_);_(@_)', "$412.5"),
+        (412.5, "[$-409]#,##0_%", 412.5),
+        (2025, '0"E"', "2025E"),
+        (2024, '"FY"General', "FY2024"),
+        (412.5, "0.00E+00", 412.5),
+        ("n/a", "0%", "n/a"),
+        (None, "0%", None),
+    ],
+)
+def test_a_number_is_read_in_the_unit_that_its_format_shows(value, code, cell):
+    rows = [[], [None, "Item", "Value", "Count"], [None, "Pumps", value, 7]]
+    _, table = read_office(formatted_xlsx(rows, code), "").tables
+    assert table.rows[2] == (None, "Pumps", cell, 7)
+
+
+def test_a_word_document_with_too_much_markup_is_refused_unread(monkeypatch):
+    monkeypatch.setattr(limits, "WORD_XML_BYTES", limits.MEGABYTE)
+    with pytest.raises(Unreadable, match="markup unpack to more than the limit of 1 MB"):
+        read_office(archive({"word/document.xml": "<" * 2 * limits.MEGABYTE}), "")
