@@ -1,10 +1,12 @@
 """config.toml as typed values. docs/configuration.md describes each key."""
 
+import json
 import os
 import re
 import tomllib
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -17,15 +19,22 @@ from pydantic import (
     PositiveInt,
     SecretStr,
     ValidationError,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from gateway.domain.errors import GatewayError
 
 EXTRACTIVE = "extractive"
 MEGABYTE = 1024 * 1024
+# In TOML's words, where pydantic would use Python's.
+RULES = {
+    "extra_forbidden": "unknown key",
+    "tuple_type": "must be a list",
+    "dict_type": "must be a table",
+    "model_type": "must be a table",
+}
 
 
 class ConfigError(GatewayError):
@@ -33,26 +42,58 @@ class ConfigError(GatewayError):
 
 
 def _http_url(value: str) -> str:
-    parts = urlsplit(value)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise ValueError("must be an http:// or https:// address")
-    return value
+    with suppress(ValueError):
+        parts = urlsplit(value)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return value
+    raise ValueError("must be an http:// or https:// address")
+
+
+def _link_base(url: str) -> str:
+    if re.search(r"[?#\s]", url):
+        raise ValueError("must have no query, fragment or space")
+    return url
+
+
+def _origin(url: str) -> str:
+    """As a browser writes it."""
+    if urlsplit(url).path or "*" in url:
+        raise ValueError("must be one origin, such as https://pro.openbb.co, without a path or a wildcard")
+    return url.lower().removesuffix(":443" if url.lower().startswith("https") else ":80")
+
+
+def _bearer_key(key: SecretStr) -> SecretStr:
+    # A secret that was read from a file often ends in a newline, which no header can carry.
+    text = key.get_secret_value().strip()
+    if not re.fullmatch("[ -~]+", text):
+        raise ValueError("must be one or more ASCII characters")
+    return SecretStr(text)
 
 
 Url = Annotated[str, AfterValidator(_http_url)]
 BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]
+PublicUrl = Annotated[BaseUrl, AfterValidator(_link_base)]
+Origin = Annotated[PublicUrl, AfterValidator(_origin)]
 Name = Annotated[str, Field(min_length=1)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _true_is_not_one(cls, value: object, info: ValidationInfo) -> object:
+        kind = cls.model_fields[str(info.field_name)].annotation
+        if isinstance(value, bool) and bool not in (kind, *get_args(kind)):
+            raise ValueError("must not be true or false")
+        return value
 
 
 class ServerSettings(Section):
     host: Name = "127.0.0.1"
     port: int = Field(7777, ge=0, le=65535)
-    public_url: BaseUrl | None = None
-    cors_origins: tuple[BaseUrl, ...] = ("https://pro.openbb.co", "http://localhost:1420")
+    public_url: PublicUrl | None = None
+    cors_origins: tuple[Origin, ...] = ("https://pro.openbb.co", "http://localhost:1420")
     allow_unauthenticated: bool = False
     shutdown_seconds: PositiveFloat = 30
 
@@ -102,13 +143,17 @@ class StorageSettings(Section):
     @field_validator("url")
     @classmethod
     def _known_database(cls, url: SecretStr) -> SecretStr:
-        if not url.get_secret_value().startswith(("sqlite:///", "postgresql://")):
+        text = url.get_secret_value()
+        if not text.startswith(("sqlite:///", "postgresql://")):
             raise ValueError("must start with sqlite:/// or postgresql://")
+        hosts = re.split("[/?#]", text)[2].split("@", 1)[-1]
+        if not all(re.fullmatch(r"(\[.+\]|[^:@]*)(:\d*)?", host) for host in hosts.split(",")):
+            raise ValueError("has no valid host and port. In a password, write @ / ? # as %40 %2F %3F %23")
         return url
 
 
 class AuthSettings(Section):
-    keys: dict[str, Annotated[SecretStr, Field(min_length=1)]] = {}
+    keys: dict[str, Annotated[SecretStr, AfterValidator(_bearer_key)]] = {}
 
     @field_validator("keys")
     @classmethod
@@ -159,9 +204,7 @@ class McpServerSettings(Remote):
     tools: tuple[Name, ...] | None = None
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="GATEWAY_", env_nested_delimiter="__", extra="forbid", frozen=True)
-
+class Settings(Section):
     server: ServerSettings = ServerSettings()
     model: ModelSettings = ModelSettings()
     answer: AnswerSettings = AnswerSettings()
@@ -190,17 +233,6 @@ class Settings(BaseSettings):
             raise ValueError("two entries have the same name")
         return remotes
 
-    @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        env_settings: PydanticBaseSettingsSource,
-        dotenv_settings: PydanticBaseSettingsSource,
-        file_secret_settings: PydanticBaseSettingsSource,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return env_settings, init_settings
-
 
 def load_settings(path: Path | None = None, *, host: str | None = None, port: int | None = None) -> Settings:
     """The file at `path`, else ./config.toml if there is one, overridden by the environment and then the arguments."""
@@ -212,27 +244,53 @@ def load_settings(path: Path | None = None, *, host: str | None = None, port: in
         raise ConfigError(f"{path}: {error.strerror}") from None
     except ValueError as error:
         raise ConfigError(f"{path}: {error}") from None
-    for name in os.environ:
-        section = re.match(r"GATEWAY_(.+?)__", name, re.IGNORECASE)
-        if section and section[1].lower() not in Settings.model_fields:
-            raise ConfigError(f"{name}: there is no section [{section[1].lower()}]")
-    if unknown := values.keys() - Settings.model_fields.keys():
-        raise ConfigError("; ".join(f"{key}: unknown key" for key in sorted(unknown)))
+
+    for name, text in sorted(os.environ.items()):
+        keys = name.removeprefix("GATEWAY_").lower().split("__")
+        # Other programs set such variables too: Kubernetes has GATEWAY_PORT for a service of that name.
+        if name.startswith("GATEWAY_") and (len(keys) > 1 or keys[0] in Settings.model_fields):
+            _override(values, keys, _from_variable(keys, text))
+    for key, flag in {"host": host, "port": port}.items():
+        if flag is not None:
+            _override(values, ["server", key], flag)
+
     try:
-        settings = Settings(**{key: _expand(value, key) for key, value in values.items()})
-        flags = {key: value for key, value in {"host": host, "port": port}.items() if value is not None}
-        return settings.model_copy(update={"server": ServerSettings(**settings.server.model_dump() | flags)})
-    except SettingsError as error:
-        raise ConfigError(f"{error}: lists and tables in GATEWAY_ variables are written as JSON") from None
+        return Settings.model_validate({key: _expand(value, key) for key, value in values.items()})
     except ValidationError as error:
         # Only the key and the rule are named, since a value may be a secret.
         problems = (
-            ".".join(map(str, problem["loc"]))
-            + ": "
-            + ("unknown key" if problem["type"] == "extra_forbidden" else problem["msg"].removeprefix("Value error, "))
-            for problem in error.errors()
+            f"{'.'.join(map(str, each['loc']))}: {RULES.get(each['type'], each['msg'].removeprefix('Value error, '))}"
+            for each in error.errors()
         )
         raise ConfigError("; ".join(problems)) from None
+
+
+def _from_variable(keys: list[str], text: str) -> Any:
+    """Text, except for a list, a table, or one of the model's params, whose type nothing else would tell."""
+    default: Any = Settings().model_dump()
+    for key in keys:
+        default = default.get(key) if isinstance(default, dict) else None
+    if isinstance(default, dict | tuple) or keys[:2] == ["model", "params"]:
+        with suppress(ValueError):
+            return json.loads(text)
+    if isinstance(default, tuple) and not text.startswith("["):
+        return text.replace(",", " ").split()
+    return text
+
+
+def _override(table: dict[str, Any], keys: list[str], value: Any) -> None:
+    """A variable's name has no case, so it replaces the file's key in any case. Tables are merged."""
+    name = next((name for name in table if name.lower() == keys[0].lower()), keys[0])
+    if len(keys) == 1 and not isinstance(value, dict):
+        table[name] = value
+        return
+    if not isinstance(table.get(name), dict):
+        table[name] = {}
+    if len(keys) > 1:
+        _override(table[name], keys[1:], value)
+    else:
+        for key, inner in value.items():
+            _override(table[name], [key], inner)
 
 
 def _expand(value: Any, key: str) -> Any:

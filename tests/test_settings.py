@@ -35,6 +35,34 @@ def test_flags_override_the_environment_which_overrides_the_file(load, monkeypat
     assert load(text, port=3).server.port == 3
 
 
+def test_a_variable_has_the_type_of_its_key(load, monkeypatch):
+    monkeypatch.setenv("GATEWAY_FETCH__ALLOW", "127.0.0.1, reports.internal")
+    monkeypatch.setenv("GATEWAY_MODEL__PARAMS__TEMPERATURE", "0")
+    monkeypatch.setenv("GATEWAY_MODEL__INSTRUCTIONS", "[1]")
+    monkeypatch.setenv("GATEWAY_PORT", "tcp://gateway.example:7777")
+    settings = load("[model]\nparams = { seed = 1 }")
+    assert settings.fetch.allow == ("127.0.0.1", "reports.internal")
+    assert (settings.model.params, settings.model.instructions) == ({"seed": 1, "temperature": 0}, "[1]")
+
+
+@pytest.mark.parametrize("old", ["old-key", "${NOT_SET}"])
+def test_a_variable_replaces_a_key_whatever_the_case_of_its_name(load, monkeypatch, old):
+    monkeypatch.setenv("GATEWAY_AUTH__KEYS__DESK", "new-key\n")
+    keys = load(f'[auth.keys]\nDesk = "{old}"').auth.keys
+    assert {name: key.get_secret_value() for name, key in keys.items()} == {"Desk": "new-key"}
+
+
+def test_an_origin_is_written_as_a_browser_sends_it(load):
+    assert load('[server]\ncors_origins = ["https://Desk.example:443/"]').server.cors_origins == (
+        "https://desk.example",
+    )
+
+
+@pytest.mark.parametrize("place", ["u:p%2F@h:5432/d?sslmode=require", "u@[::1]:5432/d", "a:1,b:2/d", "/d?host=/run"])
+def test_every_form_of_a_postgresql_address_is_taken(load, place):
+    assert load(f'[storage]\nurl = "postgresql://{place}"').storage.url.get_secret_value().endswith(place)
+
+
 def test_secrets_come_from_the_environment_and_are_not_shown(load, monkeypatch):
     monkeypatch.setenv("DESK_KEY", "s3cret")
     monkeypatch.setenv("GATEWAY_AUTH__KEYS__RISK", "12345")
@@ -60,6 +88,15 @@ def test_secrets_come_from_the_environment_and_are_not_shown(load, monkeypatch):
         ('[auth.keys]\na = ""', "auth.keys.a: "),
         ('[[mcp_servers]]\nname = "A"', "mcp_servers.0.url: Field required"),
         ("[server\n", "line 1"),
+        ("server = 3", "server: must be a table"),
+        ("[server]\nport = true", "server.port: must not be true or false"),
+        ("[server]\nshutdown_seconds = inf", "server.shutdown_seconds: "),
+        ('[server]\npublic_url = "https://gateway.example/?s3cret"', "server.public_url: must have no query"),
+        ('[server]\npublic_url = "https://gateway.example:s3cret"', "server.public_url: must be an http"),
+        ('[server]\ncors_origins = ["https://pro.openbb.co/app"]', "server.cors_origins.0: must be one origin"),
+        ('[server]\ncors_origins = ["https://*.openbb.co"]', "server.cors_origins.0: must be one origin"),
+        ('[storage]\nurl = "postgresql://u:s3cret/x@h/d"', "storage.url: has no valid host"),
+        ('[fetch]\nallow = "reports.internal"', "fetch.allow: must be a list"),
     ],
 )
 def test_a_mistake_is_named_without_its_value(load, text, message):
@@ -69,9 +106,14 @@ def test_a_mistake_is_named_without_its_value(load, text, message):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("GATEWAY_MODLE__NAME", "no section"), ("GATEWAY_MODEL__NAM", "model.nam: unknown key")]
+    ("name", "message"),
+    [
+        ("GATEWAY_MODLE__NAME", "modle: unknown key"),
+        ("GATEWAY_MODEL__NAM", "model.nam: unknown key"),
+        ("GATEWAY_SERVER__CORS_ORIGINS", "server.cors_origins.0: must be an http"),
+    ],
 )
-def test_a_misspelt_variable_is_named(load, monkeypatch, name, message):
+def test_a_wrong_variable_is_named(load, monkeypatch, name, message):
     monkeypatch.setenv(name, "x")
     with pytest.raises(ConfigError, match=message):
         load("")
