@@ -92,7 +92,9 @@ class AccessMiddleware:
             host = request.url.hostname or ""
             if not is_loopback(host) and host != self._public.hostname:
                 return "This service has no keys, so it answers only as localhost or as server.public_url."
-        origin = request.headers.get("origin")
+        # Some browser extensions remove Origin. Sec-Fetch-Site then still tells another site's page.
+        cross_site = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        origin = request.headers.get("origin", "null" if cross_site else None)
         own = (f"{request.url.scheme}://{request.url.netloc}", f"{self._public.scheme}://{self._public.netloc}")
         if origin is not None and origin not in (*own, *self._settings.server.cors_origins):
             return "Pages of this origin may not use the service. List it in server.cors_origins."

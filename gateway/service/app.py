@@ -27,7 +27,7 @@ from protocols.openbb import routes as workspace
 def create_app(config: str | os.PathLike[str] | None = None) -> Starlette:
     """The service, configured by the file `config`, else by ./config.toml if there is one, and by the environment."""
     settings = load_settings(None if config is None else Path(config))
-    configure_logs(settings.log)
+    configure_logs(settings.log.level)
     return build_app(settings)
 
 
@@ -62,7 +62,7 @@ def build_app(settings: Settings) -> Starlette:
             *workspace.routes(settings, admission.door("workspace"), evidence),
             *a2a.routes,
             *health.routes(admission, database, metrics),
-            *pages.routes(settings, evidence, settings.model.name),
+            *pages.routes(settings, evidence),
         ],
         middleware=[
             Middleware(TraceMiddleware),

@@ -40,7 +40,7 @@ class CaseSource(BaseModel):
 
     def _payload(self) -> Payload:
         if self.path is None:
-            return Data(self.rows or self.records) if self.text is None else Prose(self.text)
+            return Data(self.rows or self.records or []) if self.text is None else Prose(self.text)
         try:
             return File(read_bytes(self.path), Path(self.path).name)
         except Unreadable as error:
@@ -76,10 +76,15 @@ async def _report(pipeline: Pipeline, line: bytes, number: int) -> dict[str, Any
     case_id = None
     try:
         value = json.loads(line)
-        case_id = value.get("id") if isinstance(value, dict) else None
+        if not isinstance(value, dict):
+            raise GatewayError(f"line {number} is not a JSON object")
+        case_id = value.get("id")
         return await _check(pipeline, Case.model_validate(value)) | {"id": case_id}
     except ValidationError as error:
-        problem = "; ".join(f"{'.'.join(map(str, each['loc'])) or 'case'}: {each['msg']}" for each in error.errors())
+        problem = "; ".join(
+            f"{'.'.join(map(str, each['loc'])) or 'case'}: {each['msg'].removeprefix('Value error, ')}"
+            for each in error.errors()
+        )
     except (ValueError, RecursionError):
         problem = f"line {number} is not valid JSON"
     except GatewayError as error:

@@ -2,13 +2,17 @@
 
 import argparse
 import asyncio
+import io
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+import structlog
+
 from gateway.domain.errors import GatewayError
-from gateway.settings import LogSettings, load_settings
+from gateway.service.logs import configure_logs
+from gateway.settings import load_settings
 
 ERROR = 2
 INTERRUPTED = 130
@@ -16,6 +20,10 @@ INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parse(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    # What doctor finds, it says in words.
+    configure_logs("critical" if options.command == "doctor" else "error")
     try:
         return _run(options)
     except GatewayError as error:
@@ -25,21 +33,23 @@ def main(argv: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     except BrokenPipeError:
         return ERROR
+    except Exception:
+        # Python's own status would be 1, which means that a text drew a warning.
+        structlog.get_logger().critical("internal error", exc_info=True)
+        return ERROR
 
 
 def _run(options: argparse.Namespace) -> int:
     # Each command imports only what it needs: the doors' SDKs alone take seconds.
-    from gateway.service.logs import configure_logs
-
     if options.command == "serve":
         settings = load_settings(options.config, host=options.host, port=options.port)
-        configure_logs(settings.log)
+        configure_logs(settings.log.level)
         from gateway.service.server import serve
 
-        return 0 if serve(settings) else ERROR
+        serve(settings)
+        return 0
 
     settings = load_settings(options.config)
-    configure_logs(LogSettings(level="error"))
     if options.command == "doctor":
         from gateway.service.doctor import examine
 

@@ -12,6 +12,7 @@ from gateway.settings import EXTRACTIVE, ModelSettings, Settings
 from gateway.sources.fetch import Fetcher
 from gateway.storage.database import Database
 from gateway.tools.servers import McpServers
+from protocols.a2a.platform import Platform, PlatformError
 
 Finding = tuple[Literal["ok", "note", "FIX"], str]
 SHORT_KEY = 16
@@ -20,7 +21,8 @@ SHORT_KEY = 16
 async def examine(settings: Settings) -> int:
     """Returns 1 if there is something to fix."""
     healthy = True
-    for part, check in {"config": _config, "model": _models, "storage": _storage, "tools": _tools}.items():
+    checks = {"config": _config, "model": _models, "storage": _storage, "tools": _tools, "platform": _platform}
+    for part, check in checks.items():
         async for level, message in check(settings):
             healthy &= level != "FIX"
             print(f"{level:<5} {part:<8} {message}", flush=True)
@@ -68,7 +70,9 @@ async def _storage(settings: Settings) -> AsyncIterator[Finding]:
             await database.ping()
         yield "ok", "The database is reachable, and its schema is up to date."
     except GatewayError as error:
-        yield "FIX", f"{error} Check storage.url: the database or its folder must exist and admit this user."
+        cause = getattr(error.__cause__, "orig", error.__cause__) or error
+        reason = (str(cause) or type(cause).__name__).rstrip(".")
+        yield "FIX", f"storage.url: {reason}. The database, or SQLite's folder, must exist and admit this user."
 
 
 async def _tools(settings: Settings) -> AsyncIterator[Finding]:
@@ -86,3 +90,15 @@ async def _tools(settings: Settings) -> AsyncIterator[Finding]:
                 yield "ok", f"{remote.name} answers."
     for problem in servers.misnamed():
         yield "FIX", problem
+
+
+async def _platform(settings: Settings) -> AsyncIterator[Finding]:
+    if settings.agentstack.platform_url is None:
+        return
+    try:
+        async with aclosing(Platform(settings.agentstack.platform_url, settings.fetch.timeout_seconds)) as platform:
+            await platform.start()
+            await platform.keys()
+        yield "ok", "Agent Stack gives its signing keys."
+    except PlatformError as error:
+        yield "FIX", f"agentstack.platform_url: {error}. Start the platform, or correct its address."

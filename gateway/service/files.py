@@ -7,6 +7,7 @@ from gateway.domain.errors import GatewayError, Unreadable
 from gateway.domain.material import File, Material
 from gateway.domain.source import Origin
 from gateway.sources.decoding import decode
+from gateway.sources.formats import Format, recognise
 
 
 def read_bytes(path: str) -> bytes:
@@ -22,6 +23,9 @@ def file_material(material_id: str, path: str) -> Material:
 
 def read_text(path: str) -> str:
     try:
-        return decode(sys.stdin.buffer.read() if path == "-" else read_bytes(path))
+        data = sys.stdin.buffer.read() if path == "-" else read_bytes(path)
+        if data and recognise(File(data)) in (Format.PDF, Format.OFFICE):
+            raise Unreadable("the text to check comes first, as plain text or Markdown, and its sources after it")
+        return decode(data)
     except Unreadable as error:
         raise GatewayError(f"{path} could not be read: {error}") from None

@@ -12,15 +12,13 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from structlog.typing import EventDict, Processor, WrappedLogger
 
-from gateway.settings import LogSettings
-
 log = structlog.get_logger()
 TRACE_HEADER = "X-Trace-Id"
 # Probes would drown the rest, so they are logged only at the debug level.
 PROBES = ("/healthz", "/readyz", "/metrics", "/.well-known/agent-card.json")
 
 
-def configure_logs(settings: LogSettings) -> None:
+def configure_logs(level: str) -> None:
     processors: list[Processor] = [
         structlog.contextvars.merge_contextvars,
         structlog.processors.add_log_level,
@@ -29,7 +27,7 @@ def configure_logs(settings: LogSettings) -> None:
     ]
     structlog.configure(
         [*processors, structlog.processors.JSONRenderer()],
-        wrapper_class=structlog.make_filtering_bound_logger(settings.level),
+        wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=lambda *_: structlog.WriteLogger(sys.stderr),
     )
     handler = logging.StreamHandler()

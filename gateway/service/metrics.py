@@ -7,12 +7,15 @@ from typing import Self
 import structlog
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
+from gateway.domain.claim import Verdict
 from gateway.domain.errors import ModelError
 from gateway.domain.events import Event, Failure, Finished, Text, ToolRequest
 from gateway.domain.report import Report
 
 log = structlog.get_logger()
 SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
+DOORS = ("workspace", "a2a")
+OUTCOMES = ("finished", "tool_request", "refused", "model_error", "interrupted", "abandoned", "error")
 
 
 class Metrics:
@@ -30,6 +33,16 @@ class Metrics:
         self.model_errors = Counter("gateway_model_errors", "Answers that the model failed.", registry=registry)
         self.tokens = Counter("gateway_tokens", "Tokens, as the model counts them.", ["direction"], registry=registry)
         self.claims = Counter("gateway_claims", "Judged claims.", ["verdict"], registry=registry)
+        # Prometheus counts no increase for a series that first appears at 1.
+        for verdict in Verdict:
+            self.claims.labels(verdict.value)
+        for direction in ("input", "output"):
+            self.tokens.labels(direction)
+        for door in DOORS:
+            self.first_token.labels(door)
+            self.duration.labels(door)
+            for outcome in OUTCOMES:
+                self.answers.labels(door, outcome)
 
     def meter(self, door: str) -> "Meter":
         return Meter(self, door)

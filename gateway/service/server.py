@@ -1,7 +1,9 @@
 """Running the application on uvicorn."""
 
 import gc
+import signal
 import socket
+from contextlib import AsyncExitStack
 
 import uvicorn
 from starlette.applications import Starlette
@@ -13,6 +15,8 @@ from gateway.settings import ConfigError, Settings
 
 
 class Server(uvicorn.Server):
+    """Runs the lifespan itself, since uvicorn would log a failed start as a traceback, with its message."""
+
     def __init__(self, app: Starlette, settings: Settings) -> None:
         super().__init__(
             uvicorn.Config(
@@ -21,23 +25,31 @@ class Server(uvicorn.Server):
                 access_log=False,
                 server_header=False,
                 ws="none",
-                lifespan="on",
+                lifespan="off",
                 timeout_keep_alive=75,
                 timeout_graceful_shutdown=round(settings.server.shutdown_seconds + FAREWELL_SECONDS),
             )
         )
-        self._drain = app.state.drain
+        self._app = app
+        self._lifespan = AsyncExitStack()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await self._lifespan.enter_async_context(self._app.router.lifespan_context(self._app))
         await super().startup(sockets)
-        for listener in sockets if sockets and self.started else ():
+        if self.should_exit:
+            # Told to stop while it was starting, uvicorn would leave without a shutdown.
+            await self.shutdown(sockets)
+            return
+        for listener in sockets or ():
             host, port = listener.getsockname()[:2]
             host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
             print(f"Citation Gateway is at http://{host}:{port}", flush=True)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._drain()
+        self._app.state.drain()
         await super().shutdown(sockets)
+        if not self.force_exit:
+            await self._lifespan.aclose()
 
 
 def bind(settings: Settings) -> socket.socket:
@@ -55,11 +67,12 @@ def bind(settings: Settings) -> socket.socket:
     return listener
 
 
-def serve(settings: Settings) -> bool:
-    """Serve until a signal says to stop. Returns whether the service started."""
+def serve(settings: Settings) -> None:
+    """Serve until a signal says to stop."""
     with bind(settings) as listener:
         server = Server(build_app(settings), settings)
         # What was imported lives for good, so the collector need not walk it again and again.
         gc.freeze()
+        # After its shutdown, uvicorn raises the signal again. With this handler, the exit status is still 0.
+        signal.signal(signal.SIGTERM, server.handle_exit)
         server.run([listener])
-    return server.started

@@ -75,7 +75,7 @@ async def test_preflights_work_for_the_configured_origins_only(gateway, origin, 
 async def test_without_auth_another_sites_page_cannot_drive_the_service(gateway, model, path):
     url = await gateway()
     rebound = {"Host": "other.example", "Origin": "http://other.example"}
-    for headers in ({"Origin": "https://other.example"}, {"Origin": "null"}, rebound):
+    for headers in ({"Origin": "https://other.example"}, {"Origin": "null"}, {"Sec-Fetch-Site": "cross-site"}, rebound):
         assert (await post(url, path, **headers))[0] == 403
     assert model.requests == []
     assert [(await post(url, path, Origin=origin))[0] for origin in (url, WORKSPACE)] == [200, 200]

@@ -33,7 +33,7 @@ async def test_ask_answers_from_the_sample_with_no_key_and_leaves_nothing_behind
 
 
 async def test_ask_marks_and_lists_a_wrong_figure_and_cites_no_unused_source(run, configured, model):
-    model.script(f"\x1b[2J{WRONG}")
+    model.script(f"\x1b[H\n\n{WRONG}")
     _, out, _ = await run("ask", "Revenue?", "rev.csv", SAMPLE / "note.md", **configured())
     assert f"{WRONG} ⚠ (source differs) [1]" in out
     assert "the sources give $412.5 million" in out
@@ -63,6 +63,7 @@ async def test_check_gives_the_report(run):
         (["right.md", "rev.csv", "broken.pdf"], 2, "broken.pdf could not be read"),
         (["right.md", "absent.csv"], 2, "absent.csv could not be read"),
         (["absent.md", "rev.csv"], 2, "absent.md could not be read"),
+        ([SAMPLE / "annual-report.pdf", "rev.csv"], 2, "the text to check comes first"),
         (["right.md"], 2, "at least one source"),
         (["right.md", "rev.csv", "--config", "absent.toml"], 2, "absent.toml"),
     ],
@@ -70,6 +71,12 @@ async def test_check_gives_the_report(run):
 async def test_check_tells_a_warning_from_an_error(run, arguments, status, said):
     code, out, error = await run("check", *arguments)
     assert (code, said in out + error, "Traceback" in error) == (status, True, False)
+
+
+async def test_a_terminal_without_unicode_still_gets_the_warning(run, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    status, out, _ = await run("check", "wrong.md", "rev.csv")
+    assert (status, "the sources give $412.5 million" in out) == (1, True)
 
 
 async def test_a_batch_gives_a_line_for_each_case_whatever_is_wrong_with_it(run, tmp_path):
@@ -82,10 +89,11 @@ async def test_a_batch_gives_a_line_for_each_case_whatever_is_wrong_with_it(run,
         "neither": {},
     }
     cases = [{"id": name, "answer": RIGHT, "sources": [{"id": "s"} | source]} for name, source in sources.items()]
-    (tmp_path / "cases.jsonl").write_text("\n".join([*map(json.dumps, cases), "", "{oops", '{"id": 7}']))
+    (tmp_path / "cases.jsonl").write_text("\n".join([*map(json.dumps, cases), "", "{oops", "[]", '{"id": 7}']))
     status, out, _ = await run("check", "--batch", "cases.jsonl")
     reports = [json.loads(line) for line in out.splitlines()]
-    assert (status, [report["id"] for report in reports]) == (0, [*sources, None, 7])
+    assert (status, [report["id"] for report in reports]) == (0, [*sources, None, None, 7])
     assert [report["claims"][0]["verdict"] for report in reports[:4]] == ["supported"] * 4
-    for report, cause in zip(reports[4:], ("could not be read", "exactly one of", "line 8", "answer"), strict=True):
+    causes = ("could not be read", "sources.0: needs exactly one of", "line 8", "line 9", "answer")
+    for report, cause in zip(reports[4:], causes, strict=True):
         assert (cause in report["error"], report["claims"]) == (True, [])

@@ -8,9 +8,9 @@ import structlog
 from prometheus_client.parser import text_string_to_metric_families
 
 from gateway.service.logs import configure_logs
-from gateway.settings import LogSettings
 from tests.support.mcp_server import financial_data
 from tests.support.model_server import Reply
+from tests.support.platform import Platform
 from tests.support.questions import REVENUE
 from tests.support.service import Replica, free_port, listens, run_command, until
 from tests.support.workspace_client import Widget, Workspace
@@ -36,7 +36,8 @@ async def test_metrics_count_answers_tokens_verdicts_and_model_errors(gateway, m
     }
     assert samples["gateway_answers_total", "workspace", "finished"] == 1
     assert samples["gateway_first_token_seconds_count", "workspace"] == 1
-    assert samples["gateway_claims_total", "supported"] == 1
+    assert (samples["gateway_claims_total", "supported"], samples["gateway_claims_total", "contradicted"]) == (1, 0)
+    assert samples["gateway_answers_total", "a2a", "refused"] == 0
     assert (samples["gateway_tokens_total", "input"], samples["gateway_tokens_total", "output"]) == (70, 9)
     assert (samples[("gateway_model_errors_total",)], samples[("gateway_answers_running",)]) == (1, 0)
 
@@ -73,7 +74,7 @@ async def test_logs_are_json_with_a_trace_id_and_hold_no_content_or_secret(confi
 
 def test_messages_of_exceptions_and_libraries_are_kept_out_of_the_log(capsys, monkeypatch):
     monkeypatch.setattr(logging.root, "handlers", [])
-    configure_logs(LogSettings())
+    configure_logs("info")
     try:
         raise KeyError("s3cret")
     except KeyError:
@@ -100,13 +101,14 @@ async def test_sigterm_lets_answers_finish_until_the_deadline_and_then_says_so(c
         gate.set()
         assert (await quick).text.startswith("One is done.")
         assert "shut down before this answer was complete" in str((await slow).statuses)
-        await replica.process.wait()
+        assert await replica.process.wait() == 0
 
 
 async def test_doctor_passes_a_sound_configuration(configured, model, tmp_path):
-    async with financial_data() as example:
-        status, out, _ = await run_command("doctor", cwd=tmp_path, **configured(**example))
-    assert (status, [line.split()[0] for line in out.splitlines()]) == (0, ["ok"] * 5)
+    async with financial_data() as example, Platform() as platform:
+        sections = configured(**example, agentstack={"platform_url": platform.url})
+        status, out, _ = await run_command("doctor", cwd=tmp_path, **sections)
+    assert (status, [line.split()[0] for line in out.splitlines()]) == (0, ["ok"] * 6)
 
 
 async def test_doctor_names_each_fault_even_behind_a_working_fallback(configured, model, tmp_path):
@@ -116,16 +118,28 @@ async def test_doctor_names_each_fault_even_behind_a_working_fallback(configured
         "doctor",
         cwd=tmp_path,
         **configured(
-            server={"host": "0.0.0.0"},
             model={"api_key": "s3cret", "fallbacks": [{"name": "openai/spare", "api_base": model.url}]},
             storage={"url": f"postgresql://user:s3cret@{nowhere}/db"},
             mcp_servers=[{"name": "Ledger", "url": f"http://{nowhere}/mcp?key=s3cret"}],
             widget_backends=[{"name": "Desk", "url": f"http://{nowhere}"}],
+            agentstack={"platform_url": f"http://{nowhere}"},
         ),
     )
     assert status == 1
     assert [line.split()[1] for line in out.splitlines() if line.startswith("FIX")] == [
-        *("config", "model", "storage", "tools", "tools")
+        *("model", "storage", "tools", "tools", "platform")
     ]
     assert "openai/spare answers" in out
-    assert "s3cret" not in out + error
+    assert "storage.url: [Errno" in out
+    assert ("s3cret" in out, error) == (False, "")
+
+
+async def test_doctor_finds_a_service_that_would_be_open_to_all(tmp_path):
+    status, out, _ = await run_command("doctor", cwd=tmp_path, server={"host": "0.0.0.0"})
+    assert (status, out.split()[:3]) == (1, ["FIX", "config", "server.host:"])
+
+
+async def test_a_model_that_cannot_be_loaded_stops_the_start_with_one_line(tmp_path):
+    status, out, error = await run_command("serve", "--port", "0", cwd=tmp_path, model={"name": "nonsense"})
+    assert (status, out) == (2, "")
+    assert re.fullmatch(r"citation-gateway: model\.name: .*\n", error)

@@ -44,15 +44,16 @@ PROBLEMS: dict[type[Exception], tuple[str, int]] = {
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-def routes(settings: Settings, evidence: EvidenceStore, model_name: str) -> list[BaseRoute]:
+def routes(settings: Settings, evidence: EvidenceStore) -> list[BaseRoute]:
     async def home(request: Request) -> Response:
         return await _page(
             "home.html",
             root="./",
-            model=model_name,
-            extractive=model_name == EXTRACTIVE,
+            model=settings.model.name,
+            extractive=settings.model.name == EXTRACTIVE,
             base_url=request.state.base_url,
             keyed=bool(settings.auth.keys),
+            on_platform=bool(settings.agentstack.platform_url),
             # Files travel as base64.
             upload_bytes=int(settings.limits.body_megabytes * MEGABYTE * 3 / 4),
         )

@@ -32,7 +32,9 @@ export class Client {
     for (;;) {
       const headers = { "Content-Type": "application/json" };
       if (this.#key) headers.Authorization = `Bearer ${this.#key}`;
-      const response = await fetch("a2a", { method: "POST", headers, body, signal }).catch(() => {
+      // Under the page's own policy, no-referrer, some browsers would give the origin as "null".
+      const request = { method: "POST", headers, body, signal, referrerPolicy: "same-origin" };
+      const response = await fetch("a2a", request).catch(() => {
         throw new Error("The gateway could not be reached.");
       });
       if (response.status !== 401) return response;
