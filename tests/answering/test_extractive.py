@@ -173,6 +173,21 @@ async def test_it_calls_no_tool_on_a_guess(question):
     assert await first_output(Prompt(question, tools=TOOLS)) == NO_SOURCES
 
 
+async def test_with_no_sources_it_says_which_tools_can_be_named():
+    outputs = [output async for output in Extractive().stream(Prompt("What is revenue?", tools=TOOLS[:1]))]
+    assert outputs[-1].endswith("name it: Financial Data get_company_revenue_data.")
+
+
+@pytest.mark.parametrize(
+    ("question", "ticker"),
+    [("Now the same for MSFT", "MSFT"), ("And XOM?", "XOM"), ("And why?", None), ("Is that above MSFT?", None)],
+)
+async def test_a_follow_up_with_other_arguments_calls_the_tool_again(question, ticker):
+    history = (Turn("user", "Use the Financial Data tool to get revenue for AAPL"), Turn("user", "And QLMR?"))
+    expected = ToolCall("call00000", REVENUE_TOOL, json.dumps({"ticker": ticker})) if ticker else NO_SOURCES
+    assert await first_output(Prompt(question, history, tools=TOOLS)) == expected
+
+
 async def test_it_names_an_argument_that_is_not_evident():
     assert "ticker=" in await first_output(Prompt("Use Ledger Data to get segment revenue.", tools=TOOLS))
 
@@ -203,3 +218,61 @@ Cash,"2,853","3,053"
 )
 async def test_a_line_that_only_shares_words_with_the_measure_is_not_quoted(ask, question, expected):
     assert claims(await ask(question, file("income.csv", STATEMENT))) == expected
+
+
+FILING = """\
+# Contents
+
+| Item | Page |
+|---|---|
+| Report of the auditor | 55 |
+
+# Segments
+
+Income from this segment's operations is discussed in the statement below, in millions of dollars:
+
+| | 2024 | 2023 |
+|---|---|---|
+| Operating income | $20 | $18 |
+
+We operated 12 yards at the end of 2024. Our yards are large. Net of tax, little else changed.
+
+{filler}
+
+# Consolidated Statement of Income (in millions)
+
+| | 2024 | 2023 |
+|---|---|---|
+| Revenue | $900 | $800 |
+| Cost of sales | 500 | 450 |
+| Yard expense | 50 | 45 |
+| Operating income | 150 | 120 |
+| Net income | $110 | $90 |
+| Diluted earnings per share | $2.20 | $1.80 |
+"""
+REVENUE_2024, OPERATING = "Revenue in 2024: $900 million.", "Operating income in 2024: $150 million."
+EPS = "Diluted earnings per share in 2024: $2.20."
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("What was operating income in 2024?", [OPERATING]),
+        ("What was diluted EPS in 2024?", [EPS]),
+        ("How many yards does it operate?", ["We operated 12 yards at the end of 2024."]),
+    ],
+)
+async def test_a_filing_is_answered_from_its_statement_and_with_nothing_beside_the_point(ask, question, expected):
+    assert claims(await ask(question, file("filing.md", FILING.format(filler="")))) == expected
+
+
+async def test_a_summary_of_a_long_filing_gives_its_headline_figures(ask):
+    filler = "\n\n".join(f"This report is the {count}th report to summarise a report." for count in range(4000))
+    report = await ask("Summarise this report.", file("filing.md", FILING.format(filler=filler)))
+    assert claims(report)[:4] == [REVENUE_2024, OPERATING, "Net income in 2024: $110 million.", EPS]
+
+
+async def test_a_line_over_all_columns_gives_their_period_and_a_share_is_no_amount(ask):
+    table = "Statement of earnings ($ millions)\nSecond Quarter\n,2023,2023 Percent to Sales\nGross profit,170,68.0\n"
+    report = await ask("What was gross profit?", file("earnings.csv", table))
+    assert claims(report) == ["Gross profit in Second Quarter 2023: $170 million."]

@@ -5,14 +5,19 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from gateway.answering.extractive.query import LONGEST_QUESTION
 from gateway.attribution.figures.words import proper_names, stem
 from gateway.domain.calls import ToolSpec
+from gateway.domain.question import Turn
 
 # Words of a tool's name that a user may leave out. Any other verb, such as "delete", has to be said.
-_OPTIONAL_WORDS = frozenset(map(stem, ("get", "fetch", "list", "read", "retrieve", "data", "by", "for", "of")))
+_OPTIONAL_WORDS = frozenset(
+    map(stem, ("get", "fetch", "list", "read", "retrieve", "company", "data", "info", "by", "for", "of"))
+)
 _TOOL_WORDS = frozenset(map(stem, ("tool", "call", "mcp")))
 _FORBIDS = re.compile(r"\b(don['’]?t|not|never|without)\W+(\w+\W+)?(use|using|call|calling|run)", re.IGNORECASE)
 _ABOUT_THE_TOOL = re.compile(r"\b(what|how) (does|is|do|would) .*\b(tool|do|work)\W*$", re.IGNORECASE)
+_AGAIN = re.compile(r"\bthe same for\b|^\W*(?:and|now|what about|how about)(?: for)? \S+$", re.IGNORECASE)
 _TICKER_NAME = re.compile(r"ticker|symbol", re.IGNORECASE)
 _TICKER = re.compile(r"(?<![\w&])[A-Z]{1,5}(?:[.-][A-Z]{1,2})?(?![\w&])")
 _QUOTED = re.compile(r"[\"“]([^\"“”]+)[\"”]")
@@ -35,6 +40,15 @@ def named_tool(question: str, tools: Sequence[ToolSpec]) -> ToolSpec | None:
             merits.append(((is_spelled, has_server, len(needed), len(_words(name) & said)), spec))
     best = [spec for merit, spec in merits if merit == max(each for each, _ in merits)]
     return best[0] if len(best) == 1 else None
+
+
+def repeated_tool(question: str, history: Sequence[Turn], tools: Sequence[ToolSpec]) -> ToolSpec | None:
+    """The tool of the question before, if this one only gives it other arguments: "Now the same for MSFT"."""
+    if not _AGAIN.search(question):
+        return None
+    asked = (turn.text for turn in reversed(history) if turn.role == "user" and not _AGAIN.search(turn.text))
+    spec = named_tool(next(asked, "")[:LONGEST_QUESTION], tools)
+    return spec if spec and evident_calls(question, spec)[0] not in ([], ["{}"]) else None
 
 
 def evident_calls(question: str, spec: ToolSpec) -> tuple[list[str], list[str]]:

@@ -16,18 +16,18 @@ from gateway.attribution.figures.words import (
     QUALIFIERS,
     Terms,
     term_set,
-    terms,
 )
 from gateway.domain.measures import SYNONYMS
-from gateway.domain.statements import RATIOS, STATEMENTS
+from gateway.domain.statements import RATIOS
 
 _MEASURES_AN_ANSWER = 6
 _CELLS_A_MEASURE = 12
 _PERIODS = 4
 _GIST_CELLS = 8
+_PERCENT = term_set(("percent", "percentage", "percent of", "margin", "share"))
+_HEADLINES = ("revenue", "operating income", "net income", "diluted eps", "operating cash flow", "total assets")
 # A part of such a name is another measure: cash is not operating cash flow.
 _LONG_NAMES = {words for name in SYNONYMS if len(words := term_set([name])) > 1}
-_STATEMENT_TITLES = [frozenset(terms(title)) for statement in STATEMENTS for title in statement.titles]
 # "Profitable" has the same stem as one of its own inputs, so it cannot be told from it.
 _RATIO_INPUTS = {
     words: inputs
@@ -60,6 +60,8 @@ def best_cells(query: Query, facts: Sequence[Fact]) -> tuple[list[Fact], Terms]:
             parts = [replace(query, words=term_set([measure, *query.names])) for measure in inputs]
             if found := [fact for part in parts for fact in _cover(part, facts, exact=True)[0]]:
                 chosen, covered = chosen + found, covered | ratio
+    if query.counted and (not query.counted & covered or all(fact.is_money for fact in chosen)):
+        return [], frozenset()
     kept = set(chosen)
     return [fact for fact in facts if fact in kept], covered
 
@@ -69,12 +71,25 @@ def gist_cells(query: Query, facts: Sequence[Fact]) -> list[Fact]:
     figures = [fact for fact in facts if fact.is_figure and _fit(query, fact)]
     if not figures:
         return []
-    sheet = max(dict.fromkeys(fact.sheet for fact in figures), key=_is_statement)
+    stated = [fact for fact in figures if fact.sheet.is_statement]
+    if len(stated) > _GIST_CELLS and len(headlines := _headlines(query, stated)) > 1:
+        return headlines
+    sheet = max(dict.fromkeys(fact.sheet for fact in figures), key=lambda sheet: sheet.is_statement)
     figures = [fact for fact in figures if fact.sheet is sheet]
     measures = [fact for fact in figures if any(label.words & MEASURES for label in fact.labels)]
     figures = measures or figures
     timely = _timely(query, figures, 2 if len(figures) <= _GIST_CELLS else 1)
     return timely[:_GIST_CELLS]
+
+
+def _headlines(query: Query, facts: Sequence[Fact]) -> list[Fact]:
+    headlines = []
+    for measure in _HEADLINES:
+        words = term_set([measure])
+        chosen, covered = _cover(replace(query, words=words, wants_latest=True), facts, exact=True)
+        if words - MINOR <= covered:
+            headlines += chosen[:1]
+    return list(dict.fromkeys(headlines))
 
 
 def _cover(query: Query, facts: Sequence[Fact], *, exact: bool = False) -> tuple[list[Fact], Terms]:
@@ -107,13 +122,16 @@ def _match(query: Query, fact: Fact) -> _Match | None:
     if any(unsaid & rivals and query.words & rivals - hits for rivals in OPPOSITES):
         return None
     section = fact.section.words if fact.section else frozenset()
-    around = query.telling & (fact.sheet.context | section) - hits
+    # A title may name the measure of its rows, but adds nothing to a row that names its own.
+    context = fact.sheet.context - MEASURES if hits & MEASURES else fact.sheet.context
+    around = query.telling & (context | section) - hits
     borne = (hits | around & section) & query.topics
     if borne and borne not in _LONG_NAMES and any(borne < name <= query.topics for name in _LONG_NAMES):
         return None
     score = len(hits & query.telling) + 0.4 * len(hits - query.telling) + 0.6 * len(around) - 0.45 * len(strays)
     # A column or row that the question did not ask for, such as a segment or a change, is second to a plain one.
     unasked = any(label.essential and label not in named for label in fact.labels[:2])
+    unasked = unasked or (fact.is_share and not query.words & _PERCENT)
     return _Match(fact, hits | (around & section), len(strays), round(score - 0.1 * unasked, 2))
 
 
@@ -137,7 +155,7 @@ def _one_table_a_source(query: Query, matches: Sequence[_Match]) -> list[_Match]
     """A filing repeats a line in many tables. The financial statement's own is the one to quote."""
 
     def merit(match: _Match) -> tuple[Fit, bool, bool]:
-        return _fit(query, match.fact), match.fact.period.is_dated, _is_statement(match.fact.sheet)
+        return _fit(query, match.fact), match.fact.period.is_dated, match.fact.sheet.is_statement
 
     best_fit = max(_fit(query, match.fact) for match in matches)
     sheets: dict[int, Sheet] = {}
@@ -145,10 +163,6 @@ def _one_table_a_source(query: Query, matches: Sequence[_Match]) -> list[_Match]
         if len(query.periods) > 1 or _fit(query, match.fact) == best_fit:
             sheets.setdefault(id(match.fact.sheet.origin), match.fact.sheet)
     return [match for match in matches if match.fact.sheet in sheets.values()]
-
-
-def _is_statement(sheet: Sheet) -> bool:
-    return any(title <= sheet.context for title in _STATEMENT_TITLES if len(title) > 1)
 
 
 def _narrowed(query: Query, facts: Sequence[Fact]) -> list[Fact]:

@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from gateway.answering.extractive.labels import Label, Unit, read_label, unit_in
+from gateway.answering.extractive.labels import Label, Unit, read_label, under, unit_in
 from gateway.attribution.figures.amounts import Amount, read_cell
 from gateway.attribution.figures.periods import UNDATED, Period
 from gateway.attribution.figures.words import COUNTS, MEASURES, MINOR, UNSCALED, Terms, terms
 from gateway.domain.content import Cell, Table, cell_text
 from gateway.domain.source import Excerpt, Origin
+from gateway.domain.statements import STATEMENTS
 from gateway.sources.notation import is_blank, is_figure, is_year
 
 # A longer cell is prose, and names nothing.
 LONGEST_NAME = 160
 _NAMES_A_ROW = 3
+_WORDS_A_HEADING = 10
 _COUNTED = COUNTS.union(terms("shares units"))
+_SIGN = re.compile("[$€£¥₹]")
+_SHARE_OF = re.compile(r"(?:%|\bpercent(?:age)?) (?:of|to)\b", re.IGNORECASE)
 _ENTITY_PARAMETER = re.compile(r"symbol|ticker|company|issuer|country|fund|portfolio", re.IGNORECASE)
 
 
@@ -28,6 +32,8 @@ class Sheet:
     table: Table
     # The words of its title, and of its source's name and arguments.
     context: Terms
+    # Whether it is headed as a financial statement.
+    is_statement: bool
     unit: Unit
     columns: tuple[Label, ...]
     # For each column, whether it holds figures.
@@ -55,6 +61,15 @@ class Fact:
     @property
     def is_figure(self) -> bool:
         return self.sheet.numeric[self.place]
+
+    @property
+    def is_share(self) -> bool:
+        """Whether its column gives each line as a percentage of another."""
+        return bool(_SHARE_OF.search(self.column.name))
+
+    @property
+    def is_money(self) -> bool:
+        return self.is_figure and bool(_SIGN.search(self.value))
 
     @property
     def labels(self) -> tuple[Label, ...]:
@@ -114,6 +129,8 @@ class Fact:
         if amount is None or amount.scale or amount.unit.value:
             return text
         unit = next((label.unit for label in self.labels if label.unit), None)
+        if self.is_share:
+            unit = Unit(percent=True)
         if unit is None:
             about = frozenset().union(*(label.words for label in (*self.labels, self.section) if label))
             unit = Unit() if about & UNSCALED else self.sheet.unit
@@ -155,10 +172,27 @@ def _sheet(index: int, excerpt: Excerpt, table: Table) -> Sheet:
     origin = excerpt.source.origin
     context = source_words(origin) | frozenset(terms(f"{table.title} {table.sheet or ''}"))
     unit = unit_in(f"{table.title}\n{table.labels[0] if table.labels else ''}")
-    columns = tuple(read_label(label[:LONGEST_NAME], table.day_first) for label in table.labels)
+    above = table.title.strip().rpartition("\n")[2]
+    columns = tuple(under(above, read_label(label[:LONGEST_NAME], table.day_first)) for label in table.labels)
     rows = [table.rows[row] for row in rows_of(excerpt, table)]
     numeric = tuple(_holds_figures([row[at] for row in rows]) for at in range(len(columns)))
-    return Sheet(index, origin, table, context, unit, columns, numeric)
+    is_statement = any(map(_heads_a_statement, [*table.title.splitlines(), table.sheet or "", origin.name]))
+    if is_statement and not unit.currency:
+        # A statement prints its currency sign on its first line and on totals only.
+        signs = {sign for row in rows for cell in row for sign in _SIGN.findall(cell_text(cell)[:2])}
+        unit = replace(unit, currency=signs.pop() if len(signs) == 1 else "")
+    return Sheet(index, origin, table, context, is_statement, unit, columns, numeric)
+
+
+def _heads_a_statement(line: str) -> bool:
+    titles = (title for statement in STATEMENTS for title in statement.titles if " " in title)
+    is_heading = len(line.split()) <= _WORDS_A_HEADING and not line.endswith((":", "."))
+    return is_heading and any(_letters(title) in _letters(line) for title in titles)
+
+
+def _letters(text: str) -> str:
+    """A PDF may break a heading's words anywhere."""
+    return re.sub("[^a-z]+", "", text.lower()).replace("statements", "statement")
 
 
 def _facts(sheet: Sheet, rows: Sequence[int]) -> Iterator[Fact]:

@@ -1,7 +1,7 @@
 """A table's heading or row label, taken apart into a name, a period and a unit."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from gateway.answering.extractive.query import without_periods
@@ -31,6 +31,7 @@ _CURRENCY_LINE = re.compile(
 _PERIOD_WORDS = re.compile(
     r"\b(?:for the |as )?(?:(?:fiscal )?(?:years?|\w+ (?:months|weeks)|quarters?) end\w+|at|of)\W*$", re.I
 )
+_SPAN_LINE = re.compile(r"(?:for the )?(?:fiscal )?(?:\w+ (?:months|quarter)|years?)(?: ended)?", re.IGNORECASE)
 _ACRONYM = re.compile(r"\b(pe|pb|ev|eps|dps|ebitda|ebit|fcf|roe|roa|nav|aum|pnl|gdp|cpi|ytd|ttm)\b")
 # As in "Other expense (income)", which is not about income.
 _ALTERNATIVE = re.compile(r"\((?:income|loss|expense|benefit|gain)e?s?\)", re.IGNORECASE)
@@ -82,6 +83,16 @@ def read_label(text: str, day_first: bool | None = None) -> Label:
     essential = frozenset(terms(_ASIDE.sub(" ", _OWNER.sub("", rest)))) - MINOR
     name = _ACRONYM.sub(lambda word: word[0].upper(), rest)
     return Label(name, frozenset(terms(_ALTERNATIVE.sub(" ", rest))), essential, period, when, unit)
+
+
+def under(heading: str, label: Label) -> Label:
+    """A column's label, with the length of period that a line over all columns gives, such as "Second Quarter"."""
+    if not (label.when and _SPAN_LINE.fullmatch(heading)) or label.period.months or label.period.quarter:
+        return label
+    whole = read_label(f"{heading} {label.when}")
+    if whole.name or not whole.period.is_dated:
+        return replace(label, when=f"the {heading.lower()} of {label.when}")
+    return replace(label, period=whole.period, when=whole.when)
 
 
 def unit_in(title: str) -> Unit:

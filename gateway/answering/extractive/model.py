@@ -4,15 +4,15 @@ import asyncio
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import replace
 
-from gateway.answering.extractive.calls import evident_calls, named_tool
+from gateway.answering.extractive.calls import evident_calls, named_tool, repeated_tool
 from gateway.answering.extractive.cells import best_cells, gist_cells
 from gateway.answering.extractive.facts import Fact, facts, source_words
 from gateway.answering.extractive.moves import Move, largest_move
 from gateway.answering.extractive.passages import Passage, best_passages, gist_passages, passages
-from gateway.answering.extractive.query import Query, read_query
+from gateway.answering.extractive.query import LONGEST_QUESTION, Query, read_query
 from gateway.answering.messages import disarm
 from gateway.answering.model import Output, Prompt
-from gateway.attribution.figures.words import IMPLIED, MEASURES, term_set, terms
+from gateway.attribution.figures.words import IMPLIED, MEASURES, MINOR, term_set, terms
 from gateway.domain.calls import ToolCall, ToolSpec
 from gateway.domain.source import Excerpt, pointer
 from gateway.rendering import markdown_text
@@ -26,7 +26,7 @@ NO_SOURCES = (
 )
 SENTENCES = 3
 SOURCES_A_GIST = 8
-LONGEST_QUESTION = 2000
+TOOLS_LISTED = 5
 
 Shown = Sequence[tuple[int, Excerpt]]
 Quote = Fact | Move | Passage
@@ -44,9 +44,12 @@ class Extractive:
 def _respond(prompt: Prompt) -> Sequence[str | ToolCall]:
     question = prompt.question[:LONGEST_QUESTION]
     query, shown = read_query(question, prompt.history), list(enumerate(prompt.excerpts))
-    if spec := named_tool(question, prompt.tools):
+    if spec := named_tool(question, prompt.tools) or repeated_tool(question, prompt.history, prompt.tools):
         return _with_tool(prompt, question, query, spec)
-    return _answer(query, shown) if shown else [NO_SOURCES]
+    if shown:
+        return _answer(query, shown)
+    titles = [markdown_text(spec.title) for spec in prompt.tools if spec.title][:TOOLS_LISTED]
+    return [NO_SOURCES, *([f"\n\nTo have a tool called, name it: {', '.join(titles)}."] if titles else [])]
 
 
 def _with_tool(prompt: Prompt, question: str, query: Query, spec: ToolSpec) -> Sequence[str | ToolCall]:
@@ -97,15 +100,17 @@ def _choose(query: Query, shown: Shown, cells: Sequence[Fact], sentences: Sequen
         return [move]
     if not chosen and not query.topics and (query.broad or (query.periods and not query.names)):
         return _gist(query, shown, cells, sentences)
+    rest = query.topics - covered - MINOR
     if not chosen or query.wants_reasons:
-        said = best_passages(query, sentences, SENTENCES)
-    elif query.topics - covered:
-        said = best_passages(replace(query, words=query.topics - covered, broad=False), sentences, 2)
+        said = best_passages(query, sentences, 1 if query.counted else SENTENCES)
+    elif rest:
+        said = best_passages(replace(query, words=rest, broad=False), sentences, 2)
     else:
         said = best_passages(query, sentences, 1) if query.broad else []
     if query.broad and not chosen and not said:
         return _gist(query, shown, cells, sentences)
-    return [*said, *chosen] if query.wants_reasons else [*chosen, *said]
+    # Cells that fit only a part of one subject, as fees do "membership renewal rate", come second.
+    return [*said, *chosen] if query.wants_reasons or (rest and not (query.items or query.broad)) else [*chosen, *said]
 
 
 def _names_source(query: Query, excerpt: Excerpt) -> bool:

@@ -19,7 +19,7 @@ _GIST_SENTENCES = 4
 # The share of a question's weight that a sentence must bear, and of the best sentence's score that others must reach.
 _ENOUGH, _NEARLY_BEST = 0.45, 0.75
 _REASON = re.compile(r"\b(because|due to|driven by|as a result|owing to|reflect\w+|thanks to|came mainly)\b", re.I)
-_COUNT = re.compile(r"(?<![$€£\d,.])(?!(?:19|20)\d\d\b)\d[\d,]*\d (?![mb]illion|percent)[a-z]{4}")
+_COUNT = re.compile(r"(?<![$€£\d,.])(?!(?:19|20)\d\d\b)\d[\d,]*\d (?![mb]illion|percent)([a-z]\S{3,}(?: \S+)?)")
 _MARKDOWN = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*|`")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
 _ENDS = re.compile(rf"[{STOPS}][\"”’)]*$")
@@ -83,8 +83,10 @@ def best_passages(query: Query, candidates: Sequence[Passage], count: int) -> li
             + (0.25 if Fit.YES in fits else -0.3 if fits and not any(fits) else 0)
             + 0.4 * (query.wants_reasons and bool(_REASON.search(passage.text)))
             + 0.2 * (bool(wanted & MEASURES) and passage.has_amount)
-            + 0.6 * (query.wants_count and bool(_COUNT.search(passage.text)))
+            + 0.8 * bool(query.counted and query.counted & term_set(_COUNT.findall(passage.text)))
             - 0.2 * (not _ENDS.search(passage.text))
+            # A heading or a cross-reference has the question's words and little else.
+            - 0.5 * (len(passage.words - wanted) < 3 and not passage.has_amount)
             - len(passage.text) / 2000
         )
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:count]

@@ -14,7 +14,7 @@ _ASKING = frozenset(
     terms(
         """summarise summarize summary overview describe explain tell say mention list please tabulate table chart plot
         bullet shorter briefly key highlight takeaway why many tool fetch call source document file widget attached
-        pdf csv happen perform look know want need help thanks hello hi"""
+        pdf csv main happen perform look know want need help thanks hello hi"""
     )
 )
 _BROAD = re.compile(
@@ -30,8 +30,11 @@ _EXTREMES = {
     1: re.compile(rf"\b({vocabulary.HIGHESTS}|the most(?! recent))\b", re.IGNORECASE),
     -1: re.compile(rf"\b({vocabulary.LOWESTS}|the least)\b", re.IGNORECASE),
 }
+_COUNTED = re.compile(r"\bhow many (\w+(?:[ -]\w+)?)", re.IGNORECASE)
+# Names of a document as a whole. "Summarise this report" is not about the auditor's report.
+_DOCUMENT = re.compile(r"\b(?:(?:annual|quarterly|the|this|attached) (?:report|filing)s?|10-?[KQ])\b", re.IGNORECASE)
 _LINK = re.compile(r"https?://\S+")
-_LONGEST = 2000
+LONGEST_QUESTION = 2000
 _TURNS_BACK = 5
 
 
@@ -47,7 +50,8 @@ class Query:
     broad: bool = False
     wants_reasons: bool = False
     wants_change: bool = False
-    wants_count: bool = False
+    # What it asks the number of.
+    counted: Terms = frozenset()
     wants_latest: bool = False
     # 1 for the highest, -1 for the lowest.
     extreme: int = 0
@@ -66,8 +70,9 @@ def read_query(question: str, history: Sequence[Turn] = ()) -> Query:
     """A follow-up such as "and in 2023?" takes what it leaves out from the questions before it."""
     query = Query()
     for text in [*(turn.text for turn in history if turn.role == "user"), question][-_TURNS_BACK:]:
-        before, query = query, _read(_LINK.sub(" ", text[:_LONGEST]))
-        if not _FOLLOW_UP.search(text[:_LONGEST]) and (query.telling or query.broad):
+        text = text[:LONGEST_QUESTION]
+        before, query = query, _read(_LINK.sub(" ", text))
+        if not _FOLLOW_UP.search(text) and (query.telling or query.broad):
             continue
         if not query.names:
             query = replace(query, names=before.names, words=query.words | term_set(before.names))
@@ -93,7 +98,7 @@ def _bare(text: str) -> str:
 
 
 def _read(text: str) -> Query:
-    rest, periods = without_periods(text)
+    rest, periods = without_periods(_DOCUMENT.sub(" ", text))
     extreme = next((sign for sign, words in _EXTREMES.items() if words.search(rest)), 0)
     if extreme:
         rest = _EXTREMES[extreme].sub(" ", rest)
@@ -108,7 +113,7 @@ def _read(text: str) -> Query:
         broad=bool(_BROAD.search(text)),
         wants_reasons=bool(_REASONS.search(text)),
         wants_change=bool(_CHANGE.search(text)),
-        wants_count="how many" in text.lower(),
+        counted=term_set(_COUNTED.findall(text)),
         wants_latest=bool(_LATEST.search(text)),
         extreme=extreme,
     )
