@@ -83,7 +83,7 @@ class Pipeline:
         await dossier.recall([material for material in question.materials if material.earlier])
         at_hand = (source.origin for source in dossier.sources)
         if widgets := await needed_widgets(question, at_hand, choose=checking or not model.calls_tools):
-            yield Step("Reading " + ", ".join(widget.name for widget in widgets))
+            yield Step("Fetching " + ", ".join(widget.name for widget in widgets))
             call = FetchWidgets(tuple((widget.id, widget.arguments) for widget in widgets))
             yield ToolRequest(call, question.progress.advanced())
             return

@@ -67,6 +67,8 @@ class ClientTool:
     name: str
     description: str = ""
     schema: Mapping[str, Any] = field(default_factory=dict)
+    # Its server's address, which the gateway only compares.
+    url: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
+from gateway.answering.extractive.query import read_query
 from gateway.answering.model import Prompt, ToolUse
 from gateway.domain.calls import ToolCall, ToolSpec
 from gateway.domain.errors import Refused
@@ -24,6 +25,8 @@ FRAME_TOKENS = 1000
 FOLLOW_UP_WORDS = 8
 # The model is told of this many sources that failed, and as many that were cut.
 LISTED = 10
+# What a long document is searched for when the question has no subject, as in "Summarise this report".
+GIST = "overview of the business, highlights of financial results"
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +66,7 @@ class Briefing:
                 spent += cost
         sources = tuple(self._dossier.sources)
         if is_heavy(sources):
-            self._selection = await asyncio.to_thread(select, self._query(), sources, room - spent)
+            self._selection = await asyncio.to_thread(select, _with_subject(self._query()), sources, room - spent)
         else:
             self._selection = select(self._query(), sources, room - spent)
         self.excerpts = (*self._selection.excerpts, *found)
@@ -110,6 +113,11 @@ class Briefing:
         text = self._question.text
         asked = [turn.text for turn in self._history if turn.role == "user"]
         return f"{asked[-1]}\n{text}" if asked and len(text.split()) < FOLLOW_UP_WORDS else text
+
+
+def _with_subject(query: str) -> str:
+    asked = read_query(query)
+    return query if asked.topics or (asked.names and not asked.broad) else f"{query}\n{GIST}"
 
 
 def _latest(history: Sequence[Turn], room: int) -> tuple[Turn, ...]:

@@ -37,7 +37,8 @@ class Dossier:
         if files:
             yield Step("Reading " + ", ".join(source_title(each.origin) for each in files))
         for material, outcome in zip(materials, await asyncio.gather(*map(self._read, materials)), strict=True):
-            title = source_title(material.origin)
+            # It is the tool that failed, not the widget that matches it.
+            title = material.origin.filename or material.origin.name
             if isinstance(outcome, Source):
                 await self.add(outcome)
                 warnings = [f"{title}: {note}" for note in outcome.content.notes]

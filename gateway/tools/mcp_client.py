@@ -84,6 +84,9 @@ class _Transport(httpx.AsyncBaseTransport):
         self._overflow = overflow
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        if request.method == "GET" and "last-event-id" not in request.headers:
+            # A session this short has no use for the server's own stream, and Python servers log its end as an error.
+            return httpx.Response(405)
         # Saying goodbye to a server that has stopped answering must not hold up the answer.
         waits = {"timeout": httpx.Timeout(2).as_dict()} if request.method == "DELETE" else {}
         sent = httpx.Request(

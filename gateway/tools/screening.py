@@ -10,7 +10,12 @@ from gateway.domain.source import Source
 from gateway.rendering import shorten
 
 ERROR_KEYS = ("error", "errors", "error_type", "error_message", "error message", "iserror")
-ERROR_TEXT = re.compile(r"\s*(?:error\s*:|error (?:executing|calling)\b|traceback \(most recent)", re.IGNORECASE)
+# How a tool's text opens when it is an error.
+ERROR_TEXT = re.compile(
+    r"\W*(?:\w*(?:error|exception)\s*(?::|[-–—] )|(?:error|http|http error) [45]\d\d\b|error (?:while |[a-z]+ing\b)"
+    r"|an? (?:\w+ )?error (?:has )?occurred|(?:failed|unable) to |traceback \(most recent)",
+    re.IGNORECASE,
+)
 # Parameters and columns that say whose data it is. Those in one group stand for each other.
 IDENTITIES = (("symbol", "ticker", "symbols", "tickers"), ("isin",), ("cusip",), ("year", "fiscal_year"))
 
@@ -34,13 +39,26 @@ def refuse_error(material: Material) -> None:
 
 def _error_in(value: dict[str, Any]) -> str | None:
     fields = {str(key).lower(): inner for key, inner in value.items()}
-    if any(isinstance(inner, list) and inner for key, inner in fields.items() if key not in (*ERROR_KEYS, "content")):
+    if any(_holds_data(inner) for key, inner in fields.items() if key not in (*ERROR_KEYS, "content")):
         return None
     # A number under "error" is a measurement, such as a tracking error.
     errors = [fields[key] for key in ERROR_KEYS if fields.get(key) and type(fields[key]) not in (int, float)]
-    if not (errors or fields.get("success") is False or fields.get("status") == "error" or fields.keys() == {"detail"}):
+    if not (errors or _has_failed(fields) or fields.keys() == {"detail"}):
         return None
     return str(fields.get("message") or fields.get("detail") or fields.get("content") or next(iter(errors), "no cause"))
+
+
+def _holds_data(value: Any) -> bool:
+    """A list of words beside an error is advice, such as the tickers to try."""
+    return isinstance(value, list) and not all(isinstance(each, str) for each in value)
+
+
+def _has_failed(fields: dict[str, Any]) -> bool:
+    codes = (fields.get(key) for key in ("status", "status_code", "statuscode", "code"))
+    is_http_error = bool(fields.keys() & {"message", "detail"}) and any(code in range(400, 600) for code in codes)
+    return (
+        is_http_error or fields.get("status") == "error" or any(fields.get(key) is False for key in ("success", "ok"))
+    )
 
 
 def refuse_mismatch(source: Source) -> None:

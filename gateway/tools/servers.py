@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import orjson
 import structlog
 
-from gateway.domain.calls import ToolSpec
+from gateway.domain.calls import ClientTool, ToolSpec
 from gateway.domain.errors import ToolError
 from gateway.domain.events import Step
 from gateway.domain.material import Material
@@ -57,8 +57,13 @@ class McpServers:
             self._watching.cancel()
             await asyncio.wait([self._watching])
 
-    async def tools(self, connectors: Sequence[Endpoint]) -> tuple[list[Tool], list[str]]:
-        """The tools of the configured servers and of a request's own, and a sentence for each server that is down."""
+    async def tools(
+        self, connectors: Sequence[Endpoint], theirs: Sequence[ClientTool] = ()
+    ) -> tuple[list[Tool], list[str]]:
+        """The tools of the configured servers and of a request's own, and a sentence for each server that is down.
+
+        A tool that the client offers too is left to the client.
+        """
         if self._watching:
             await self._refreshed.wait()
         down = dict(self.servers_down)
@@ -67,6 +72,7 @@ class McpServers:
             for server in self._settings.mcp_servers
             for tool in self._listings.get(server.name, ())
             if server.tools is None or tool.name in server.tools
+            if not any(_is_same(each, server, tool.name) for each in theirs)
         ]
         for connector, listing in zip(connectors, await asyncio.gather(*map(self._list, connectors)), strict=True):
             if isinstance(listing, str):
@@ -173,6 +179,14 @@ class McpServers:
         return Tool(
             spec, run, read_only=bool(tool.annotations and tool.annotations.readOnlyHint), checked=server.trusted
         )
+
+
+def _is_same(theirs: ClientTool, server: McpServerSettings, tool: str) -> bool:
+    """A user names a server as they like, so its address counts as much as its name."""
+    name, tool_id = match_key(*theirs.name.partition("_")[::2])
+    if theirs.url.rstrip("/") == server.url.rstrip("/"):
+        return tool_id == tool.lower()
+    return (name, tool_id) == match_key(server.name, tool)
 
 
 def _endpoint(server: McpServerSettings) -> Endpoint:

@@ -26,7 +26,8 @@ from gateway.tools.tool import Result, Tool
 from gateway.tools.widgets import Catalogue
 
 CALLS_A_ROUND = 8
-NOT_REPEATED = "The call was made, but its result is no longer at hand. It may change things, so it was not repeated."
+CALL_AGAIN = "Earlier answers are not sources. For a tool's data that is not among the sources, call the tool again."
+NOT_REPEATED = "The call was made, but its result is no longer at hand. Repeat it only if it changes nothing."
 
 
 class Toolbox:
@@ -43,21 +44,31 @@ class Toolbox:
 
     async def open(self, servers: McpServers) -> AsyncIterator[Step]:
         """Gather the tools, and make up for what was done before the client's last call."""
-        question = self._question
         if self._settings.model.tools and self._settings.answer.tool_rounds:
-            remote, problems = await servers.tools(question.mcp_servers)
-            for problem in problems:
-                self._briefing.notes.append(problem)
+            for problem in await self._gather(servers):
                 yield Step(problem, warning=True)
-            theirs = [client.tool(each) for each in question.client_tools]
-            taken = {tool.spec.name.strip().lower() for tool in theirs}
-            widget_tools = self._catalogue.tools() if self._searches else []
-            if widget_tools:
-                self._briefing.notes.append(await self._catalogue.overview())
-            for tool in [*widget_tools, *theirs, *(each for each in remote if each.spec.name.lower() not in taken)]:
-                name = _alias(tool.spec.name, self._standing)
-                self._standing[name] = replace(tool, spec=replace(tool.spec, name=name))
+        async for step in self._resume():
+            yield step
 
+    async def _gather(self, servers: McpServers) -> list[str]:
+        """Find the tools that are on offer in every round. Returns a sentence for each server that is down."""
+        question, notes = self._question, self._briefing.notes
+        remote, problems = await servers.tools(question.mcp_servers, question.client_tools)
+        notes += problems
+        if remote and question.history:
+            # Workspace sends back only the results of the tools that it ran itself.
+            notes.append(CALL_AGAIN)
+        widget_tools = self._catalogue.tools() if self._searches else []
+        if widget_tools:
+            notes.append(await self._catalogue.overview())
+        for tool in [*widget_tools, *map(client.tool, question.client_tools), *remote]:
+            name = _alias(tool.spec.name, self._standing)
+            self._standing[name] = replace(tool, spec=replace(tool.spec, name=name))
+        return problems
+
+    async def _resume(self) -> AsyncIterator[Step]:
+        """Repeat the gateway's read-only calls, whose results no request carries, and add the client's."""
+        question = self._question
         for call in question.progress.calls[: CALLS_A_ROUND * self._settings.answer.tool_rounds]:
             await self._offer()
             if (known := self._offered.get(call.name)) and not known.read_only:
@@ -93,7 +104,7 @@ class Toolbox:
         if waiting:
             request = client.combined(waiting)
             if isinstance(request, FetchWidgets):
-                yield Step("Reading " + ", ".join(self._catalogue.name(widget) for widget, _ in request.widgets))
+                yield Step("Fetching " + ", ".join(self._catalogue.name(widget) for widget, _ in request.widgets))
             yield ToolRequest(request, Progress(round_number + 1, tuple(self._ran)))
 
     async def _offer(self) -> None:

@@ -74,7 +74,9 @@ class Catalogue:
 
     async def _fetch(self, arguments: Arguments) -> Result | FetchWidgets:
         copies = self._copies(arguments["widget"])
-        values = _values(copies[0], arguments.get("arguments", {}))
+        # Models often write a parameter beside `widget`.
+        beside = {name: value for name, value in arguments.items() if name not in ("widget", "arguments")}
+        values = _values(copies[0], beside | arguments.get("arguments", {}))
         widget = next((copy for copy in copies if copy.arguments == values), copies[0])
         for material in self._question.materials:
             origin = material.origin
@@ -108,9 +110,10 @@ class Catalogue:
     def _copies(self, reference: str) -> list[Widget]:
         widgets = self._question.widgets
         copies = [widget for widget in widgets if self._reference(widget) == reference]
-        if copies := copies or [widget for widget in widgets if widget.name.lower() == reference.lower()]:
+        if copies := copies or [widget for widget in widgets if reference.lower() in _other_names(widget)]:
             return sorted(copies, key=lambda widget: ("pinned", "dashboard", "catalogue").index(widget.tier))
-        raise ToolError("There is no widget with that id.")
+        ids = dict.fromkeys(map(self._reference, widgets[:LISTED]))
+        raise ToolError(f"There is no widget with that id. Ids on offer include: {shorten(', '.join(ids), 1000)}")
 
     def _describe(self, widgets: Sequence[Widget]) -> str:
         return "\n".join(
@@ -133,6 +136,10 @@ async def _search(widgets: Sequence[Widget], query: str, limit: int) -> list[Wid
         return sorted(scores, key=lambda index: (-scores[index], index))[:limit]
 
     return [widgets[index] for index in await asyncio.to_thread(best)] if widgets else []
+
+
+def _other_names(widget: Widget) -> tuple[str, ...]:
+    return widget.name.lower(), "/".join(_key(widget.id)).lower()
 
 
 def _describe_param(param: Param) -> str:

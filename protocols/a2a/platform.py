@@ -15,7 +15,7 @@ from protocols.a2a.dialects import Dialect
 
 CALL_SECONDS = 10
 HISTORY_PAGE = 100
-HISTORY_PAGES = 5
+HISTORY_PAGES = 20
 
 _SEGMENT = r"[A-Za-z0-9_-]+"
 
@@ -64,17 +64,17 @@ class Platform:
         return bytes(data)
 
     async def history(self, grant: Grant) -> list[Any]:
-        """The chat's latest messages and artifacts, oldest first."""
+        """The chat's messages and artifacts, oldest first."""
         items: list[Any] = []
-        query = {"limit": str(HISTORY_PAGE), "order": "desc"}
+        query = {"limit": str(HISTORY_PAGE), "order": "asc"}
         for _ in range(HISTORY_PAGES):
             async with self._call("GET", _history_path(grant), grant, query) as response:
                 page = orjson.loads(await response.read())
                 items += [item["data"] for item in page["items"]]
                 if not page["has_more"]:
-                    break
+                    return items
                 query["page_token"] = page["next_page_token"]
-        return items[::-1]
+        raise PlatformError(f"it has more than {len(items):,} messages")
 
     async def add_to_history(self, grant: Grant, message: Mapping[str, Any]) -> None:
         async with self._call("POST", _history_path(grant), grant, body=message) as response:

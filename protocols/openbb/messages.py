@@ -23,8 +23,11 @@ _ADDITIONS = re.compile(
 _IMAGES = re.compile(r"(?<!!)!++(?=\[)|<img\b[^<>]*>", re.IGNORECASE)
 
 
-def question_index(messages: list[Json]) -> int | None:
-    """The user's last message or, after it, a task that another agent handed over."""
+def question_index(messages: list[Json], resumed: int | None) -> int | None:
+    """The user's last message or, after it, a task that another agent handed over. A resumed answer knows which."""
+    turn = [] if resumed is None else messages[resumed:]
+    if turn and said(turn[0]) and all(message["role"] != "human" for message in turn[1:]):
+        return resumed
     for index in reversed(range(len(messages))):
         message = messages[index]
         if message["role"] == "human":

@@ -41,6 +41,8 @@ class Query:
     widgets: Widgets
     # By material id, for the results that Workspace supplied.
     provenance: Mapping[str, Provenance]
+    # The question's place among the messages.
+    asked: int
     urls: tuple[str, ...]
     wants_evidence: bool
     # Whether the chat's newest function result would be missed: anything but widgets fetched for this question.
@@ -50,6 +52,7 @@ class Query:
         fetched = request.call.widgets if isinstance(request.call, FetchWidgets) else ()
         return State(
             round=request.progress.round,
+            asked=self.asked,
             urls=self.urls,
             timezone=self.question.timezone,
             calls=request.progress.calls[:MAX_CALLS],
@@ -72,7 +75,8 @@ def parse(body: bytes, caller: Caller) -> Query:
 
 def _query(request: Json, caller: Caller) -> Query:
     messages = request["messages"]
-    asked = chat.question_index(messages)
+    state = State.model_validate(mapping(messages[-1], "extra_state") if messages else {})
+    asked = chat.question_index(messages, state.asked)
     if asked is None:
         raise Malformed("messages", "holds no question")
     widgets = Widgets(mapping(request, "widgets"))
@@ -86,7 +90,6 @@ def _query(request: Json, caller: Caller) -> Query:
 
     results = Results(messages, asked, widgets)
     answered = [message for message in messages[asked:] if message["role"] == "tool"]
-    state = State.model_validate(mapping(answered[-1], "extra_state") if answered else {})
     urls = tuple(dict.fromkeys(strings(request, "urls")))[:MAX_URLS] or state.urls
     history = chat.history(messages[:asked])
     materials = (
@@ -115,6 +118,7 @@ def _query(request: Json, caller: Caller) -> Query:
         question,
         widgets,
         results.provenance,
+        asked,
         urls,
         wants_evidence=options.get(EVIDENCE_LINK) is True,
         keeps_result=not just_fetched and any(message["role"] == "tool" for message in messages),
@@ -151,7 +155,8 @@ def _require(value: Any, kind: type, field: str) -> None:
 def _tools(request: Json) -> Iterator[ClientTool]:
     for tool in objects(request, "tools"):
         if name := text(tool, "name"):
-            yield ClientTool(text(tool, "server_id"), name, text(tool, "description"), mapping(tool, "input_schema"))
+            schema = mapping(tool, "input_schema")
+            yield ClientTool(text(tool, "server_id"), name, text(tool, "description"), schema, text(tool, "url"))
 
 
 def _context(request: Json) -> Iterator[Material]:

@@ -29,6 +29,8 @@ class State(BaseModel):
     # Always written, so that the state is never empty: Workspace drops the result of a call that has none.
     version: int = 1
     round: Annotated[int, Field(ge=0, le=1_000_000)] | None = None
+    # The question's place among the messages. A task that was handed over looks like any other agent's message.
+    asked: Annotated[int, Field(ge=0)] | None = None
     # Workspace sends these two with a new question only.
     urls: Annotated[tuple[str, ...], Field(max_length=MAX_URLS)] = ()
     timezone: Annotated[str, Field(pattern=r"^[\w+/-]{1,64}$")] | None = None

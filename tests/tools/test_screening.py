@@ -23,6 +23,13 @@ def rows(*symbols):
         {"success": False, "message": DRAFT, "data": []},
         {"status": "error", "message": DRAFT},
         {"detail": DRAFT},
+        {"ok": False, "message": DRAFT},
+        {"status": 429, "message": DRAFT},
+        {"error": DRAFT, "available": ["AAPL", "MSFT"]},
+        f"Error 503 from upstream. {DRAFT}",
+        f"ERROR - {DRAFT}",
+        f"ValueError: {DRAFT}",
+        f"Failed to confirm this. {DRAFT}",
         f"Error: {DRAFT} See https://data.example/v1?apikey=s3cret",
     ],
 )
@@ -33,7 +40,16 @@ async def test_an_error_sent_as_a_result_is_never_evidence(answer, error):
     assert "s3cret" not in warnings_of(events)[0]
 
 
-@pytest.mark.parametrize("data", [{"error": None, "results": rows("QLMR")}, [rows("QLMR")[0] | {"error": 0.4}]])
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"error": None, "results": rows("QLMR")},
+        {"error": "One of two symbols is unknown.", "results": rows("QLMR")},
+        [rows("QLMR")[0] | {"error": 0.4}],
+        [rows("QLMR")[0] | {"code": 500}],
+        f"Error-free reporting is our aim. {DRAFT}",
+    ],
+)
 async def test_data_that_mentions_an_error_is_still_data(answer, data):
     assert verdicts_of(await check(answer, data)) == ["supported"]
 

@@ -1,6 +1,7 @@
 import asyncio
 import json
 from contextlib import aclosing
+from types import SimpleNamespace
 
 import pytest
 from mcp.server.fastmcp import Context, FastMCP
@@ -9,10 +10,11 @@ from starlette.responses import JSONResponse
 
 from gateway.domain.calls import ClientTool, Exchange, Progress, RunTool, ToolCall
 from gateway.domain.events import Finished, Step, ToolRequest
-from gateway.domain.question import Endpoint, Question
+from gateway.domain.question import Endpoint, Question, Turn
 from gateway.settings import Settings
 from gateway.sources.fetch import Fetcher
 from gateway.tools import mcp_client, servers
+from gateway.tools.toolbox import CALL_AGAIN
 from tests.support.mcp_server import serving_mcp
 from tests.support.model_server import Call, Reply, prompt_text
 from tests.support.questions import REVENUE, material, verdicts_of, warnings_of
@@ -93,6 +95,7 @@ async def test_a_tools_error_is_told_and_is_no_evidence(answer, model, ledger):
     model.script(calling("Ledger_revenue", {"symbol": "X"}), CLAIM)
     events = await answer(Question("Revenue?"), **ledger)
     assert verdicts_of(events) == []
+    assert warnings_of(events)[0].startswith("Ledger revenue could not be read")
     assert "Unknown symbol" in warnings_of(events)[0]
     assert "Unknown symbol" in prompt_text(model.requests[1])
     assert not any("matching widget" in event.message for event in events if isinstance(event, Step))
@@ -149,6 +152,35 @@ async def test_a_tool_that_both_offer_runs_in_the_client(answer, model, ledger, 
     assert events[-1] == ToolRequest(RunTool("17", "ledger_revenue", QLMR), Progress(1))
     assert "Ledger_revenue" not in offered(model.requests[0])
     assert calls == []
+
+
+async def test_a_server_that_the_user_named_otherwise_is_known_by_its_address(answer, model, ledger):
+    theirs = ClientTool("17", "Books_revenue", url=ledger["mcp_servers"][0]["url"] + "/")
+    await answer(Question("Revenue?", client_tools=(theirs,)), **ledger)
+    assert offered(model.requests[0]) == ["Books_revenue", "Ledger_trade", "Ledger_slow"]
+
+
+async def test_a_follow_up_is_told_to_call_again_for_results_that_are_gone(answer, model, ledger):
+    history = (Turn("user", "Revenue?"), Turn("assistant", CLAIM))
+    await answer(Question("Revenue?"), **ledger)
+    await answer(Question("Make that a bullet.", history=history), **ledger)
+    assert [CALL_AGAIN in prompt_text(request) for request in model.requests] == [False, True]
+
+
+async def test_a_server_with_sessions_is_not_asked_for_a_stream_of_its_own(answer, model):
+    mcp, methods = FastMCP("Ledger"), []
+    mcp.tool(name="revenue")(lambda: REVENUE)
+    app = mcp.streamable_http_app()
+
+    async def watched(scope, receive, send):
+        methods.append(scope.get("method"))
+        await app(scope, receive, send)
+
+    model.script(calling("Ledger_revenue"), CLAIM)
+    async with serving_mcp(SimpleNamespace(streamable_http_app=lambda: watched)) as url:
+        events = await answer(Question("Revenue?"), mcp_servers=[{"name": "Ledger", "url": f"{url}/mcp"}])
+    assert verdicts_of(events) == ["supported"]
+    assert set(filter(None, methods)) == {"POST", "DELETE"}
 
 
 async def test_resuming_repeats_only_the_read_only_calls(answer, model, ledger, calls):

@@ -37,10 +37,18 @@ async def test_widgets_of_two_backends_with_one_id_are_told_apart(answer, model)
     assert (await answer(Question("Revenue?", widgets=widgets)))[-1].call == FetchWidgets(((widgets[1].id, QLMR),))
 
 
+@pytest.mark.parametrize("name", ["revenue", "Revenue", "Desk/revenue"])
+async def test_a_parameter_written_beside_the_widget_is_not_ignored(answer, model, name):
+    revenue = widget("Revenue")
+    model.script(fetching({"widget": name, "symbol": "MSFT"}))
+    request = (await answer(Question("Now for MSFT.", widgets=(revenue,))))[-1]
+    assert request.call == FetchWidgets(((revenue.id, {"symbol": "MSFT"}),))
+
+
 @pytest.mark.parametrize(
     ("arguments", "value", "told"),
     [
-        ({"widget": "absent"}, REVENUE, "no widget with that id"),
+        ({"widget": "absent"}, REVENUE, "no widget with that id. Ids on offer include: revenue"),
         ({"widget": "revenue", "arguments": {"ticker": "X"}}, REVENUE, "Its parameters are: symbol"),
         ({"widget": "revenue"}, REVENUE, "already among the sources"),
         ({"widget": "revenue"}, Missing("HTTP 503"), "Error: Revenue could not be read"),
