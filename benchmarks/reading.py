@@ -10,6 +10,7 @@ import json
 import multiprocessing
 import os
 import re
+import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import aclosing
@@ -24,7 +25,7 @@ from gateway.sources.reader import Reader
 from tests.support.files import xlsx
 
 SIZES = (10_000, 100_000)
-ROUNDS = 3
+ROUNDS = 5
 MOST_GROWTH = 12
 
 
@@ -50,6 +51,10 @@ def seconds():
 
 def megabytes(field):
     return sum(int(re.search(rf"{field}:\s*(\d+)", (at / "status").read_text())[1]) for at in processes()) / 1024
+
+
+def medians(rounds):
+    return [statistics.median(figures) for figures in zip(*rounds, strict=True)]
 
 
 async def cost(reader, payload):
@@ -87,11 +92,10 @@ def main():
     passed = True
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
         for kind in ("csv", "json", "xlsx"):
-            results = []
-            for count in SIZES:
-                file = table(kind, count)
-                results.append(min(fresh.submit(measure, file).result() for _ in range(ROUNDS)))
-                first, memory, repeat = results[-1]
+            files = [table(kind, count) for count in SIZES]
+            rounds = [[fresh.submit(measure, file).result() for file in files] for _ in range(ROUNDS)]
+            results = [medians(side) for side in zip(*rounds, strict=True)]
+            for count, (first, memory, repeat) in zip(SIZES, results, strict=True):
                 print(f"{kind} {count:,} rows: {1000 * first:.0f} ms, {memory:.0f} MB, repeat {1000 * repeat:.1f} ms")
             slower, larger, _ = (after / before for before, after in zip(*results, strict=True))
             print(f"{kind} ten times the rows: {slower:.1f} times the time, {larger:.1f} times the memory")

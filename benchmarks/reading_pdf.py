@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import pypdfium2
 
-from benchmarks.reading import MOST_GROWTH, ROUNDS, cost, megabytes, processes
+from benchmarks.reading import MOST_GROWTH, ROUNDS, cost, medians, megabytes, processes
 from gateway.domain.material import File
 from gateway.settings import FetchSettings
 from gateway.sources.fetch import Fetcher
@@ -34,12 +34,12 @@ class Cost(NamedTuple):
 
 
 def bare(data):
-    started = time.perf_counter()
+    started, cpu = time.perf_counter(), time.process_time()
     with closing(pypdfium2.PdfDocument(data)) as document:
         for page in document:
             page.get_textpage().get_text_range()
             page.close()
-    return time.perf_counter() - started
+    return time.perf_counter() - started, time.process_time() - cpu
 
 
 def every(step, data):
@@ -74,15 +74,16 @@ def main(path):
     # One page, padded so that it starts every worker that a filing uses.
     start = every(pages, data) + b"\n" * 200_000
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
-        plain = min(fresh.submit(bare, data).result() for _ in range(ROUNDS))
-        whole, tenth = (
-            min(fresh.submit(measure, file, start).result() for _ in range(ROUNDS)) for file in (data, every(10, data))
-        )
+        # The sides take turns, so that whatever else the machine does weighs on each alike.
+        turns = ((bare, data), (measure, data, start), (measure, every(10, data), start))
+        rounds = [[fresh.submit(*turn).result() for turn in turns] for _ in range(ROUNDS)]
+    (plain, plain_cpu), whole, tenth = (medians(side) for side in zip(*rounds, strict=True))
+    whole, tenth = Cost(*whole), Cost(*tenth)
     wait, repeat = whole.wait / plain, whole.repeat / whole.wait
     slower, larger = whole.cpu / tenth.cpu, whole.memory / tenth.memory
-    print(f"{pages} pages, bare pypdfium2 text: {plain:.2f} s")
-    print(f"ready: {whole.wait:.2f} s ({wait:.2f} times), {whole.cpu:.2f} s of CPU, {whole.memory:.0f} MB")
-    print(f"repeat: {1000 * whole.repeat:.1f} ms ({repeat:.1%})")
+    print(f"{pages} pages, bare pypdfium2 text: {plain:.2f} s, {plain_cpu:.2f} s of CPU")
+    print(f"ready: {whole.wait:.2f} s ({wait:.2f} times), {whole.cpu:.2f} s of CPU ({whole.cpu / plain_cpu:.2f} times)")
+    print(f"repeat: {1000 * whole.repeat:.1f} ms ({repeat:.1%}); memory: {whole.memory:.0f} MB")
     print(f"against every tenth page: {slower:.1f} times the CPU time, {larger:.1f} times the memory")
     return int(wait > MOST_WAIT or repeat > MOST_REPEAT or max(slower, larger) > MOST_GROWTH)
 
