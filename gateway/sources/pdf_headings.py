@@ -22,6 +22,8 @@ _PERIOD = re.compile(
 )
 # Amounts, which belong to a row that ends in words, and the heading of a table of contents.
 _NO_HEADING = re.compile(r"(?i)^\$\d+ \$|^\(?\d+\)(?: pts?)?$|^page(?: no\.| number)?$")
+# Running text that ends above the table's own caption or lead-in.
+_PARAGRAPH = re.compile(r"(?s).*(?:[a-z]{5}|\d)\.\n(?=[^(]{12})")
 _LONGEST_HEADING = 70
 
 
@@ -64,6 +66,7 @@ def headings(above: Sequence[Line], columns: Sequence[Column]) -> Headings | Non
         if (at < first or phrase not in heads[at]) and (at <= last or SCALE.search(phrase.text))
     ]
     title = "\n".join(text for text in beside if text.lower() != "table of contents")
+    title = _PARAGRAPH.sub("", title)
     return Headings(labels, title[-_TITLE_LENGTH:], range(first, last + 1))
 
 

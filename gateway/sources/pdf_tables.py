@@ -26,7 +26,8 @@ def tables(page: Page) -> tuple[Table, ...]:
     """The first has no labels if it may go on from the page before."""
     every = [line for line in lines(page) if line.phrases]
     found: list[Table] = []
-    done, before = 0, []
+    before: list[Column] = []
+    done = 0
     for first, last in _blocks(every):
         columns = _columns(every[first:last])
         if not 0 < len(columns) <= _MOST_COLUMNS:

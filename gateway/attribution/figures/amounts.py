@@ -223,7 +223,7 @@ def _is_name(amount: Amount, text: str) -> bool:
         return False
     if amount.decimals or amount.sign or "," in written:
         return bool(re.match(r"\w", text[amount.end : amount.end + 1]))
-    if _NAME_AFTER.match(text, amount.end) or written.startswith("0") and len(written) > 1:
+    if _NAME_AFTER.match(text, amount.end) or (written.startswith("0") and len(written) > 1):
         return True
     window = max(0, amount.start - 24)
     if _DURATION.match(text, amount.end):

@@ -1,5 +1,6 @@
 """The sheets of a file, and the way to the few that may bear on a figure when a document has hundreds."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,11 +12,18 @@ from gateway.attribution.figures.layout import Sheet, sheets
 from gateway.attribution.figures.notation import scale_lines
 from gateway.attribution.figures.phrase import Phrase
 from gateway.domain.content import Content
+from gateway.domain.statements import STATEMENTS
 
 # With no more sheets than this, all are read for every figure.
 FEW = 6
 _MOST_HITS = 400
 _SCALE_LINE_REACH = 1500
+_TITLES = "|".join(re.sub(r"\b(statement|sheet|flow)\b", r"\1s?", title) for each in STATEMENTS for title in each.titles)
+_TITLE_LINE = re.compile(rf"(?im)^[^.\n]{{0,40}}(?:, Inc\.[^.\n]{{0,40}})?\b(?:{_TITLES})\b[^.\n]{{0,50}}$")
+_TITLE_REACH = 300
+_FEWEST_LINES = 8
+# A filing repeats its figures in summaries and notes. The statement itself is the place to cite, other things equal.
+_PRIMARY = 0.6
 
 
 class Catalogue:
@@ -30,7 +38,8 @@ class Catalogue:
         self.usual_scale = max(scales, key=lambda scale: scales[scale], default=None)
         self._by_name: dict[words.Terms, list[Sheet]] = {}
         self._names: dict[str, list[words.Terms]] = {}
-        values = []
+        self.primary = {sheet for sheet in self.sheets if _is_primary(sheet, content)}
+        values: list[tuple[float, Sheet, Line]] = []
         if len(self.sheets) > FEW:
             for sheet in self.sheets:
                 self._index_names(sheet)
@@ -48,7 +57,7 @@ class Catalogue:
                 depth = next((at for at, each in enumerate(phrases) if not line.terms.isdisjoint(each.weights)), None)
                 score = -99 if depth is None else line.score(phrases[depth], line.hits(phrases[depth])) - depth
                 scores[sheet] = max(scores.get(sheet, score), score)
-        return sorted(scores, key=lambda sheet: -scores[sheet])[:FEW]
+        return sorted(scores, key=lambda sheet: -scores[sheet] - _PRIMARY * (sheet in self.primary))[:FEW]
 
     def naming(self, phrase: Phrase) -> list[Sheet]:
         """The sheets with a line whose whole name is in the phrase, longest names first."""
@@ -72,6 +81,14 @@ def printed_ranges(amount: Amount) -> Iterator[tuple[float, float]]:
     low, high = (low, high * 1.15) if amount.bound > 0 else (low * 0.85, high) if amount.bound else (low, high)
     for factor in sorted(factors, key=lambda factor: (factor != 1, factor)):
         yield low * factor, high * factor
+
+
+def _is_primary(sheet: Sheet, content: Content) -> bool:
+    """Whether it is an income statement, a balance sheet or a cash flow statement, by the top of its page."""
+    if not (content.pages and sheet.table.extent and len(sheet.rows.lines) >= _FEWEST_LINES):
+        return False
+    top = content.pages[content.page_at(sheet.table.extent.start) - 1]
+    return bool(_TITLE_LINE.search(content.text[top : top + _TITLE_REACH].rpartition("\n")[0]))
 
 
 def _values(sheet: Sheet) -> Iterator[tuple[float, Sheet, Line]]:

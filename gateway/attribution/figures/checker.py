@@ -20,7 +20,7 @@ from gateway.attribution.figures import findings, operations, telling
 from gateway.attribution.figures.amounts import Amount
 from gateway.attribution.figures.arithmetic import Term, may_be_constant, results, work_out
 from gateway.attribution.figures.context import Context
-from gateway.attribution.figures.expressions import Node, Operator, equations, operands, parse_formula
+from gateway.attribution.figures.expressions import Node, Operator, equations, in_worded_formulas, operands, parse_formula
 from gateway.attribution.figures.figure import Figure, Reading, variants
 from gateway.attribution.figures.findings import Finding
 from gateway.attribution.figures.ledger import Ledger
@@ -43,6 +43,8 @@ class Checker:
         """A finding for each figure that is not the user's own. None if the statement has no figures."""
         self._ledger.statement += 1
         sentence = self._context.read(statement)
+        factors = set(filter(may_be_constant, in_worded_formulas(sentence.marked, sentence.amounts)))
+        sentence.amounts = [each for each in sentence.amounts if each not in factors]
         sums = list(equations(sentence.marked, sentence.amounts))
         # An expression takes the words around it as one figure would.
         spans = {_span(side): side for sides in sums for side in sides if isinstance(side, Operator)}
@@ -114,7 +116,7 @@ class Checker:
         ):
             if figure.matches(reading.quantity):
                 return findings.vouched(figure, reading)
-        if formula and not (is_firm or is_named and not figure.supposed) and (node := parse_formula(formula)):
+        if formula and not (is_firm or (is_named and not figure.supposed)) and (node := parse_formula(formula)):
             term, _ = self._work_out(node, figure, spelled_out=False)
             if term and (value := next(filter(figure.matches, results(term)), None)) and value.is_computed:
                 return findings.vouched(figure, Reading(value))

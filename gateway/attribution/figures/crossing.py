@@ -217,7 +217,7 @@ class Crossing:
             return False
         missed = row.missed(figure.said) | column.missed(figure.said)
         if missed and (
-            sheet.table.keys is None and not sheet.rows.periods or missed & (words.MEASURES | words.CHANGES)
+            (sheet.table.keys is None and not sheet.rows.periods) or missed & (words.MEASURES | words.CHANGES)
         ):
             return False
         left = unexplained(self._said, label) - words.NEUTRAL - words.MINOR
@@ -244,7 +244,7 @@ class Crossing:
         ):
             return False
         depths = [pick.depth for pick in (self.rows, self.columns) if pick.depth is not None]
-        if sheet.table.extent and (not depths or len(rows) == 1 and not _is_covered(rows[0], figure)):
+        if sheet.table.extent and (not depths or (len(rows) == 1 and not _is_covered(rows[0], figure))):
             return False
         missing = self._missing(label)
         if (

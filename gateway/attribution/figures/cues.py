@@ -127,10 +127,10 @@ def _cues(text: str, amount: Amount) -> Cues:
         said, role = _DIRECTION.match(after["word"]) or said, ""
     elif not role and (
         _VERB_BEFORE.search(head)
-        or _BY.search(head)
-        and (said or amount.is_rate)
-        or said
-        and amount.unit in _DIFFERENCES
+        or (_BY.search(head)
+        and (said or amount.is_rate))
+        or (said
+        and amount.unit in _DIFFERENCES)
     ):
         operations.add(Operation.CHANGE)
     elif said and re.fullmatch(words.CHANGE_NOUNS, said[0]):

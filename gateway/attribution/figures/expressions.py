@@ -39,6 +39,8 @@ _SYMBOL = re.compile(
 )
 _ASIDE = re.compile(r"\([^()]*[^\W\d][^()]*\)|(?<=[^\W\d])[-/](?=[^\W\d])|\bless than\b")
 _MOST_WORDS = 7
+_SCALED = re.compile(r"(?:[*×/÷]|\bx|\b(?:[Dd]ivid|[Mm]ultipl)\w+[^.;]{0,80}\bby) ?$")
+_SCALING = re.compile(r" ?[*×/÷x-] [(\[]*[^\W\d]")
 
 
 def operands(node: Node) -> Iterator[Amount]:
@@ -64,6 +66,15 @@ def parse_formula(text: str) -> Node | None:
             tokens.append(amount)
             at = amount.end
     return _parse(tokens)
+
+
+def in_worded_formulas(text: str, amounts: Sequence[Amount]) -> Iterator[Amount]:
+    """The numbers that are worked on words and not on other numbers, as in "(profit / revenue) * 100"."""
+    for at, amount in enumerate(amounts):
+        gap = text[amounts[at - 1].end if at else 0 : amount.start]
+        is_joined = at and _joint(gap, amount, has_equals=True, dividing=False) not in (None, ["="])
+        if not is_joined and (_SCALED.search(gap[-100:]) or _SCALING.match(text, amount.end)):
+            yield amount
 
 
 def equations(text: str, amounts: Sequence[Amount]) -> Iterator[list[Node]]:
@@ -102,7 +113,7 @@ def _joint(gap: str, following: Amount, has_equals: bool, dividing: bool) -> lis
     if not operators:
         return symbols if has_equals and following.sign and not wordy else None
     is_dash = operators == ["-"] and not re.search("minus|less|−", gap)
-    if not has_equals and (is_dash and (wordy or " - " not in gap) or gap == "/" or operators == ["="]):
+    if not has_equals and ((is_dash and (wordy or " - " not in gap)) or gap == "/" or operators == ["="]):
         return None
     return symbols
 

@@ -116,8 +116,9 @@ def variants(figure: Figure) -> Iterator[Figure]:
     amount, cues, own = figure.amount, figure.cues, figure.own
     if cues.is_move or cues.role in ("from", "versus") or (cues.role and cues.verb):
         return
-    is_change = own.when.step or words.CHANGES.intersection(own.terms) if amount.is_rate else False
-    is_change = is_change or (amount.unit is Unit.TIMES and (own.when.bases or own.when.step))
+    is_change = (amount.is_rate and (own.when.step or words.CHANGES.intersection(own.terms))) or (
+        amount.unit is Unit.TIMES and (own.when.bases or own.when.step)
+    )
     if is_change or amount.sign > 0 or (amount.sign and (amount.is_rate or not own.content)):
         yield replace(figure, cues=replace(cues, role="", operations=cues.operations | {Operation.CHANGE}))
     if surprise := _SURPRISE.search(own.text.lower()):

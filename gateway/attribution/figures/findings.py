@@ -53,7 +53,15 @@ def untraced(figure: Figure) -> Finding:
 def contradicted(figure: Figure, value: Quantity, stated: str = "", instead: str = "") -> Finding:
     conflicts = _conflicts(value)
     fault = Fault(stated or figure.stated, instead or written(figure, value), tuple(conflicts))
-    return Finding(Verdict.CONTRADICTED, None, conflicts, working(figure, value), fault)
+    verdict = Verdict.UNSUPPORTED if not instead and _is_slip(figure, value) else Verdict.CONTRADICTED
+    return Finding(verdict, None, conflicts, working(figure, value), fault)
+
+
+def _is_slip(figure: Figure, value: Quantity) -> bool:
+    """A result that is one out in its last digit may come of rounding along the way. It is flagged all the same."""
+    amount = figure.amount
+    apart = [abs(abs(shown) - amount.size) for shown in figure.values(value)]
+    return value.is_computed and amount.digits > 1 and any(1 < each / amount.tolerance < 3 for each in apart)
 
 
 def contradiction(figure: Figure, readings: Sequence[Reading]) -> Quantity | None:
@@ -155,10 +163,10 @@ def written(figure: Figure, value: Quantity, extra_digits: int = 0) -> str:
     decimals = len(in_full.partition(".")[2])
     if (
         not re.search("[1-9]", text)
-        or amount.decimals <= decimals <= amount.decimals + 2
-        and (extra_digits or not value.is_computed)
-        or extra_digits
-        and decimals < amount.decimals + extra_digits
+        or (amount.decimals <= decimals <= amount.decimals + 2
+        and (extra_digits or not value.is_computed))
+        or (extra_digits
+        and decimals < amount.decimals + extra_digits)
     ):
         text = in_full
     currency = value.currency if unit is Unit.PLAIN and (amount.currency or value.scale > 1) else frozenset()

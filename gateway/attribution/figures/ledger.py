@@ -116,7 +116,7 @@ class Ledger:
                 is_bare_sum = (
                     entry.quantity.is_computed and not entry.figure.own.content and self.statement - entry.statement < 3
                 )
-                if (topic & known or is_bare_sum and topic & entry.figure.said) and names <= known | entry.figure.said:
+                if (topic & known or (is_bare_sum and topic & entry.figure.said)) and names <= known | entry.figure.said:
                     yield Reading(entry.quantity)
 
     def built_on(self, figure: Figure, in_sentence: bool) -> Iterator[Reading]:

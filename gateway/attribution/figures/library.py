@@ -74,6 +74,7 @@ class Library:
         named.sort(
             key=lambda sheet: (
                 (shelf.source, sheet.number) not in self._cited,
+                sheet not in catalogue.primary,
                 not sheet.title & figure.said - words.NEUTRAL,
             )
         )

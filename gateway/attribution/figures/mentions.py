@@ -40,7 +40,11 @@ _COMPARING = re.compile(
 )
 _IN_OTHER_WORDS = re.compile(rf",? ?or (?:by |about |roughly )*{FIGURE}")
 _RANGING = re.compile(rf"\b(?:rang(?:e[ds]?|ing)|traded)\b[^{FIGURE}]{{0,30}}(?:from|between|is|was|of) {FIGURE}$")
-_GROWTH_FUND = re.compile(r"([A-Z]\w+) Growth\b(?!:)|\b[Gg]rowth (?=(?i:fund|etf|portfolio|index|stock))")
+_IN_A_NAME = re.compile(
+    r"([A-Z]\w+) Growth\b(?!:)|\b[Gg]rowth (?=(?i:fund|etf|portfolio|index|stock))"
+    rf"|\b(?=[A-Z])(?i:{vocabulary.HIGHESTS}|{vocabulary.LOWESTS}|premium|discount|advance|gap)(?<!est) (?=([A-Z]\w+))"
+    r"|\bBest (?=([A-Z]\w+))"
+)
 _BY = re.compile(rf"(?:and )?by {FIGURE}")
 _BETWEEN_NAMES = re.compile(r"^([A-Z]\w+)((?: (?!and )[a-z-]+){1,4}) ([A-Z]\w+)")
 _FORECASTING = re.compile(
@@ -86,7 +90,7 @@ class Sentence:
             near = leads[at] + [phrase for each in earlier for phrase in (owns[each], *leads[each])]
             following = (owns[at + 1 : at + 3] + rest)[:2]
             later = tuple(_aside(phrase, names_it=not (near or own.content)) for phrase in following)
-            cues = read_cues(_GROWTH_FUND.sub(_unless_named, own.text).lower(), amount)
+            cues = read_cues(_IN_A_NAME.sub(_unless_named, own.text).lower(), amount)
             mention = Mention(amount, self.text[amount.start : amount.end], cues, own, (*near, *later), later)
             mentions.append(_following(mention, mentions[-1]) if mentions else _opening(mention, following))
         for at in range(1, len(mentions)):
@@ -198,9 +202,9 @@ def _aside(phrase: Phrase, names_it: bool) -> Phrase:
     return replace(subject, text="", when=phrase.when)
 
 
-def _unless_named(growth: re.Match[str]) -> str:
-    """ "Growth" in the name of a fund is no change."""
-    return "" if not growth[1] or words.proper_names(growth[1]) else growth[0]
+def _unless_named(cue: re.Match[str]) -> str:
+    """ "Growth" in the name of a fund is no change, and "Best" in a company's is no highest."""
+    return "" if not cue.lastindex or words.proper_names(cue[cue.lastindex]) else cue[0]
 
 
 def _opening(mention: Mention, following: Sequence[Phrase]) -> Mention:
@@ -220,7 +224,7 @@ def _following(mention: Mention, before: Mention) -> Mention:
     if (
         not cues.role
         and not cues.is_move
-        and (_ENDS_COMPARING.search(before.own.text) or earlier.is_move and own.text == f"({FIGURE})")
+        and (_ENDS_COMPARING.search(before.own.text) or (earlier.is_move and own.text == f"({FIGURE})"))
     ):
         cues = replace(cues, role="versus")
     if _BY.match(own.text) and (earlier.is_move or _COMPARING.search(before.own.text)):

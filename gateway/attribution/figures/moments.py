@@ -276,7 +276,7 @@ def runs(timeline: Timeline, figure: Figure) -> Iterator[Moment]:
         yield Moment(range(first[0], len(timeline)))
     elif since.step == "start of year":
         yield Moment(_year_so_far(timeline, figure))
-    elif not (since.periods or since.last or found and found[0].local and found[0].when.periods):
+    elif not (since.periods or since.last or (found and found[0].local and found[0].when.periods)):
         yield Moment(everything)
 
 

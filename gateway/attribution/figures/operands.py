@@ -49,7 +49,7 @@ class Operands:
         is_defined = bool(figure.own.content & figure.asked)
         context = figure.said if spelled_out or not self._measure else figure.asked if is_defined else frozenset()
         self._words = _with_inputs(own | context)
-        self._is_free = spelled_out and not figure.own.content & words.MEASURES or is_defined
+        self._is_free = (spelled_out and not figure.own.content & words.MEASURES) or is_defined
         text = " ".join(phrase.text for phrase in (figure.phrases if spelled_out else local))
         self.allowed = Allowed(words.AVERAGE in self._words, figure.supposed or bool(_PERIODIC.search(text)))
 
@@ -124,9 +124,9 @@ class Operands:
         indexes: Sequence[int] = range(len(timeline))
         if (
             len(timeline) > _MOST_ENTRIES
-            or timeline.periods[0].day
+            or (timeline.periods[0].day
             and not timeline.periods[0].months
-            and len(timeline) > 12
+            and len(timeline) > 12)
         ):
             figure = self._figure
             named = [moment.indexes for moment in (*moments.runs(timeline, figure),)]

@@ -152,7 +152,7 @@ def _has_other_basis(figure: Figure, series: Series) -> bool:
     when, label = figure.own.when, series.terms
     if when.bases and not figure.cues.role and len(series.timeline) > 4 and not figure.has(Operation.SUM):
         return not (when.ranged and (series.is_flow or figure.cues.operations - {Operation.CHANGE}))
-    step = None if when.shift or when.step == "start of year" and "ytd" in label else when.step
+    step = None if when.shift or (when.step == "start of year" and "ytd" in label) else when.step
     return ("yoy" in label and step not in (None, "year")) or (bool(label & {"qoq", "mom"}) and step == "year")
 
 

@@ -89,7 +89,7 @@ def _fit_part(asked: Period, held: Period) -> Fit:
     if held.quarter or held.half or held.months == 12:
         return Fit.NO
     # A date alone does not say which fiscal quarter it ends.
-    return Fit.MAYBE if apart == 0 and not held.month or (asked.fiscal and held.month and apart in (0, 1)) else Fit.NO
+    return Fit.MAYBE if (apart == 0 and not held.month) or (asked.fiscal and held.month and apart in (0, 1)) else Fit.NO
 
 
 def _fit_date(asked: Period, held: Period) -> Fit:

@@ -44,7 +44,7 @@ _AGAINST = re.compile(
     re.IGNORECASE,
 )
 _FEW_OF = re.compile(
-    rf"\b(?:top (\w+)|(\w+) (?:largest|biggest|highest))\b",
+    r"\b(?:top (\w+)|(\w+) (?:largest|biggest|highest))\b",
     re.IGNORECASE,
 )
 _SIDE = re.compile(rf"\b(?:(?P<winners>{vocabulary.WINNERS})|{vocabulary.LOSERS})\b")
@@ -288,10 +288,10 @@ def _compared(library: Library, figure: Figure) -> Iterator[tuple[list[Subject],
                 [term for term in right.terms if term not in left.terms or term not in words.IMPLIED]
             )
         if (
-            not left.weights
-            and joint[0].lower() in "and-–/"
-            or not right.content | (right.weights.keys() - words.NEUTRAL)
-            and not right.terms
+            (not left.weights
+            and joint[0].lower() in "and-–/")
+            or (not right.content | (right.weights.keys() - words.NEUTRAL)
+            and not right.terms)
         ):
             continue
         # "Wireless and cable revenue" share their last word; "it beat the index" takes its subject from before.

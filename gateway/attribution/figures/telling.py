@@ -126,7 +126,7 @@ def _may_be_either(figure: Figure, passage: Passage, mention: Mention) -> bool:
 def _same_company(figure: Figure, shelf: Shelf, passage: Passage) -> bool:
     """In a long document "we" and the company's many names are one; a short text may speak of several."""
     mine = words.term_set(next(filter(None, (phrase.companies for phrase in figure.phrases[: figure.local])), []))
-    if not mine or mine & passage.terms or not shelf.is_short and shelf.source.content.pages:
+    if not mine or mine & passage.terms or (not shelf.is_short and shelf.source.content.pages):
         return True
     theirs = words.term_set(name for mention in passage.mentions for name in mention.own.companies)
     if theirs:
@@ -143,7 +143,7 @@ def _is_timely(figure: Figure, shelf: Shelf, passage: Passage, mention: Mention)
     asked = (own.bases if is_base else ()) or next(
         filter(None, (each.when.periods for each in figure.phrases[:reach])), ()
     )
-    if not asked or (is_base and not own.named) or own.shift and not figure.cues.is_move:
+    if not asked or (is_base and not own.named) or (own.shift and not figure.cues.is_move):
         return True
     if not held:
         return mention.cues.role != "from" or is_base
