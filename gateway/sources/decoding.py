@@ -1,19 +1,23 @@
 """Bytes to text."""
 
+import logging
+
 from gateway.domain.errors import Unreadable
 
-# Left to choose among all code pages, a short table with a euro or pound sign is taken for Japanese or Polish.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-# Tables are full of the digits and signs that count as noise in prose.
-_NOISE = 10
+# Left to guess among all code pages, it takes a short table with a euro or pound sign for Japanese or Polish.
+_UNMARKED = ["utf-8", "windows-1252"]
+
+# It warns of bytes that it cannot decode, which the error below tells the user about.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 def decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_NOISE, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    decoded = UnicodeDammit(data, user_encodings=_UNMARKED)
+    text = decoded.unicode_markup or ""
+    is_guessed = decoded.original_encoding not in (*_UNMARKED, decoded.detector.sniffed_encoding)
     # Fixed-width exports pad with a few NULs, and binary files are full of them.
-    if match is None or 10 * str(match).count("\0") > len(str(match)):
+    if text and (is_guessed or decoded.contains_replacement_characters or 10 * text.count("\0") > len(text)):
         raise Unreadable("it is not text in UTF-8, UTF-16 or Windows-1252, nor a PDF, DOCX, XLSX or XLS file")
-    return str(match).replace("\0", " ")
+    return text.replace("\0", " ")

@@ -45,7 +45,7 @@ def measure(digest: str, data: bytes | None, spans: Sequence[OnPage]) -> list[tu
         if len(_documents) > _OPEN_DOCUMENTS:
             _documents.popitem(last=False)[1].close()
     _documents.move_to_end(digest)
-    boxes = {}
+    boxes: dict[OnPage, tuple[Box, ...]] = {}
     for number in {span.page for span in spans}:
         with closing(Page(_documents[digest], number - 1)) as page:
             boxes |= {span: page.boxes(span.start, span.end) for span in spans if span.page == number}

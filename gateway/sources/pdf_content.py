@@ -10,9 +10,11 @@ from gateway.domain.errors import Unreadable
 from gateway.domain.locator import Span
 from gateway.sources import limits
 
+Fault = Literal["scanned", "damaged"]
+
 _BREAK = "\n\n"
 _FOOTER = 150
-_FAULTS = {"scanned": "scanned, and text in images is not read", "damaged": "damaged"}
+_FAULTS: dict[Fault, str] = {"scanned": "scanned, and text in images is not read", "damaged": "damaged"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +22,7 @@ class PageText:
     text: str
     # Their extents and spans count from the start of the page.
     tables: tuple[Table, ...] = ()
-    fault: Literal["scanned", "damaged"] | None = None
+    fault: Fault | None = None
 
 
 @dataclass(frozen=True, slots=True)

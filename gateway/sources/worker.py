@@ -10,7 +10,7 @@ from dataclasses import replace
 from importlib import import_module
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any
+from typing import Any, cast
 
 from gateway.domain.content import Table
 from gateway.domain.errors import Unreadable
@@ -25,7 +25,8 @@ class _Pickler(pickle.Pickler):
         """Sends a long table's rows in blocks. Pickle would keep a note of every cell, on both sides."""
         if not isinstance(value, Table) or len(value.rows) <= _BLOCK_ROWS:
             return NotImplemented
-        blocks = [marshal.dumps(value.rows[at : at + _BLOCK_ROWS]) for at in range(0, len(value.rows), _BLOCK_ROWS)]
+        rows = cast(list[Any], value.rows)
+        blocks = [marshal.dumps(rows[at : at + _BLOCK_ROWS]) for at in range(0, len(rows), _BLOCK_ROWS)]
         return _with_rows, (replace(value, rows=()), blocks)
 
 
