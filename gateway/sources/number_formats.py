@@ -3,12 +3,14 @@
 calamine gives values without their formats. A cell keeps all of its digits, however few its format shows.
 """
 
+import io
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 from zipfile import ZipFile
 
+import xlrd
 from lxml import etree
 
 from gateway.domain.content import Cell, cell_text
@@ -58,6 +60,32 @@ def style(code: str) -> Style | None:
         is_named = any(map(str.isalpha, _CURRENCY.sub("", words)))
         return Style(1000 ** -len(commas[1]), sign, _SCALE_LETTERS[len(commas[1])] * is_named)
     return Style(prefix=sign) if sign else None
+
+
+class XlsStyles:
+    def __init__(self, data: bytes) -> None:
+        # Some exporters write a faulty compound file round a sound workbook, and Excel opens it.
+        self._book = xlrd.open_workbook(
+            file_contents=data,
+            formatting_info=True,
+            on_demand=True,
+            ragged_rows=True,
+            ignore_workbook_corruption=True,
+            logfile=io.StringIO(),
+        )
+        # Not `format_map`, which gives dollars for the built-in formats in the reader's own currency.
+        codes = _BUILT_IN | {str(each.format_key): each.format_str for each in self._book.format_list}
+        self._styles = [style(codes.get(str(each.format_key), "")) for each in self._book.xf_list]
+
+    def cells(self, sheet: str) -> Iterator[Styled]:
+        if not any(self._styles):
+            return
+        part = self._book.sheet_by_name(sheet)
+        for row in range(part.nrows):
+            for column, kind in enumerate(part.row_types(row)):
+                if kind == xlrd.XL_CELL_NUMBER and (found := self._styles[part.cell_xf_index(row, column)]):
+                    yield row, column, found
+        self._book.unload_sheet(sheet)
 
 
 class XlsxStyles:

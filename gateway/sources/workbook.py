@@ -14,7 +14,7 @@ from gateway.sources import limits
 from gateway.sources.grid import stacked_grids
 from gateway.sources.merges import Merge, fill_merges
 from gateway.sources.notation import settle
-from gateway.sources.number_formats import Styled, XlsxStyles
+from gateway.sources.number_formats import Styled, XlsStyles, XlsxStyles
 
 _UNCALCULATED = re.compile(rb"<c(?![^>]* t=\"str\")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>")
 _UNCALCULATED_NOTE = "Some of its formulas have no saved result, and were read as empty. Open it in Excel and save it."
@@ -25,13 +25,13 @@ def read_workbook(data: bytes, digest: str, archive: ZipFile | None = None) -> C
     cells = 0
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
-            styles = XlsxStyles(archive) if archive else None
+            styles = XlsxStyles(archive) if archive else XlsStyles(data)
             for name in (sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet):
                 sheet = workbook.get_sheet_by_name(name)
                 if sheet.end is not None:
                     cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
                     limits.check_cells(cells)
-                    tables += stacked_grids(_rows(sheet, styles.cells(name) if styles else ()), sheet=name)
+                    tables += stacked_grids(_rows(sheet, styles.cells(name)), sheet=name)
     except PasswordError:
         raise Unreadable("it is encrypted, and needs a password") from None
     except CalamineError as error:

@@ -1,5 +1,8 @@
+import gzip
+
 import pytest
 
+from gateway.domain.errors import Unreadable
 from tests.support.large_sources import read
 
 CLEAN = "Company,Price\nNestlé,€7\nAcme,£5\n"
@@ -14,6 +17,14 @@ async def content(text, name="table.csv"):
 async def test_a_short_table_reads_the_same_in_each_encoding(encoding):
     [table] = (await read(CLEAN.encode(encoding))).content.tables
     assert (table.labels, table.rows[1:]) == (("Company", "Price"), ROWS)
+
+
+@pytest.mark.parametrize(
+    "data", [gzip.compress(CLEAN.encode(), mtime=0), CLEAN.encode("utf-16-le"), b"a,b\n\x81\x8d,1"]
+)
+async def test_bytes_in_no_known_encoding_are_refused(data):
+    with pytest.raises(Unreadable, match="not text in UTF-8"):
+        await read(data)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from datetime import date, datetime
 
 import openpyxl
 import pytest
+import xlwt
 
 from gateway.domain.errors import Unreadable
 from gateway.sources import limits
@@ -27,6 +28,17 @@ def formatted_xlsx(rows, code):
     """The rows in a second sheet, whose cell C3 has this number format."""
     workbook = openpyxl.load_workbook(io.BytesIO(xlsx({"First": INCOME, "R&D": rows})))
     workbook["R&D"]["C3"].number_format = code
+    return saved(workbook)
+
+
+def formatted_xls(rows, code):
+    workbook = xlwt.Workbook()
+    for name, grid in (("First", INCOME), ("R&D", rows)):
+        sheet = workbook.add_sheet(name)
+        for number, row in enumerate(grid):
+            for column, cell in enumerate(row):
+                style = xlwt.easyxf(num_format_str=code if (number, column) == (2, 2) else "General")
+                sheet.write(number, column, cell, style)
     return saved(workbook)
 
 
@@ -126,7 +138,7 @@ def test_a_sheet_that_reaches_past_the_cell_limit_is_refused(rows):
         (5_123_456, '[>=1000000]0.0,,"M";0', 5_123_456),
         (-412.5, "#,##0.00 [$€-407]", "-€412.5"),
         (412.5, "[$CHF-807] #,##0", "CHF 412.5"),
-        (412.5, '_("$"* #,##0_);_("$"* (#,##0);_("$"* "-"_);_(@_)', "$412.5"),
+        (412.5, '_("$"* #,##0.0_);_("$"* (#,##0.0);_("$"* "-"_);_(@_)', "$412.5"),
         (412.5, "[$-409]#,##0_%", 412.5),
         (2025, '0"E"', "2025E"),
         (2024, '"FY"General', "FY2024"),
@@ -135,9 +147,10 @@ def test_a_sheet_that_reaches_past_the_cell_limit_is_refused(rows):
         (None, "0%", None),
     ],
 )
-def test_a_number_is_read_in_the_unit_that_its_format_shows(value, code, cell):
+@pytest.mark.parametrize("write", [formatted_xlsx, formatted_xls])
+def test_a_number_is_read_in_the_unit_that_its_format_shows(write, value, code, cell):
     rows = [[], [None, "Item", "Value", "Count"], [None, "Pumps", value, 7]]
-    _, table = read_office(formatted_xlsx(rows, code), "").tables
+    _, table = read_office(write(rows, code), "").tables
     assert table.rows[2] == (None, "Pumps", cell, 7)
 
 
