@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from gateway.attribution.figures import vocabulary
+from gateway.attribution.figures import patterns
 from gateway.attribution.figures.periods import Period, find_periods
 from gateway.attribution.figures.words import MEASURES, NEUTRAL, Terms, proper_names, term_set, terms
 from gateway.domain.question import Turn
@@ -24,11 +24,11 @@ _BROAD = re.compile(
 )
 _FOLLOW_UP = re.compile(r"^\W*(and|now|also|what about|how about)\b|\b(that|those|it|same|them)\b", re.IGNORECASE)
 _REASONS = re.compile(r"\b(why|explain|reasons?|dr[oi]ve[nrs]*|caused?)\b", re.IGNORECASE)
-_CHANGE = re.compile(rf"\b({vocabulary.CHANGE_NOUNS}|gr[eo]w|r[io]se|f[ae]ll|trend)", re.IGNORECASE)
+_CHANGE = re.compile(rf"\b({patterns.CHANGE_NOUNS}|gr[eo]w|r[io]se|f[ae]ll|trend)", re.IGNORECASE)
 _LATEST = re.compile(r"\b(latest|most recent|last (quarter|year|month))\b", re.IGNORECASE)
 _EXTREMES = {
-    1: re.compile(rf"\b({vocabulary.HIGHESTS}|the most(?! recent))\b", re.IGNORECASE),
-    -1: re.compile(rf"\b({vocabulary.LOWESTS}|the least)\b", re.IGNORECASE),
+    1: re.compile(rf"\b({patterns.HIGHESTS}|the most(?! recent))\b", re.IGNORECASE),
+    -1: re.compile(rf"\b({patterns.LOWESTS}|the least)\b", re.IGNORECASE),
 }
 _COUNTED = re.compile(r"\bhow many (\w+(?:[ -]\w+)?)", re.IGNORECASE)
 # Names of a document as a whole. "Summarise this report" is not about the auditor's report.

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from gateway.attribution.figures import vocabulary
+from gateway.attribution.figures import patterns, vocabulary
 from gateway.attribution.figures.vocabulary import CURRENCY_CODES, CURRENCY_SIGNS, CURRENCY_WORDS, NUMBER_WORDS
 from gateway.attribution.figures.words import KNOWN, terms
 from gateway.domain.content import Cell
@@ -104,13 +104,15 @@ _AMOUNT = re.compile(
     rf"(?:(?P<currency>{_SIGNS}|(?:{_CODES}|RMB)(?: ?\$)?) {{0,3}})?"
     rf"(?P<inner>\( ?)?(?P<late_sign>(?<![%)])[-−–])?"
     rf"(?P<digits>{_DIGITS}|(?:{'|'.join(NUMBER_WORDS)})(?= (?:{_SCALE_WORDS}|per ?cent|basis)))"
-    rf"(?P<close> ?\))?(?:[ -]?(?P<scale>(?:{_SCALE_WORDS})s?|{_LONG_LETTERS}|(?<![ -])[kmbt]|(?<!-)(?-i:[KMB]))(?![\w&]))?"
+    rf"(?P<close> ?\))?(?:[ -]?(?P<scale>(?:{_SCALE_WORDS})s?|{_LONG_LETTERS}|(?<![ -])[kmbt]|(?<!-)(?-i:[KMB]))"
+    r"(?![\w&]))?"
     rf"(?:[ -]?(?:{_UNIT})(?![^\W\d]))?"
-    rf"(?: ?(?P<after>(?:{_CODES}|(?:US )?(?:{'|'.join(CURRENCY_WORDS)})s?|cents?)\b|[€¢])(?! ?\d))?(?P<late_close>\))?",
+    rf"(?: ?(?P<after>(?:{_CODES}|(?:US )?(?:{'|'.join(CURRENCY_WORDS)})s?|cents?)\b|[€¢])(?! ?\d))?"
+    r"(?P<late_close>\))?",
     re.IGNORECASE,
 )
 _QUALIFIER = re.compile(
-    rf"(?<![a-z])(?:(?P<hedge>{vocabulary.HEDGES})|(?P<floor>{vocabulary.FLOORS})|(?P<ceiling>{vocabulary.CEILINGS})) ?$",
+    rf"(?<![a-z])(?:(?P<hedge>{patterns.HEDGES})|(?P<floor>{patterns.FLOORS})|(?P<ceiling>{patterns.CEILINGS})) ?$",
     re.IGNORECASE,
 )
 _RANGE = re.compile(r" ?[-–—] ?| to | and ")

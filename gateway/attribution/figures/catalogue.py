@@ -18,7 +18,9 @@ from gateway.domain.statements import STATEMENTS
 FEW = 6
 _MOST_HITS = 400
 _SCALE_LINE_REACH = 1500
-_TITLES = "|".join(re.sub(r"\b(statement|sheet|flow)\b", r"\1s?", title) for each in STATEMENTS for title in each.titles)
+_TITLES = "|".join(
+    re.sub(r"\b(statement|sheet|flow)\b", r"\1s?", title) for each in STATEMENTS for title in each.titles
+)
 _TITLE_LINE = re.compile(rf"(?im)^[^.\n]{{0,40}}(?:, Inc\.[^.\n]{{0,40}})?\b(?:{_TITLES})\b[^.\n]{{0,50}}$")
 _TITLE_REACH = 300
 _FEWEST_LINES = 8

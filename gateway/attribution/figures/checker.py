@@ -20,14 +20,21 @@ from gateway.attribution.figures import findings, operations, telling
 from gateway.attribution.figures.amounts import Amount
 from gateway.attribution.figures.arithmetic import Term, may_be_constant, results, work_out
 from gateway.attribution.figures.context import Context
-from gateway.attribution.figures.expressions import Node, Operator, equations, in_worded_formulas, operands, parse_formula
+from gateway.attribution.figures.expressions import (
+    Node,
+    Operator,
+    equations,
+    in_worded_formulas,
+    operands,
+    parse_formula,
+)
 from gateway.attribution.figures.figure import Figure, Reading, variants
 from gateway.attribution.figures.findings import Finding
 from gateway.attribution.figures.ledger import Ledger
 from gateway.attribution.figures.library import Library
 from gateway.attribution.figures.operands import Operands
+from gateway.attribution.figures.patterns import EITHER_WAY
 from gateway.attribution.figures.quantity import Quantity
-from gateway.attribution.figures.vocabulary import EITHER_WAY
 from gateway.attribution.statement import Statement
 from gateway.domain.claim import Verdict
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from enum import Enum, auto
 from functools import lru_cache
 
-from gateway.attribution.figures import vocabulary
+from gateway.attribution.figures import patterns
 from gateway.attribution.figures.amounts import read_cell
 from gateway.attribution.figures.periods import UNDATED, Period, find_periods, length_in
 from gateway.domain.content import Cell, Table, cell_text
@@ -31,16 +31,17 @@ _SAMPLE = 16
 _LONGEST_LABEL = 7
 _BLANK = re.compile(r"[\s$€£%*()—–-]*|n/?[am]\.?|null|none|nan", re.IGNORECASE)
 _PERIOD_WORDS = re.compile(
-    r"(?i)\b(?:(?:for|as|at|of|the|fiscal|years?|quarters?|(?:\w+[ -])?(?:months?|weeks?)(?=[ -]end)|period|end(?:ed|ing))\b[ ,-]*)+(?=\W*(?:\0|$))"
+    r"(?i)\b(?:(?:for|as|at|of|the|fiscal|years?|quarters?|(?:\w+[ -])?(?:months?|weeks?)(?=[ -]end)|period|end"
+    r"(?:ed|ing))\b[ ,-]*)+(?=\W*(?:\0|$))"
 )
 _ISO_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)")
 _BY_LABEL = (
-    (Kind.TICKER, re.compile(rf"(?i)\b(?:{vocabulary.TICKER_COLUMNS})s?\b")),
-    (Kind.NAME, re.compile(rf"(?i)(?:\w+ )?(?:{vocabulary.NAME_COLUMNS})$")),
-    (Kind.NOTATION, re.compile(rf"(?i)(?:\w+ )?(?:{vocabulary.CURRENCY_COLUMNS}|{vocabulary.UNIT_COLUMNS})$")),
+    (Kind.TICKER, re.compile(rf"(?i)\b(?:{patterns.TICKER_COLUMNS})s?\b")),
+    (Kind.NAME, re.compile(rf"(?i)(?:\w+ )?(?:{patterns.NAME_COLUMNS})$")),
+    (Kind.NOTATION, re.compile(rf"(?i)(?:\w+ )?(?:{patterns.CURRENCY_COLUMNS}|{patterns.UNIT_COLUMNS})$")),
 )
-_PERIOD_LABEL = re.compile(rf"(?i)(?:{vocabulary.PERIOD_COLUMNS}|time(?:stamp)?)$")
-_PUBLICATION = re.compile(rf"(?i)\b(?:{vocabulary.PUBLICATION_COLUMNS})")
+_PERIOD_LABEL = re.compile(rf"(?i)(?:{patterns.PERIOD_COLUMNS}|time(?:stamp)?)$")
+_PUBLICATION = re.compile(rf"(?i)\b(?:{patterns.PUBLICATION_COLUMNS})")
 
 
 def column_kinds(table: Table, labels: Sequence[str], body: range) -> list[Kind]:

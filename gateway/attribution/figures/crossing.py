@@ -109,9 +109,8 @@ class Crossing:
     def _entity_groups(self) -> Iterator[Sequence[Line]]:
         """ "Those three", "excluding Apple", and the peers of the company that a widget was read for."""
         figure, axis = self._figure, self.sheet.rows
-        if count := figure.count:
-            if len(spoken := self._spoken_of()) >= count:
-                yield spoken[:count]
+        if (count := figure.count) and len(spoken := self._spoken_of()) >= count:
+            yield spoken[:count]
         for phrase in figure.phrases[: figure.local]:
             if left_out := _EXCLUDING.search(phrase.text):
                 excluded = axis.several(phrase.part(left_out.end(), len(phrase.text)))
@@ -273,7 +272,7 @@ class Crossing:
 
 
 def _is_base(figure: Figure) -> bool:
-    """A figure that another is compared with, and that has no words of its own, may be its estimate or its former value."""
+    """A figure without words of its own that another is compared with may be its estimate or its former value."""
     return figure.cues.role in ("from", "versus") and not figure.own.content
 
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import Literal
 
-from gateway.attribution.figures import vocabulary as words
+from gateway.attribution.figures import patterns
 from gateway.attribution.figures.amounts import Amount, Unit
 from gateway.attribution.figures.timing import FIGURE, PERIOD
 
@@ -48,50 +48,57 @@ class Cues:
 
 
 _MOVES = (Operation.CHANGE, Operation.COMPOUND, Operation.GAP, Operation.SURPRISE)
-_HEDGE = rf"(?: ?\b(?:{words.HEDGES}|{words.FLOORS}|{words.CEILINGS}|only|just|another|a combined|a total of|a net|some|a further|an?|\w+ly)| ?[~≈(])*"
-_DIRECTION = re.compile(rf"\b(?:(?P<up>{words.RISES})|{words.FALLS})\b")
+_HEDGE = (
+    rf"(?: ?\b(?:{patterns.HEDGES}|{patterns.FLOORS}|{patterns.CEILINGS}|only|just|another|a combined|a total of|a net"
+    r"|some|a further|an?|\w+ly)| ?[~≈(])*"
+)
+_DIRECTION = re.compile(rf"\b(?:(?P<up>{patterns.RISES})|{patterns.FALLS})\b")
 _EITHER_WAY = re.compile(r"(?:increase|decrease) ?(?:/|or)? ?\(?(?:increase|decrease)\)?")
 _PHRASAL = re.compile(r"\b(ma[kd]es?|making|end(?:s|ed)?|takes?|took|t[iy]ed?s?) up\b")
-_CAUSE = re.compile(rf"\b(?:{words.CAUSES})\b")
+_CAUSE = re.compile(rf"\b(?:{patterns.CAUSES})\b")
 _ASIDE = re.compile(r"/? ?\((?:loss|losses|deficit|used in|used for|gain|income|profit)\)|profit ?/ ?loss")
 _ROLE = re.compile(rf"\b(?:(to|at|reach\w*|hit\w*)|(from)|(versus|vs\.?|compared (?:with|to)|against|than)){_HEDGE} ?$")
 _VERB_BEFORE = re.compile(
-    rf"\b(?:{words.RISES}|{words.FALLS}|moved|changed|swung|shifted)(?: (?:in|during) {PERIOD}| you| of| by| (?:up|down))?{_HEDGE} ?$"
+    rf"\b(?:{patterns.RISES}|{patterns.FALLS}|moved|changed|swung|shifted)"
+    rf"(?: (?:in|during) {PERIOD}| you| of| by| (?:up|down))?{_HEDGE} ?$"
 )
 _SUMS_TO = re.compile(rf"\b(?:c[ao]mes?|amount\w*|add\w* up|sums?|equa\w+|works? out) to{_HEDGE} ?$")
 _BY = re.compile(rf"\bby{_HEDGE} ?$")
 _WORD_AFTER = re.compile(
     rf" ?(?:(?:\w+-\w+-\w+|yoy|qoq|annual|sequential|\w+ly|revenue|sales) )?"
-    rf"(?P<word>{words.CHANGE_NOUNS}|gain|jump|beat|miss|up|down|higher|lower|more|less|fewer|above|below|ahead|behind"
+    rf"(?P<word>{patterns.CHANGE_NOUNS}|gain|jump|beat|miss|up|down|higher|lower|more|less|fewer|above|below|ahead"
+    r"|behind"
     rf"|larger|smaller|greater|premium|discount|short of|wider|narrower|cheaper|better|worse|short(?![ -]))\b"
 )
 _COMPARED = re.compile(
-    r"\b(?:than|above|below|ahead of|behind|short of|premium|discount|beat\w*|exceed\w*|trail[se]|lag|outpac|out-?(?:yield|earn|gr|s[eo]l)|faster|slower|shy of|cheaper|more|less|higher|lower|larger|smaller|\w+perform)"
+    r"\b(?:than|above|below|ahead of|behind|short of|premium|discount|beat\w*|exceed\w*|trail[se]|lag|outpac|out-?"
+    r"(?:yield|earn|gr|s[eo]l)|faster|slower|shy of|cheaper|more|less|higher|lower|larger|smaller|\w+perform)"
 )
 _NOUNS = {
-    Operation.CHANGE: rf"{words.CHANGE_NOUNS}",
+    Operation.CHANGE: rf"{patterns.CHANGE_NOUNS}",
     Operation.COMPOUND: r"cagr|compound\w*|annual rate|per annum",
-    Operation.GAP: rf"{words.GAP_NOUNS}|minus",
-    Operation.SURPRISE: words.SURPRISES,
-    Operation.TOTAL: words.TOTALS,
-    Operation.SUM: words.SUMS,
-    Operation.AVERAGE: words.AVERAGES,
+    Operation.GAP: rf"{patterns.GAP_NOUNS}|minus",
+    Operation.SURPRISE: patterns.SURPRISES,
+    Operation.TOTAL: patterns.TOTALS,
+    Operation.SUM: patterns.SUMS,
+    Operation.AVERAGE: patterns.AVERAGES,
     Operation.MEDIAN: r"median",
-    Operation.HIGHEST: words.HIGHESTS,
-    Operation.LOWEST: words.LOWESTS,
+    Operation.HIGHEST: patterns.HIGHESTS,
+    Operation.LOWEST: patterns.LOWESTS,
 }
 _NOUN = re.compile(r"\b(?:" + "|".join(f"(?P<{each.name}>{nouns})" for each, nouns in _NOUNS.items()) + r")\b")
-_GAP_NOUN = re.compile(rf"{words.GAP_NOUNS}|(?<!percent )(?<!percentage )(?<!% )\bchange in\b")
+_GAP_NOUN = re.compile(rf"{patterns.GAP_NOUNS}|(?<!percent )(?<!percentage )(?<!% )\bchange in\b")
 _YEARLY = re.compile(r" (?:a year|per year|annually)\b(?! ago| earlier)")
 _SIZE_OF_CHANGE = re.compile(r"\bbetween\b|\bchange (?:in|of)\b")
 _RANKED = re.compile(r"(?:second|third|fourth|next|among the|one of the)[ -]\w+est|est \w* ?since")
 _SHARE = re.compile(
-    rf"(?:percentage|percent|%|proportion|share|ratio|fraction|portion|constitution|multiple) of|{FIGURE} (?:of|times|the size of) (?!in |for |on )"
+    rf"(?:percentage|percent|%|proportion|share|ratio|fraction|portion|constitution|multiple) of|{FIGURE} "
+    r"(?:of|times|the size of) (?!in |for |on )"
     r"|\bcover(?:s|ed)\b|divided by|\w-to-\w| ratio\b|contribut|account\w* for|represent|ma[kd]es? up|\b(?:share|mix)\b"
 )
-_NEGATIVE = re.compile(rf"\b(?:{words.NEGATIVES})(?!\w)")
-_POSITIVE = re.compile(rf"\b(?:{words.POSITIVES})\b")
-_BOUND_AT_END = re.compile(rf"\b(?:{words.FLOORS}|{words.CEILINGS}) ?$")
+_NEGATIVE = re.compile(rf"\b(?:{patterns.NEGATIVES})(?!\w)")
+_POSITIVE = re.compile(rf"\b(?:{patterns.POSITIVES})\b")
+_BOUND_AT_END = re.compile(rf"\b(?:{patterns.FLOORS}|{patterns.CEILINGS}) ?$")
 
 
 def read_cues(text: str, amount: Amount) -> Cues:
@@ -127,13 +134,11 @@ def _cues(text: str, amount: Amount) -> Cues:
         said, role = _DIRECTION.match(after["word"]) or said, ""
     elif not role and (
         _VERB_BEFORE.search(head)
-        or (_BY.search(head)
-        and (said or amount.is_rate))
-        or (said
-        and amount.unit in _DIFFERENCES)
+        or (_BY.search(head) and (said or amount.is_rate))
+        or (said and amount.unit in _DIFFERENCES)
     ):
         operations.add(Operation.CHANGE)
-    elif said and re.fullmatch(words.CHANGE_NOUNS, said[0]):
+    elif said and re.fullmatch(patterns.CHANGE_NOUNS, said[0]):
         said = None if role else said
     elif not role or Operation.CHANGE in operations or not re.search(r"\b(?:to|from)\b", ending[0] if ending else ""):
         said = None

@@ -6,6 +6,7 @@ The only operators are + - * / and ^, and the only operands are amounts. Nothing
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from gateway.attribution.figures.amounts import Amount, find_amounts
 
@@ -52,7 +53,7 @@ def operands(node: Node) -> Iterator[Amount]:
 
 
 def parse_formula(text: str) -> Node | None:
-    """None unless the text is arithmetic and nothing else. What follows an equals sign is the result, and is ignored."""
+    """None unless the text is arithmetic and nothing else. The result after an equals sign is ignored."""
     text = text[: 10 * _MOST_TOKENS].partition("=")[0]
     spaced = re.sub(r"(?<!\d[eE])[-+*/^()]", r" \g<0> ", text.replace("**", "^"))
     tokens: list[Token] = []
@@ -124,7 +125,7 @@ def _sides(run: list[Token], after: str) -> Iterator[list[Node]]:
     closing = re.match(r"[)\] ]*", after)
     run = [*run, *[")"] * len(closing[0].replace(" ", "") if closing else "")]
     cuts = [-1, *(at for at, token in enumerate(run) if token == "="), len(run)]
-    sides = [_parse(_balanced(run[start + 1 : end])) for start, end in zip(cuts, cuts[1:], strict=False)]
+    sides = [_parse(_balanced(run[start + 1 : end])) for start, end in pairwise(cuts)]
     if all(sides):
         yield [side for side in sides if side]
 

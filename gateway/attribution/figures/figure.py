@@ -8,10 +8,11 @@ from functools import cached_property
 from gateway.attribution.figures import words
 from gateway.attribution.figures.amounts import Amount, Unit
 from gateway.attribution.figures.cues import Cues, Operation, read_cues
+from gateway.attribution.figures.patterns import EITHER_WAY, SURPRISES
 from gateway.attribution.figures.phrase import Phrase
 from gateway.attribution.figures.quantity import Quantity
 from gateway.attribution.figures.timing import FIGURE
-from gateway.attribution.figures.vocabulary import EITHER_WAY, NUMBER_WORDS, SURPRISES
+from gateway.attribution.figures.vocabulary import NUMBER_WORDS
 from gateway.attribution.figures.words import Terms
 
 _SURPRISE = re.compile(rf"\b(?:{SURPRISES})\b")

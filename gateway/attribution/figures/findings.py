@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from gateway.attribution.figures import quantity
 from gateway.attribution.figures.amounts import Unit
 from gateway.attribution.figures.figure import Figure, Reading
+from gateway.attribution.figures.patterns import EITHER_WAY
 from gateway.attribution.figures.quantity import Quantity
-from gateway.attribution.figures.vocabulary import CURRENCY_SIGNS, EITHER_WAY
+from gateway.attribution.figures.vocabulary import CURRENCY_SIGNS
 from gateway.domain.claim import Evidence, Fault, Verdict
 from gateway.domain.source import Source
 
@@ -163,10 +164,8 @@ def written(figure: Figure, value: Quantity, extra_digits: int = 0) -> str:
     decimals = len(in_full.partition(".")[2])
     if (
         not re.search("[1-9]", text)
-        or (amount.decimals <= decimals <= amount.decimals + 2
-        and (extra_digits or not value.is_computed))
-        or (extra_digits
-        and decimals < amount.decimals + extra_digits)
+        or (amount.decimals <= decimals <= amount.decimals + 2 and (extra_digits or not value.is_computed))
+        or (extra_digits and decimals < amount.decimals + extra_digits)
     ):
         text = in_full
     currency = value.currency if unit is Unit.PLAIN and (amount.currency or value.scale > 1) else frozenset()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from gateway.attribution.figures import operations, quantity, vocabulary, words
+from gateway.attribution.figures import operations, patterns, quantity, words
 from gateway.attribution.figures.agreement import clashes
 from gateway.attribution.figures.amounts import Amount, Unit
 from gateway.attribution.figures.cues import Operation
@@ -19,9 +19,9 @@ from gateway.attribution.figures.words import Terms
 
 _REMEMBERED = 120
 _LONGEST_QUESTION = 8000
-_SUPPOSED = re.compile(rf"\b(?:{vocabulary.SUPPOSITIONS})\b", re.IGNORECASE)
+_SUPPOSED = re.compile(rf"\b(?:{patterns.SUPPOSITIONS})\b", re.IGNORECASE)
 _SUBTRACTED = re.compile(r"\W*(?:less|minus|subtract\w*)\b", re.IGNORECASE)
-_FALL = re.compile(rf"\b(?:{vocabulary.FALLS})\b")
+_FALL = re.compile(rf"\b(?:{patterns.FALLS})\b")
 _ADDED = re.compile(r"\W*(?:plus|add)\b|\+", re.IGNORECASE)
 
 
@@ -76,7 +76,8 @@ class Ledger:
     def assumptions(self) -> Iterator[Quantity]:
         """What the user supplied, and for a rate the factors by which it grows or shrinks a figure."""
         for given, _ in self._supplied:
-            shown = f"{quantity.number(given.signed)}{quantity.scale_word(given.scale or 1)}{given.unit.value} (your assumption)"
+            suffix = quantity.scale_word(given.scale or 1) + given.unit.value
+            shown = f"{quantity.number(given.signed)}{suffix} (your assumption)"
             if not given.is_rate:
                 yield Quantity(given.signed, given.scale or 1, currency=given.currency, formula=shown)
                 continue
@@ -116,7 +117,9 @@ class Ledger:
                 is_bare_sum = (
                     entry.quantity.is_computed and not entry.figure.own.content and self.statement - entry.statement < 3
                 )
-                if (topic & known or (is_bare_sum and topic & entry.figure.said)) and names <= known | entry.figure.said:
+                if (
+                    topic & known or (is_bare_sum and topic & entry.figure.said)
+                ) and names <= known | entry.figure.said:
                     yield Reading(entry.quantity)
 
     def built_on(self, figure: Figure, in_sentence: bool) -> Iterator[Reading]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from gateway.attribution.figures import vocabulary, words
+from gateway.attribution.figures import patterns, words
 from gateway.attribution.figures.amounts import Amount, Unit, find_amounts
 from gateway.attribution.figures.cues import Cues, Operation, read_cues
 from gateway.attribution.figures.phrase import Phrase, marked_phrase
@@ -27,8 +27,10 @@ class Mention:
 
 
 _CLAUSE = re.compile(
-    r"[;(]|,(?! (?:net|plant)\b)|[—–]| - |\b(?:but|while|whereas|versus|vs|compared|against|which|before|after|including"
-    rf"|beat(?:s|ing)?(?! by)|miss(?:ed|ing)(?! by)|topp(?:ed|ing)|{vocabulary.CAUSES})\b|\b(?:up|down) (?=from|{FIGURE}|$)"
+    r"[;(]|,(?! (?:net|plant)\b)|[—–]| - |\b(?:but|while|whereas|versus|vs|compared|against|which|before|after"
+    r"|including"
+    rf"|beat(?:s|ing)?(?! by)|miss(?:ed|ing)(?! by)|topp(?:ed|ing)|{patterns.CAUSES})\b|\b(?:up|down) "
+    rf"(?=from|{FIGURE}|$)"
 )
 _CONJUNCTION = re.compile(r"\b(?:and|or|with|leaves|gives|produced|yielded|resulted)\b|[:=]")
 _PREPOSITION = re.compile(r"\b(?:from|to|on|at|for|by|out of)\b")
@@ -42,7 +44,7 @@ _IN_OTHER_WORDS = re.compile(rf",? ?or (?:by |about |roughly )*{FIGURE}")
 _RANGING = re.compile(rf"\b(?:rang(?:e[ds]?|ing)|traded)\b[^{FIGURE}]{{0,30}}(?:from|between|is|was|of) {FIGURE}$")
 _IN_A_NAME = re.compile(
     r"([A-Z]\w+) Growth\b(?!:)|\b[Gg]rowth (?=(?i:fund|etf|portfolio|index|stock))"
-    rf"|\b(?=[A-Z])(?i:{vocabulary.HIGHESTS}|{vocabulary.LOWESTS}|premium|discount|advance|gap)(?<!est) (?=([A-Z]\w+))"
+    rf"|\b(?=[A-Z])(?i:{patterns.HIGHESTS}|{patterns.LOWESTS}|premium|discount|advance|gap)(?<!est) (?=([A-Z]\w+))"
     r"|\bBest (?=([A-Z]\w+))"
 )
 _BY = re.compile(rf"(?:and )?by {FIGURE}")
@@ -51,7 +53,8 @@ _FORECASTING = re.compile(
     r"\b(?:expect(?:s|ed|ing)?|forecast(?:s|ed|ing)?|looking for|anticipate[sd]?|call(?:s|ed) for)\b"
 )
 _NEW_CLAUSE = re.compile(
-    r"; |—(?!.*:) ?|: (?=.*[a-z]{2} .*\b(?:is|was|were|at|of|to|\w+ed)\b)|, (?=(?:and|but|so) (?:the|its|their|it|they)\b)"
+    r"; |—(?!.*:) ?|: (?=.*[a-z]{2} .*\b(?:is|was|were|at|of|to|\w+ed)\b)|, "
+    r"(?=(?:and|but|so) (?:the|its|their|it|they)\b)"
     r"|,? (?=(?:but|while|whereas)\b)|, (?=(?:with|when|which|though|where|meaning|leaving)\b)"
 )
 _PREAMBLE = re.compile(

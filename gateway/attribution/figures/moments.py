@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from gateway.attribution.figures import words
@@ -202,7 +203,7 @@ def moves(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[tuple[S
         elif len(ends) > 1 and anchor.local:
             yield new, ends[0], len(ends) == 2 and len(found or ()) == 1
             if len(ends) > 2 or said:
-                yield from ((later, earlier, False) for earlier, later in zip(ends, ends[1:], strict=False))
+                yield from ((later, earlier, False) for earlier, later in pairwise(ends))
         elif said and said.step and not (said.step == "week" and anchor.when.ranged):
             for later in ends:
                 yield from ((later, old, sure) for old in _stepped(timeline, later, said.step, -1))

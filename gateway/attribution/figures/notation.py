@@ -36,8 +36,10 @@ _WORDS = "|".join(SCALE_WORDS)
 _LETTERS = "|".join(SCALE_LETTERS)
 _MONEY = "|".join([*map(re.escape, CURRENCY_SIGNS), *CURRENCY_CODES])
 _SCALE = re.compile(
-    rf"(?<![\d.] )\b(?P<word>{_WORDS})s?\b|(?:{_MONEY}) ?(?P<after>{_LETTERS})\b|\b(?P<before>[kmb]|mn|bn|mio)\.? ?(?:{_MONEY})(?!\w)"
-    rf"|(?:\(|^|\bin )(?P<alone>{_LETTERS})(?:\)|$)|(?<=[a-z] )(?P<last>k|m|mm|mn|mio|b|bn)$|(?P<zeros>(?<![\d,.])['’]?000['’]?s?\b)",
+    rf"(?<![\d.] )\b(?P<word>{_WORDS})s?\b|(?:{_MONEY}) ?(?P<after>{_LETTERS})\b|\b(?P<before>[kmb]|mn|bn|mio)\.? ?"
+    rf"(?:{_MONEY})(?!\w)"
+    rf"|(?:\(|^|\bin )(?P<alone>{_LETTERS})(?:\)|$)|(?<=[a-z] )(?P<last>k|m|mm|mn|mio|b|bn)$|"
+    r"(?P<zeros>(?<![\d,.])['’]?000['’]?s?\b)",
     re.IGNORECASE,
 )
 _CURRENCY = re.compile(
@@ -49,7 +51,8 @@ _BASIS_POINTS = re.compile(r"(?<!\d )\b(?:bps?|basis points)\b", re.IGNORECASE)
 _SHARES = re.compile(rf"\bshares?\b(?! and dollars)[^()]{{0,40}}?\bin ({_WORDS})", re.IGNORECASE)
 _EXCEPT = re.compile(r"\bexcept\b[^()]*", re.IGNORECASE)
 _SCALE_LINE = re.compile(
-    rf"(?:\b\w+ |[$€£] ?)?\bin ({_WORDS})s\b[^().\n]{{0,80}}|\((?:{_MONEY}) ?(?:(?:{_WORDS})s?|{_LETTERS})\)|\((?:{_WORDS})s\)",
+    rf"(?:\b\w+ |[$€£] ?)?\bin ({_WORDS})s\b[^().\n]{{0,80}}|\((?:{_MONEY}) ?(?:(?:{_WORDS})s?|{_LETTERS})\)|\("
+    rf"(?:{_WORDS})s\)",
     re.IGNORECASE,
 )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from gateway.attribution.figures import moments, telling, vocabulary, words
+from gateway.attribution.figures import definitions, moments, patterns, telling, words
 from gateway.attribution.figures.agreement import are_opposed
 from gateway.attribution.figures.amounts import Amount, Unit
 from gateway.attribution.figures.arithmetic import Allowed, Term, operand
@@ -25,8 +25,8 @@ from gateway.domain.statements import RATIOS
 
 # The words of each derived measure, and of what it is made from.
 _INPUTS = [
-    *((words.term_set([name]), words.term_set(formulas)) for name, formulas in vocabulary.DEFINITIONS.items()),
-    *((words.term_set([name]), words.term_set([inputs])) for name, inputs in vocabulary.INPUTS.items()),
+    *((words.term_set([name]), words.term_set(formulas)) for name, formulas in definitions.DEFINITIONS.items()),
+    *((words.term_set([name]), words.term_set([inputs])) for name, inputs in definitions.INPUTS.items()),
     *(
         (words.term_set([name]), words.term_set(inputs))
         for names, inputs in RATIOS.items()
@@ -34,7 +34,7 @@ _INPUTS = [
         if name not in ("growth", "cagr")
     ),
 ]
-_PERIODIC = re.compile(rf"\b(?:{vocabulary.PERIODIC})\b", re.IGNORECASE)
+_PERIODIC = re.compile(rf"\b(?:{patterns.PERIODIC})\b", re.IGNORECASE)
 _MOST_LINES, _MOST_ENTRIES = 40, 300
 
 
@@ -122,11 +122,8 @@ class Operands:
 
     def _indexes(self, timeline: Timeline) -> Iterator[int]:
         indexes: Sequence[int] = range(len(timeline))
-        if (
-            len(timeline) > _MOST_ENTRIES
-            or (timeline.periods[0].day
-            and not timeline.periods[0].months
-            and len(timeline) > 12)
+        if len(timeline) > _MOST_ENTRIES or (
+            timeline.periods[0].day and not timeline.periods[0].months and len(timeline) > 12
         ):
             figure = self._figure
             named = [moment.indexes for moment in (*moments.runs(timeline, figure),)]

@@ -282,9 +282,9 @@ def moved(new: Quantity, old: Quantity, figure: Figure) -> Iterator[Quantity]:
     for later, earlier in pairs:
         if figure.amount.unit is Unit.TIMES:
             yield from filter(None, [quantity.ratio(later, earlier)])
-        if figure.amount.unit is not Unit.PERCENT or (figure.cues.loose_points and later.percent):
-            if change := quantity.difference(later, earlier):
-                yield _in_points(change, figure)
+        is_difference = figure.amount.unit is not Unit.PERCENT or (figure.cues.loose_points and later.percent)
+        if is_difference and (change := quantity.difference(later, earlier)):
+            yield _in_points(change, figure)
         if figure.amount.unit is Unit.PERCENT:
             years = _years(new, old) if figure.has(Operation.COMPOUND) else 1
             if change := quantity.growth(later, earlier, years or 1):

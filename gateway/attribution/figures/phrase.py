@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from gateway.attribution.figures import vocabulary, words
+from gateway.attribution.figures import patterns, vocabulary, words
 from gateway.attribution.figures.periods import Period
 from gateway.attribution.figures.timing import FIGURE, NEVER, PERIOD, When, blank_periods, read_when
 from gateway.attribution.figures.words import Terms
 
 LIGHT, IMPLIED = 0.3, 0.6
 _LONGEST = 600
-_STATEMENT = re.compile(vocabulary.STATEMENTS, re.IGNORECASE)
+_STATEMENT = re.compile(patterns.STATEMENTS, re.IGNORECASE)
 # As bond traders speak: "10s", "2s10s".
 _TENOR = re.compile(r"(?<!['’])\b([2357]|[123]0)s\b")
 _TENOR_PAIR = re.compile(r"\b(\d\d?)s[/-]?(\d\d?)s\b")
@@ -24,7 +24,7 @@ _SUBJECT = re.compile(
     rf"|{FIGURE} (?:(?:in|of) |(?=\w+s\b))(?!\w+(?:ly|ed|ing)\b)(\w+)"
 )
 _COMPANY = re.compile(
-    rf"\b([A-Z][\w&]+(?: [A-Z][\w&]+){{0,2}})(?:['’]s\b| (?:{vocabulary.COMPANY_VERBS})\b)"
+    rf"\b([A-Z][\w&]+(?: [A-Z][\w&]+){{0,2}})(?:['’]s\b| (?:{patterns.COMPANY_VERBS})\b)"
     rf"|{FIGURE} (?:at|for) ([A-Z]\w+)"
 )
 

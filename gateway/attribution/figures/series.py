@@ -102,7 +102,7 @@ class Cells(Series):
 
     @cached_property
     def _is_rate(self) -> bool:
-        """Whether bare numbers here are rates, as those of `gross_margin` are and those of "Gross margin ... 9,912" not."""
+        """Whether bare numbers here are rates: those of `gross_margin` are, those of "Gross margin 9,912" not."""
         named = self._measure & words.RATES
         if not named or (named == {words.CHANGE} and self.sheet.table.keys is None) or self.row.notation.scale:
             return False

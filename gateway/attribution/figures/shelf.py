@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from gateway.attribution.figures import vocabulary, words
+from gateway.attribution.figures import patterns, words
 from gateway.attribution.figures.amounts import Currency, currency_named
 from gateway.attribution.figures.catalogue import Catalogue
 from gateway.attribution.figures.columns import Kind, split_period
@@ -14,10 +14,10 @@ from gateway.attribution.figures.words import Terms
 from gateway.domain.content import cell_text
 from gateway.domain.source import Source
 
-_TICKER = re.compile(rf"(?:{vocabulary.TICKER_COLUMNS})s?", re.IGNORECASE)
-_NOTATION = re.compile(rf"{vocabulary.CURRENCY_COLUMNS}|{vocabulary.UNIT_COLUMNS}", re.IGNORECASE)
+_TICKER = re.compile(rf"(?:{patterns.TICKER_COLUMNS})s?", re.IGNORECASE)
+_NOTATION = re.compile(rf"{patterns.CURRENCY_COLUMNS}|{patterns.UNIT_COLUMNS}", re.IGNORECASE)
 _AS_OF = re.compile(r"(?:as_?of(?:_date)?|date|(?:fiscal_)?(?:year|quarter|period))", re.IGNORECASE)
-_OWNER = re.compile(rf"([A-Z]\w+)[ _]?(?i:{vocabulary.OWNED})\b")
+_OWNER = re.compile(rf"([A-Z]\w+)[ _]?(?i:{patterns.OWNED})\b")
 _US_TICKER = re.compile(r"[A-Za-z]{1,5}")
 # Text no longer than this, supplied beside a table, is read as the notes to it.
 _LONGEST_NOTES = 20_000

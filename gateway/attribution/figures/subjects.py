@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from gateway.attribution.figures import quantity, telling, vocabulary, words
+from gateway.attribution.figures import definitions, patterns, quantity, telling, vocabulary, words
 from gateway.attribution.figures.crossing import Subject, Wanted
 from gateway.attribution.figures.cues import Cues, Operation
 from gateway.attribution.figures.figure import Figure
@@ -21,11 +21,11 @@ from gateway.attribution.figures.words import Terms
 Aggregate = Callable[[Sequence[Quantity]], Quantity | None]
 
 _DEFINITIONS = sorted(
-    ((words.terms(name), formula) for name, formulas in vocabulary.DEFINITIONS.items() for formula in formulas),
+    ((words.terms(name), formula) for name, formulas in definitions.DEFINITIONS.items() for formula in formulas),
     key=lambda definition: -len(definition[0]),
 )
 _DEFINING = frozenset(term for name, _ in _DEFINITIONS for term in name)
-_CONVENTIONS = {words.term_set([name]) for name in vocabulary.CONVENTIONS}
+_CONVENTIONS = {words.term_set([name]) for name in definitions.CONVENTIONS}
 _OPERATORS: dict[str, Aggregate] = {
     "/": lambda parts: quantity.ratio(*map(_by_size, parts)),
     "-": lambda parts: quantity.difference(parts[0], quantity.size(parts[1])),
@@ -33,21 +33,23 @@ _OPERATORS: dict[str, Aggregate] = {
 }
 _PART = r"percentage|percent|%|share|proportion|ratio|multiple|fraction|portion|constitution"
 _AS_PART_OF = re.compile(
-    rf"(?:expressed )?\bas an? (?:{_PART}|total) (?:of|to) |{FIGURE} (?:of|times|the size of) (?!in |for |on )|divided by|\bcover(?:s|ed)\b|(?<=\w)-to-(?=\w)",
+    rf"(?:expressed )?\bas an? (?:{_PART}|total) (?:of|to) |{FIGURE} (?:of|times|the size of) (?!in |for |on )"
+    r"|divided by|\bcover(?:s|ed)\b|(?<=\w)-to-(?=\w)",
     re.I,
 )
 _PART_OF = re.compile(rf"\b(?:{_PART}) (?:of|between) ", re.IGNORECASE)
 _OVER = re.compile(r"\b(?:out of|relative to|to|over|among|against|within|in|of|and)\b|/", re.IGNORECASE)
 _AGAINST = re.compile(
     r"\b(?:and|over|minus|less|than|above|below|ahead of|behind|short of|versus|vs|compared|to|beat\w*|exceed\w*"
-    r"|outpac\w+|out-?(?:yield|earn|gr|s[eo]l)\w*|shy of|from|trail\w*|lag\w*|\w+perform\w*)\b|[–/]| - |(?<=[yY])-(?=\d)",
+    r"|outpac\w+|out-?(?:yield|earn|gr|s[eo]l)\w*|shy of|from|trail\w*|lag\w*|\w+perform\w*)\b|[–/]| - |(?<=[yY])-"
+    r"(?=\d)",
     re.IGNORECASE,
 )
 _FEW_OF = re.compile(
     r"\b(?:top (\w+)|(\w+) (?:largest|biggest|highest))\b",
     re.IGNORECASE,
 )
-_SIDE = re.compile(rf"\b(?:(?P<winners>{vocabulary.WINNERS})|{vocabulary.LOSERS})\b")
+_SIDE = re.compile(rf"\b(?:(?P<winners>{patterns.WINNERS})|{patterns.LOSERS})\b")
 _GROWING = re.compile(r"\bgr(?:ew|ows?|own|owing)\b")
 _SURPRISE_WORDS = words.term_set(["estimate surprise actual street guidance short"])
 _MOST_SPLITS, _MOST_PARTS = 5, 3
@@ -231,12 +233,12 @@ def gaps(library: Library, figure: Figure, relative: bool) -> Iterator[Subject]:
 def baselines(library: Library, figure: Figure, relative: bool) -> Iterator[Subject]:
     """A holding is up or down on its cost, and a target has upside to the price."""
     said = frozenset(figure.own.terms)
-    for calls, measure, baseline in vocabulary.BASELINES:
+    for calls, measure, baseline in definitions.BASELINES:
         called = words.term_set([calls])
         if said & words.MEASURES <= called | words.term_set([measure, baseline]) and (
             said & called or words.LOSS in called
         ):
-            rest = [term for term in said - called - words.MEASURES]
+            rest = sorted(said - called - words.MEASURES)
             for first, second in _pairs(*(_component(library, figure, rest, each, 1) for each in (measure, baseline))):
                 yield Subject(
                     Combined(_excess if relative else _gap, [first.series, second.series], first.series.terms),
@@ -287,11 +289,8 @@ def _compared(library: Library, figure: Figure) -> Iterator[tuple[list[Subject],
             right = right.with_terms(
                 [term for term in right.terms if term not in left.terms or term not in words.IMPLIED]
             )
-        if (
-            (not left.weights
-            and joint[0].lower() in "and-–/")
-            or (not right.content | (right.weights.keys() - words.NEUTRAL)
-            and not right.terms)
+        if (not left.weights and joint[0].lower() in "and-–/") or (
+            not right.content | (right.weights.keys() - words.NEUTRAL) and not right.terms
         ):
             continue
         # "Wireless and cable revenue" share their last word; "it beat the index" takes its subject from before.

@@ -30,7 +30,7 @@ class Timeline:
 
     @staticmethod
     def order(period: Period) -> tuple[int, ...]:
-        return period.end + (period.months or 12,)
+        return (*period.end, period.months or 12)
 
     def select(self, asked: Period) -> Spot:
         """The entries that fit best."""

@@ -40,8 +40,10 @@ class When:
 NEVER = When()
 _UNIT = r"(?:fiscal |trading )?(?P<unit>year|quarter|month|week|day|session|close|period)"
 _BASE = re.compile(
-    r"\b(?:from|than|versus|vs\.?|compared (?:with|to)|since|(?<!year )(?<!quarter )(?<!month )(?<!-)over|against|on top of|relative to|above|below|ahead of|behind|off|that of)"
-    rf"(?: (?:the|its|their|in|an?|of|on|at|for|(?:year-|quarter-)?end|ended|fiscal|years?|period|quarter|month|same|comparable|corresponding|was|it|about|{FIGURE}))* $"
+    r"\b(?:from|than|versus|vs\.?|compared (?:with|to)|since|(?<!year )(?<!quarter )(?<!month )(?<!-)over|against"
+    r"|on top of|relative to|above|below|ahead of|behind|off|that of)"
+    r"(?: (?:the|its|their|in|an?|of|on|at|for|(?:year-|quarter-)?end|ended|fiscal|years?|period|quarter|month|same"
+    rf"|comparable|corresponding|was|it|about|{FIGURE}))* $"
 )
 _COMPARING = re.compile(
     r"\b(?:from|than|versus|vs|compared|since|over|against|above|below|times|on the (?:prior|previous))\b"
@@ -50,7 +52,8 @@ _THROUGH = re.compile(rf"{PERIOD} ?(?:[-–—]|to|through|thru|until) ?(?:the e
 _SAME_DATE = re.compile(rf"{PERIOD}(?:,|,? and| to) {PERIOD}")
 _BETWEEN = re.compile(rf"between [^{PERIOD}]{{0,30}}{PERIOD} and [^{PERIOD}]{{0,20}}{PERIOD}")
 _EARLIER = re.compile(
-    rf"(?<!\w)(?:(?:prior|previous|preceding)[ -]|(?:from|than|versus|vs\.?|with|on|{FIGURE}) last |(?=\w+[ -](?:earlier|ago|before)\b))"
+    rf"(?<!\w)(?:(?:prior|previous|preceding)[ -]|(?:from|than|versus|vs\.?|with|on|{FIGURE}) last |"
+    r"(?=\w+[ -](?:earlier|ago|before)\b))"
     rf"{_UNIT}"
 )
 _LATER = re.compile(rf"\b(?:(?:next|following) |(?=\w+ (?:later|after)\b)){_UNIT}")
@@ -58,7 +61,8 @@ _STEPS: tuple[tuple[Step, re.Pattern[str]], ...] = (
     (
         "year",
         re.compile(
-            r"\byoy\b|\by/y\b|year[ -](?:over|on)[ -]year|on the year|the (?:past|last) year|same \w+ last|\bannual(?:ly)? (?:growth|increase|decline|change)"
+            r"\byoy\b|\by/y\b|year[ -](?:over|on)[ -]year|on the year|the (?:past|last) year|same \w+ last|\bannual"
+            r"(?:ly)? (?:growth|increase|decline|change)"
         ),
     ),
     ("quarter", re.compile(r"\bqoq\b|\bq/q\b|quarter[ -](?:over|on)[ -]quarter|on the quarter")),
@@ -70,10 +74,12 @@ _STEPS: tuple[tuple[Step, re.Pattern[str]], ...] = (
 _UNIT_STEPS: dict[str, Step] = {"year": "year", "quarter": "quarter", "month": "month", "week": "week"}
 _WHOLE_YEAR = re.compile(r"full[ -]year|for the (?:whole |entire )?year\b(?! end)")
 _LATEST = re.compile(
-    r"\b(?:latest|most recent|currently|now|today|ha(?:s|ve) since|(?:last|final|current) (?:year|quarter|month|session|day|close))\b"
+    r"\b(?:latest|most recent|currently|now|today|ha(?:s|ve) since|(?:last|final|current) "
+    r"(?:year|quarter|month|session|day|close))\b"
 )
 _LAST = re.compile(
-    rf"\b(?:last|past|trailing|latest|recent|final|those|these)[ -](\d+|{'|'.join(NUMBER_WORDS)})[ -]{_UNIT}|\b(?:ttm|ltm)\b"
+    rf"\b(?:last|past|trailing|latest|recent|final|those|these)[ -](\d+|{'|'.join(NUMBER_WORDS)})[ -]{_UNIT}|\b"
+    r"(?:ttm|ltm)\b"
 )
 _CLUE = re.compile(
     r"year|quarter|month|week|day|session|close|period|oy|oq|mom|wow|/|sequ|dail|ytd|far|lat|rec|cur|now|tm|since"

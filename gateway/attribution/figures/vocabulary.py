@@ -1,4 +1,4 @@
-"""What words mean to a finance reader. The other modules hold rules; this one and `domain.measures` hold the words."""
+"""What words mean to a finance reader. The names of measures are in `domain.measures`."""
 
 SCALE_WORDS = {"thousand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9, "trillion": 1e12}
 SCALE_LETTERS = {
@@ -53,38 +53,42 @@ COUNTED = (
     "employees people shares units stores customers jobs workers contracts subscribers users analysts estimates".split()
 )
 
-STOP_WORDS = """a an the of in on at to for from by with as and or but nor is are was were be been being am has have had
-    having do does did it its they their them this that these those there here which who whose what how when where
+STOP_WORDS = """a an the of in on at to for from by with as and or but nor is are was were be been being am has have
+    had having do does did it its they their them this that these those there here which who whose what how when where
     while than then so such s we our you your i my me he she his her will would can could may might shall should not
     no into onto out up down about between among during through within across per also both each any all if because
     therefore thus hence however though although yet still just only very much more most less least some same own
     versus vs compared compare against respectively approximately roughly around nearly almost over under above below
-    since until too fairly quite somewhat inc corp corporation ltd plc llc co ag sa nv use used using provided""".split()
+    since until too fairly quite somewhat inc corp corporation ltd plc llc co ag sa nv use used using
+    provided""".split()
 
 # Words whose stem would be another word's.
 UNSTEMMED = frozenset(
-    "weighted annualized annualised netted invested returned bookings marketing rating ratings stated accounts closure".split()
+    """weighted annualized annualised netted invested returned bookings marketing rating ratings stated accounts
+    closure""".split()
 )
 
 # Words of an answer that say nothing of which figure is meant. A label may still hold them.
 NEUTRAL_WORDS = """amount value figure number level result reading print metric data information line statement filing
-    report company firm business group name segment division unit fund etf position holding stock share portfolio
-    year quarter month week day session period date time annual quarterly monthly daily fiscal end ended ending today
-    latest last recent prior previous next earlier later ago current currently now first final new
-    come came stand stood reach hit book post record generate make made bring brought deliver show see saw give gave
-    hold held carry run ran sit sat get got go went take took keep kept leave left put remain stay total totaled
-    totalled land clock register log represent account follow start begin began pay paid spend spent trade add
-    calculate calculation compute round decimal place answer base according find found equal express note
-    change rose risen rise fell fallen fall grew grown grow climb jump surge drop slip ease improve move pick slow
-    expand narrow widen shrank shrink dip edge gain high higher low lower large larger largest big biggest small
-    smallest best worst strong weak modest solid heavy healthy sharp slight well far again already even overall
-    together combined sum average mean median difference ratio percentage percent proportion rate point one two three
-    four five six seven eight nine ten yes sure meanwhile like another other full whole entire worth size actual
-    thisyear lowest highest strongest weakest cheap cheaper cheapest richest before after robust impressive
-    respectable decent steady stable flat unchanged positive negative good great poor soft thin lean hefty massive huge
-    tiny mere rich better worse lead leader top bottom peak monday tuesday wednesday thursday friday half trailing
-    cumulative aggregate respective corresponding comparable overall implied lost recover lift raise cut rally sell
-    alone beaten faster slower growth contribute swung winners losers ahead behind invested returned netted twice double triple figure range off back sector stretch span peer percentof sequential stated accounts intraday management investors results headline consolidated unadjusted dollar usd million billion thousand plus minus times""".split()
+    report company firm business group name segment division unit fund etf position holding stock share portfolio year
+    quarter month week day session period date time annual quarterly monthly daily fiscal end ended ending today
+    latest last recent prior previous next earlier later ago current currently now first final new come came stand
+    stood reach hit book post record generate make made bring brought deliver show see saw give gave hold held carry
+    run ran sit sat get got go went take took keep kept leave left put remain stay total totaled totalled land clock
+    register log represent account follow start begin began pay paid spend spent trade add calculate calculation
+    compute round decimal place answer base according find found equal express note change rose risen rise fell fallen
+    fall grew grown grow climb jump surge drop slip ease improve move pick slow expand narrow widen shrank shrink dip
+    edge gain high higher low lower large larger largest big biggest small smallest best worst strong weak modest
+    solid heavy healthy sharp slight well far again already even overall together combined sum average mean median
+    difference ratio percentage percent proportion rate point one two three four five six seven eight nine ten yes
+    sure meanwhile like another other full whole entire worth size actual thisyear lowest highest strongest weakest
+    cheap cheaper cheapest richest before after robust impressive respectable decent steady stable flat unchanged
+    positive negative good great poor soft thin lean hefty massive huge tiny mere rich better worse lead leader top
+    bottom peak monday tuesday wednesday thursday friday half trailing cumulative aggregate respective corresponding
+    comparable implied lost recover lift raise cut rally sell alone beaten faster slower growth contribute swung
+    winners losers ahead behind invested returned netted twice double triple range off back sector stretch span peer
+    percentof sequential stated accounts intraday management investors results headline consolidated unadjusted dollar
+    usd million billion thousand plus minus times""".split()
 
 # Label words that a reader leaves out without meaning something else.
 MINOR_WORDS = """total net actual amount value number ratio rate expense consolidated common shareholders reported
@@ -267,85 +271,6 @@ WHOLES = "total portfolio whole all overall company group".split()
 # The column that is meant when none is named, as in "the stock fell 5%".
 DEFAULT_LABELS = ("total", "close", "market value", "price")
 
-# Measures that are defined by others. `/` divides; a measure may have several definitions in common use.
-DEFINITIONS: dict[str, tuple[str, ...]] = {
-    "gross margin": ("gross income / revenue",),
-    "operating margin": ("operating income / revenue",),
-    "net margin": ("net income / revenue",),
-    "profit margin": ("net income / revenue",),
-    "pretax margin": ("pretax income / revenue",),
-    "ebitda margin": ("ebitda / revenue",),
-    "free cash flow margin": ("free cash flow / revenue",),
-    "operating cash flow margin": ("operating cash flow / revenue",),
-    "gross income": ("revenue - cogs",),
-    "ebitda": ("operating income + depreciation and amortization",),
-    "free cash flow": ("operating cash flow - capex",),
-    "total debt": ("short term debt + long term debt",),
-    "net debt": ("total debt - cash",),
-    "net cash": ("cash - total debt",),
-    "working capital": ("total current assets - total current liabilities",),
-    "current ratio": ("total current assets / total current liabilities",),
-    "debt to equity": ("total debt / total equity",),
-    "return on equity": ("net income / total equity",),
-    "return on assets": ("net income / total assets",),
-    "effective tax rate": ("tax expense / pretax income",),
-    "payout ratio": ("dividends / net income", "dividend per share / eps"),
-    "range": ("high - low",),
-    "dividend yield": ("dividend per share / price",),
-    "yield": ("dividend per share / price",),
-    "shareholder distributions": ("dividends + buybacks",),
-    "operating expenses": ("gross income - operating income",),
-    "cash conversion": ("free cash flow / net income",),
-    "capital intensity": ("capex / revenue",),
-    "interest coverage": ("operating income / interest expense",),
-    "asset turnover": ("revenue / total assets",),
-    "revenue per employee": ("revenue / employees",),
-    "price to sales": ("market cap / revenue",),
-    "real yield": ("yield - cpi",),
-    "cash ratio": ("cash / total current liabilities",),
-}
-
-# Those that analysts define in more ways than one, so that another value contradicts nothing.
-CONVENTIONS = (
-    "return on equity",
-    "return on assets",
-    "asset turnover",
-    "net debt",
-    "net cash",
-    "debt to equity",
-    "ebitda",
-    "total debt",
-    "operating expenses",
-)
-
-# What a move is measured against where no period is: the words that call for it, and the two measures.
-BASELINES = (
-    ("upside downside", "target", "price"),
-    ("price cost pnl gain loss return", "price", "average cost"),
-)
-
-# What other derived measures are made from, for a formula to draw on. `domain.statements` has more.
-INPUTS = {
-    "margin": "revenue",
-    "eps": "net income shares",
-    "pershare": "shares",
-    "pe": "price close eps net income market cap",
-    "market cap": "price close shares",
-    "yield": "price close dividend market cap",
-    "ev": "market cap debt cash",
-    "return": "price close cost pnl",
-    "gain": "price close cost pnl shares value",
-    "loss": "price close cost pnl shares value",
-    "worth": "price shares value",
-    "weight": "market value",
-    "surprise": "actual estimate",
-    "cost basis": "shares",
-    "quick ratio": "short term investments current assets inventory",
-    "liquidity": "cash investments",
-    "debt": "short long term",
-    "stock": "close price",
-}
-
 # Companies whose ticker does not resemble their name.
 TICKERS = {
     "alphabet": "GOOG GOOGL",
@@ -358,56 +283,3 @@ TICKERS = {
     "salesforce": "CRM",
     "southwest": "LUV",
 }
-
-# Patterns over the lower-case words around a figure.
-RISES = (
-    r"r[io]sen?|rises|rising|gr[eo]wn?|grows|growing|increas\w+|climb\w*|jump\w*|surg\w+|soar\w*|gain\w*|up|higher"
-    r"|expan\w+|widen\w*|improv\w+|advanc\w+|rall\w+|rebound\w*|accelerat\w+|added|adding|beats?|beat(?:ing|en)|exceed\w*"
-    r"|topp\w+|outperform\w*|out-?(?:yield|earn|grew|grow|sell|sold)\w*|above|ahead|more|larger|greater|premium|uptick|steepen\w*"
-    r"|lift\w*|rais\w+|boost\w*|recover\w*|bounc\w+|leap\w*|spik\w+|swell\w*|strengthen\w*|wider|better|faster|outpac\w+"
-)
-FALLS = (
-    r"fell|fall\w*|declin\w+|decreas\w+|drop\w*|down|lower|shr[aiu]nk\w*|contract(?:ed|ing|ion)|narrow\w+|slip\w*|slid\w*"
-    r"|eas(?:ed|ing)|dip(?:s|ped|ping)?|plung\w+|tumbl\w+|s[au]nk|slump\w*|lost|losing|shed|compress\w+|slow(?:ed|ing)"
-    r"|cool(?:ed|ing)|reduc\w+|miss\w*|trail(?:s|ed)|lag\w*|underperform\w*|below|behind|less|fewer|smaller|discount"
-    r"|short of|retreat\w*|flatten\w*|cut|trimm\w+|lowered|weaken\w*|soften\w*|erod\w+|slash\w*|narrower|worse|short(?![ -])|slower|cheaper|shy of"
-    r"|sold off|sell-?off|pull(?:ed )?back|gave (?:up|back)|moderat\w+|deteriorat\w+|decelerat\w+|off(?= $)"
-)
-# A cost improves by falling, and a bond rallies as its yield falls.
-EITHER_WAY = ("improv", "rall", "recover", "better", "worse", "deteriorat", "weaken", "strengthen")
-CHANGE_NOUNS = r"changes?|growth|increase|decrease|decline|variance|drop|rise|reduction|improvement|chg|δ|move"
-GAP_NOUNS = r"difference|spread|gap|differential"
-SURPRISES = r"beats?|beat(?:ing|en)|miss\w*|surprise|topp\w+"
-NEGATIVES = r"loss(?:es)?|lost|deficit|outflows?|negative|burn\w*|used (?:in|for|by|a|¤)|use of|shortfall"
-POSITIVES = r"profit|gains?|surplus|inflows?|positive|earned"
-TOTALS = r"total(?:l?ed|l?ing|s)?|aggregate|plus"
-SUMS = r"combined|together|sum|add(?:s|ed)? up|cumulative\w*|collectively|between them"
-AVERAGES = r"averag\w+|mean|avg"
-HIGHESTS = r"highest|largest|biggest|maximum|max|peak\w*|best|strongest|greatest|busiest|heaviest|fastest|(?:a|record|the|its|\w+'s) high(?![ -](?:yield|dividend|growth|income|grade))"
-LOWESTS = r"lowest|smallest|minimum|min|trough\w*|bottom(?:ed|ing)|worst|weakest|quietest|lightest|slowest|cheapest|(?:a|record|the|its|\w+'s) low(?![ -](?:vol|cost|beta|fee))"
-WINNERS = r"winn(?:ers|ing)|gainers|profitable|in the green"
-LOSERS = r"los(?:ers|ing)|decliners|under ?water|in the red"
-HEDGES = r"about|around|roughly|approximately|approx\.?|nearly|almost|some|close to|circa|~|≈"
-FLOORS = r"more than|over|above|at least|greater than|in excess of|exceed(?:s|ed|ing)?|upwards of|north of|>"
-CEILINGS = r"less than|under|below|at most|fewer than|shy of|<"
-SUPPOSITIONS = r"assum\w+|suppos\w+|if|would|hypothetical\w*|scenario|were to|project\w*|impl(?:y|ies|ied)|what if"
-PERIODIC = r"annuali[sz]\w+|run[ -]rate|days|d[spi]o|(?:per|an?|each) (?:day|week|month|quarter|year)|daily|monthly"
-# What follows a company's name in the title of its figures.
-OWNED = r"(?:['’]s|inc|corp|ltd|plc|income|balance|cash|financials?|results|revenue|annual|quarterly|10-[kq])"
-COMPANY_VERBS = r"reported|booked|posted|generated|earned|had|has|trades|delivered|recorded|made|paid|spent|holds"
-CAUSES = (
-    r"due to|driven by|thanks to|because|reflecting|helped by|led by|lifted by|owing to|despite|amid|as a result"
-    r"|on (?:higher|lower|strong\w*|weak\w*)"
-)
-STATEMENTS = (
-    r"(?:consolidated )?(?:(?:income|cash flows?|p&l|financial) statements?|balance sheets?"
-    r"|statements? of (?:cash flows?|income|operations|earnings|financial position))"
-)
-# Column names of a table of records, by what their cells hold.
-TICKER_COLUMNS = r"symbol|ticker"
-NAME_COLUMNS = r"name|company|issuer|security|holding|fund"
-CURRENCY_COLUMNS = r"currency|ccy"
-UNIT_COLUMNS = r"units?|scale"
-PERIOD_COLUMNS = r"year|fy|quarter|qtr|month|period|date|jahr"
-# Dates on which something was published, as against the period that it covers.
-PUBLICATION_COLUMNS = r"report|fil|accept|publish|announc|updat|pay|record|declar"
