@@ -107,6 +107,7 @@ class Checker:
         for meant, reading in self._readings(figure):
             if not meant.matches(reading.quantity):
                 seen.append(reading)
+                doubtful = doubtful or findings.but_for_scale(meant, reading)
             elif not reading.doubt:
                 return findings.vouched(meant, reading, self._rivals(figure))
             else:

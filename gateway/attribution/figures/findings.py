@@ -47,6 +47,16 @@ def vouched(figure: Figure, reading: Reading, others: Iterable[Reading] = ()) ->
     return Finding(verdict, value, evidence, working(figure, value), note=note)
 
 
+def but_for_scale(figure: Figure, reading: Reading) -> Reading | None:
+    """A statement that was cut from its page has lost its "in millions", and can neither prove a scale nor deny it."""
+    scale, value = figure.amount.scale, reading.quantity
+    if not (scale and scale > 1 and value.is_unscaled and value.unit is Unit.PLAIN):
+        return None
+    scaled = replace(value, scale=scale)
+    doubt = f"The source does not say that its figures are in{quantity.scale_word(scale)}s."
+    return replace(reading, quantity=scaled, doubt=doubt) if figure.matches(scaled) else None
+
+
 def untraced(figure: Figure) -> Finding:
     return Finding(Verdict.UNSUPPORTED, fault=Fault(figure.stated))
 

@@ -15,7 +15,7 @@ from gateway.attribution.figures.library import Library
 from gateway.attribution.figures.quantity import Quantity
 from gateway.attribution.figures.series import Series
 from gateway.attribution.figures.subjects import Aggregate
-from gateway.attribution.figures.timing import FIGURE, NEVER
+from gateway.attribution.figures.timing import FIGURE, NEVER, PERIOD
 from gateway.attribution.figures.vocabulary import COUNTED
 
 _AGGREGATES: dict[Operation, Aggregate] = {
@@ -35,6 +35,7 @@ _DONE = {
     Operation.LOWEST: words.term_set(["lowest", "minimum", "worst"]),
 }
 _COUNTED = re.compile(rf"{FIGURE} (?:{'|'.join(COUNTED)})\b")
+_OVER_PERIOD = re.compile(rf"{PERIOD}[^{FIGURE}]* (?:to|over|percentage of) (?:that (?:of|in) )?{PERIOD}")
 _DAILY_EXTREMES = words.term_set(["high low"])
 _SUPERLATIVE = re.compile(r"est\b|peak|bottom|record|week|month|year|period")
 _EXTREMES = (Operation.HIGHEST, Operation.LOWEST)
@@ -48,6 +49,7 @@ def readings(library: Library, figure: Figure) -> Iterator[Reading]:
         for subject in _subjects(library, figure, _wanted(figure), by_value=True):
             yield from of_series(subject, figure)
         yield from _across(library, figure)
+        yield from _ratios_of_periods(library, figure)
         return
     yield from _stated_moves(library, figure)
     for subject in telling.subjects(library, figure, moves=True):
@@ -75,6 +77,18 @@ def projections(library: Library, figure: Figure, factors: Sequence[Quantity]) -
         timeline = subject.series.timeline
         if not subject.doubt and (latest := _values(subject.series, range(len(timeline))[-3:])):
             yield from (Reading(grown) for factor in factors if (grown := quantity.product([latest[-1], factor])))
+
+
+def _ratios_of_periods(library: Library, figure: Figure) -> Iterator[Reading]:
+    """ "The ratio of revenue in 2024 to 2023"."""
+    periods = figure.own.periods
+    if not (figure.has(Operation.SHARE) and len(periods) == 2 and _OVER_PERIOD.search(figure.own.text)):
+        return
+    for subject in library.subjects(figure.worded(figure.own.without(words.RATIO)), "part"):
+        spots = [moments.locate(subject.series.timeline, period, figure).indexes for period in periods]
+        values = [value for spot in spots if len(spot) == 1 and (value := subject.series.at(spot[0]))]
+        if len(values) == 2 and (result := quantity.ratio(*values)):
+            yield Reading(result, doubt=subject.doubt)
 
 
 def _at_one_time(figure: Figure) -> Figure:
@@ -200,11 +214,13 @@ def _is_one_days(series: Series, figure: Figure) -> bool:
     return len(when.named) == 1 and bool(when.periods[0].day)
 
 
-def _operation(figure: Figure, label: words.Terms) -> Operation | None:
+def _operation(figure: Figure, label: words.Terms, is_change: bool = False) -> Operation | None:
+    """The aggregate that the words name, unless its word is just that of the label, as in "average price"."""
+    is_over_periods = _lists_periods(figure) and not is_change
     for operation in _AGGREGATES:
         done = label & _DONE.get(operation, frozenset())
         if figure.has(operation) and (
-            not done or _lists_periods(figure) or any(figure.own.terms.count(term) > 1 for term in done)
+            not done or is_over_periods or any(figure.own.terms.count(term) > 1 for term in done)
         ):
             return operation
     return None
@@ -252,7 +268,7 @@ def _across(library: Library, figure: Figure) -> Iterator[Reading]:
 
 def changes(subject: Subject, figure: Figure) -> Iterator[Reading]:
     series = subject.series
-    if (operation := _operation(figure, series.terms)) in (Operation.AVERAGE, *_EXTREMES):
+    if (operation := _operation(figure, series.terms, is_change=True)) in (Operation.AVERAGE, *_EXTREMES):
         yield from _of_changes(subject, figure, operation)
         if operation is Operation.AVERAGE and not figure.has(Operation.COMPOUND):
             return

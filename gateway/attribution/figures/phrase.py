@@ -12,7 +12,8 @@ from gateway.attribution.figures.words import Terms
 
 LIGHT, IMPLIED = 0.3, 0.6
 _LONGEST = 600
-_STATEMENT = re.compile(patterns.STATEMENTS, re.IGNORECASE)
+# "The income statement shows", "dividends cost $5 million".
+_NO_MEASURE = re.compile(rf"{patterns.STATEMENTS}|(?<=[a-z]s )cost(?= (?:\w+ )?{FIGURE})", re.IGNORECASE)
 # As bond traders speak: "10s", "2s10s".
 _TENOR = re.compile(r"(?<!['’])\b([2357]|[123]0)s\b")
 _TENOR_PAIR = re.compile(r"\b(\d\d?)s[/-]?(\d\d?)s\b")
@@ -104,7 +105,7 @@ def marked_phrase(text: str, periods: Sequence[Period] = ()) -> Phrase:
 @lru_cache(maxsize=1024)
 def _wording(text: str) -> tuple[str, tuple[str, ...], dict[str, float]]:
     text = _TENOR.sub(r"\1-year", _TENOR_PAIR.sub(r"\2-year minus \1-year", text))
-    terms = words.terms(_STATEMENT.sub(" ", text))
+    terms = words.terms(_NO_MEASURE.sub(" ", text))
     return text, tuple(terms), _weights(terms) | dict.fromkeys(_CAPITALS.findall(text), 1.0)
 
 

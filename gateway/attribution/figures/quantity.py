@@ -27,6 +27,8 @@ class Quantity:
     as_printed: bool = True
     # Whether the scale comes from a note nearby, which may be about another table.
     borrowed: bool = False
+    # Whether it is from a statement that gives no scale at all.
+    is_unscaled: bool = False
     # The words of its labels.
     terms: Terms = frozenset()
     period: Period = UNDATED

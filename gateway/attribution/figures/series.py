@@ -76,6 +76,7 @@ class Cells(Series):
             borrowed = self.shelf.borrowed_scale(self.sheet) if not (shares or wide.scale) else None
             quantity.scale, quantity.borrowed = shares or wide.scale or borrowed or 1, bool(borrowed)
             quantity.as_printed = self.sheet.table.keys is None
+            quantity.is_unscaled = quantity.as_printed and quantity.scale == 1 and bool(self.sheet.columns.periods)
         if not (
             amount.currency
             or quantity.scale != 1

@@ -112,7 +112,7 @@ KNOWN = (NEUTRAL | MINOR | MEASURES | RATES | COUNTS | QUALIFIERS | STOP).union(
 )
 # The words by which one column's measure differs from another's.
 DISTINCTIVE = (MEASURES | QUALIFIERS | CHANGES).union(*OPPOSITES, term_set(["target budget percentof thereafter"]))
-CHANGE, TOTAL, AVERAGE, ESTIMATE, LOSS = terms("change total average estimate loss")
+CHANGE, TOTAL, AVERAGE, ESTIMATE, LOSS, RATIO = terms("change total average estimate loss ratio")
 PER_SHARE, SHARE, INCOME, MARGIN, PERCENTAGE, PEER, FUND = terms("pershare share income margin percentage peer fund")
 
 
