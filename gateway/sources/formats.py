@@ -36,6 +36,11 @@ _OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _IMAGE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0|....ftyp(?:hei|avif)", re.DOTALL
 )
+# Text that Word and Excel save, often named .doc or .xls, in which figures are lost among the markup.
+_SAVED_MARKUP = {
+    b"{\\rtf1": "it is in RTF format; save it as DOCX",
+    b'<?mso-application progid="Excel': "it is in Excel's 2003 XML format; save it as XLSX",
+}
 _MARKUP = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^>]*>\s*+)?<(?:!doctype html|!--|html|head|body|table|div|p|h1|meta)\b",
     re.IGNORECASE,
@@ -56,6 +61,9 @@ def recognise(file: File) -> Format:
         return Format.PDF
     if _IMAGE.match(head) or hints[1].startswith("image/"):
         raise Unreadable("it is an image, and text in images is not read")
+    for mark, cause in _SAVED_MARKUP.items():
+        if mark in head[:120]:
+            raise Unreadable(cause)
     for hint in hints:
         if hint in _BINARY_NAMES:
             raise Unreadable(f"it is damaged, or is not the {_BINARY_NAMES[hint]} that it claims to be")

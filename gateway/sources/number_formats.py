@@ -64,28 +64,42 @@ def style(code: str) -> Style | None:
 
 class XlsStyles:
     def __init__(self, data: bytes) -> None:
-        # Some exporters write a faulty compound file round a sound workbook, and Excel opens it.
-        self._book = xlrd.open_workbook(
-            file_contents=data,
+        self._data = data
+        self.is_damaged = False
+
+    def cells(self, sheet: str) -> Iterator[Styled]:
+        try:
+            yield from self._cells(sheet)
+        # xlrd is stricter than calamine, and tells of a faulty record by whichever error it runs into.
+        except Exception:
+            self.is_damaged = True
+
+    def _cells(self, sheet: str) -> Iterator[Styled]:
+        if not any(styles := self._styles):
+            return
+        part = self._book.sheet_by_name(sheet)
+        for row in range(part.nrows):
+            for column, kind in enumerate(part.row_types(row)):
+                if kind == xlrd.XL_CELL_NUMBER and (found := styles[part.cell_xf_index(row, column)]):
+                    yield row, column, found
+        self._book.unload_sheet(sheet)
+
+    @cached_property
+    def _styles(self) -> list[Style | None]:
+        # Not `format_map`, which gives dollars for the built-in formats in the reader's own currency.
+        codes = _BUILT_IN | {str(each.format_key): each.format_str for each in self._book.format_list}
+        return [style(codes.get(str(each.format_key), "")) for each in self._book.xf_list]
+
+    @cached_property
+    def _book(self) -> xlrd.Book:
+        return xlrd.open_workbook(
+            file_contents=self._data,
             formatting_info=True,
             on_demand=True,
             ragged_rows=True,
             ignore_workbook_corruption=True,
             logfile=io.StringIO(),
         )
-        # Not `format_map`, which gives dollars for the built-in formats in the reader's own currency.
-        codes = _BUILT_IN | {str(each.format_key): each.format_str for each in self._book.format_list}
-        self._styles = [style(codes.get(str(each.format_key), "")) for each in self._book.xf_list]
-
-    def cells(self, sheet: str) -> Iterator[Styled]:
-        if not any(self._styles):
-            return
-        part = self._book.sheet_by_name(sheet)
-        for row in range(part.nrows):
-            for column, kind in enumerate(part.row_types(row)):
-                if kind == xlrd.XL_CELL_NUMBER and (found := self._styles[part.cell_xf_index(row, column)]):
-                    yield row, column, found
-        self._book.unload_sheet(sheet)
 
 
 class XlsxStyles:

@@ -10,6 +10,7 @@ from gateway.domain.errors import Unreadable
 from gateway.sources import limits
 
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin"}
+_WORKBOOK_STREAMS = ("Workbook", "Book", "WORKBOOK", "BOOK")
 # The names of a compound file's streams, and why a file that has one is not read.
 _STREAMS = {
     "EncryptedPackage": "it is encrypted, and needs a password",
@@ -22,7 +23,7 @@ def read_office(data: bytes, digest: str) -> Content:
     from gateway.sources.workbook import read_workbook
 
     if not data.startswith(b"PK"):
-        if _has_stream(data, "Workbook") or _has_stream(data, "Book"):
+        if any(_has_stream(data, stream) for stream in _WORKBOOK_STREAMS):
             return read_workbook(data, digest)
         causes = (cause for stream, cause in _STREAMS.items() if _has_stream(data, stream))
         raise Unreadable(next(causes, "it is damaged, or is not an Excel workbook"))

@@ -18,6 +18,7 @@ from gateway.sources.number_formats import Styled, XlsStyles, XlsxStyles
 
 _UNCALCULATED = re.compile(rb"<c(?![^>]* t=\"str\")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>")
 _UNCALCULATED_NOTE = "Some of its formulas have no saved result, and were read as empty. Open it in Excel and save it."
+_UNFORMATTED_NOTE = "Its number formats are damaged, so 125% may have been read as 1.25. Open it in Excel and save it."
 
 
 def read_workbook(data: bytes, digest: str, archive: ZipFile | None = None) -> Content:
@@ -41,6 +42,8 @@ def read_workbook(data: bytes, digest: str, archive: ZipFile | None = None) -> C
     settled, notes = settle(tables)
     if archive and _has_uncalculated(archive):
         notes += (_UNCALCULATED_NOTE,)
+    if isinstance(styles, XlsStyles) and styles.is_damaged:
+        notes += (_UNFORMATTED_NOTE,)
     return Content(digest, tables=settled, notes=notes)
 
 

@@ -82,6 +82,8 @@ async def test_a_page_is_html_whatever_its_link_ends_in(read):
         (File(b"\x89PNG\r\n\x1a\n", "a.csv"), "it is an image"),
         (File(b"<html>Please sign in", "a.xlsx"), "is not the Excel workbook"),
         (File(random.Random(1).randbytes(2000), "a.bin"), "it is not text"),
+        (File(rb"{\rtf1\ansi Sales rose.}", "a.doc"), "RTF format; save it as DOCX"),
+        (File(b'<?xml version="1.0"?>\n<?mso-application progid="Excel.Sheet"?>', "a.xls"), "save it as XLSX"),
     ],
 )
 async def test_what_cannot_be_read_names_its_cause(read, payload, cause):

@@ -154,6 +154,19 @@ def test_a_number_is_read_in_the_unit_that_its_format_shows(write, value, code, 
     assert table.rows[2] == (None, "Pumps", cell, 7)
 
 
+def test_an_xls_whose_stream_is_named_in_capitals_is_read():
+    data = xls({"S": INCOME}).replace("Workbook".encode("utf-16-le"), "WORKBOOK".encode("utf-16-le"))
+    assert read_office(data, "").tables[0].rows[1] == ("Revenue", 412.5, 388)
+
+
+def test_an_xls_whose_formats_cannot_be_read_gives_its_values_and_a_note():
+    # The table of strings opens with how often they are used and how many there are. Some exporters miscount.
+    data = xls({"S": INCOME}).replace(b"\2\0\0\0\2\0\0\0\4\0\0Item", b"\2\0\0\0\3\0\0\0\4\0\0Item")
+    content = read_office(data, "")
+    assert content.tables[0].rows[1] == ("Revenue", 412.5, 388)
+    assert "number formats are damaged" in content.notes[0]
+
+
 def test_a_word_document_with_too_much_markup_is_refused_unread(monkeypatch):
     monkeypatch.setattr(limits, "WORD_XML_BYTES", limits.MEGABYTE)
     with pytest.raises(Unreadable, match="markup unpack to more than the limit of 1 MB"):
