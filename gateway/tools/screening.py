@@ -1,6 +1,7 @@
 """Results of widgets and tools that look like data, but must not become evidence."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from gateway.domain.content import cell_text
@@ -17,7 +18,14 @@ ERROR_TEXT = re.compile(
     re.IGNORECASE,
 )
 # Parameters and columns that say whose data it is. Those in one group stand for each other.
-IDENTITIES = (("symbol", "ticker", "symbols", "tickers"), ("isin",), ("cusip",), ("year", "fiscal_year"))
+IDENTITIES = (
+    ("symbol", "ticker", "symbols", "tickers", "tickersymbol", "stocksymbol", "stockticker"),
+    ("isin",),
+    ("cusip",),
+    ("year", "fiscalyear"),
+)
+# The keys under which an API describes its response.
+ENVELOPES = ("meta", "metadata")
 
 
 def reported(message: str) -> str:
@@ -64,17 +72,31 @@ def _has_failed(fields: dict[str, Any]) -> bool:
 def refuse_mismatch(source: Source) -> None:
     """Raise Unreadable if every row belongs to one company or year, and it is not the one that was asked for."""
     for name, requested in source.origin.params.items():
-        group = next((group for group in IDENTITIES if name.lower() in group), None)
+        group = next((group for group in IDENTITIES if _letters(name) in group), None)
         if group is None or requested in (None, "", []):
             continue
         asked = [str(each) for each in requested] if isinstance(requested, list) else str(requested).split(",")
-        for table in source.content.tables:
-            column = next((index for index, label in enumerate(table.labels) if label.lower() in group), None)
-            if column is None:
-                continue
-            found = {cell_text(row[column]) for row in table.rows[table.body :]} - {""}
-            if len(found) == 1 and not any(_parts(each) & _parts(*found) for each in asked):
+        for found in _identities(source, group):
+            if len(found := found - {""}) == 1 and not any(_parts(each) & _parts(*found) for each in asked):
                 raise Unreadable(f"its rows are for {name} {shorten(found.pop(), 40)}, not {', '.join(asked)} as asked")
+
+
+def _identities(source: Source, group: tuple[str, ...]) -> Iterator[set[str]]:
+    """Whose rows they are, as each table's first such column says, and as any field around the rows does."""
+    for table in source.content.tables:
+        column = next((index for index, label in enumerate(table.labels) if _letters(label) in group), None)
+        if column is not None:
+            yield {cell_text(row[column]) for row in table.rows[table.body :]}
+    match source.original:
+        case Data(dict() as value):
+            for fields in (value, *(inner for key, inner in value.items() if _letters(key) in ENVELOPES)):
+                for key, inner in fields.items() if isinstance(fields, dict) else ():
+                    if isinstance(inner, str | int) and _letters(key) in group:
+                        yield {cell_text(inner)}
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[^a-z]+", "", name.lower())
 
 
 def _parts(identifier: str) -> set[str]:

@@ -54,8 +54,17 @@ async def test_data_that_mentions_an_error_is_still_data(answer, data):
     assert verdicts_of(await check(answer, data)) == ["supported"]
 
 
-async def test_rows_of_another_company_are_not_cited(answer):
-    events = await check(answer, rows("AAPL", "AAPL"), params={"symbol": "MSFT"})
+@pytest.mark.parametrize(
+    "data",
+    [
+        rows("AAPL", "AAPL"),
+        [{"Ticker Symbol": "AAPL", "revenue": 412.5}],
+        {"symbol": "AAPL", "results": [{"quarter": "2025-Q2", "revenue": 412.5}]},
+        {"Meta Data": {"2. Symbol": "AAPL"}, "results": [{"quarter": "2025-Q2", "revenue": 412.5}]},
+    ],
+)
+async def test_rows_of_another_company_are_not_cited(answer, data):
+    events = await check(answer, data, params={"symbol": "MSFT"})
     assert warnings_of(events) == ["Revenue could not be read: its rows are for symbol AAPL, not MSFT as asked."]
     assert verdicts_of(events) == []
 
