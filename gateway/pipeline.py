@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from dataclasses import replace
 from itertools import count
 
 import structlog
@@ -118,6 +119,7 @@ class Pipeline:
         for round_number in count(question.progress.round):
             last = round_number >= self._settings.answer.tool_rounds
             prompt, omissions = await toolbox.prompt(last=last)
+            prompt = replace(prompt, needs_words=not transcript.artifacts)
             for step in omissions:
                 yield step
             calls: list[ToolCall] = []

@@ -78,3 +78,22 @@ async def test_the_example_tool_is_cited_as_its_matching_widget_with_no_key(gate
     assert description in citation.description
     assert "ticker: AAPL" in citation.description
     assert "get_company_revenue_data" in await page(citation.url)
+
+
+async def test_a_file_gives_the_model_the_same_prompt(gateway, model):
+    widget, part = attachment("report.pdf", ANNUAL_REPORT), file_part("report.pdf", ANNUAL_REPORT)
+    await through_both(await gateway(), "What was net income in 2024?", [widget], [part])
+    over_a2a, in_workspace = (request["messages"][-1]["content"] for request in model.requests)
+    assert over_a2a.partition("Using the sources")[0] == in_workspace.partition("Using the sources")[0]
+
+
+async def test_a_follow_up_on_the_example_tool_keeps_its_citations_with_no_key(gateway):
+    question, follow_up = "use the financial data tool to get company revenue data for AAPL", "Which was the highest?"
+    async with financial_data() as example, connect(url := await gateway(**example)) as agent:
+        workspace = Workspace(url)
+        await workspace.ask(question)
+        shown = await workspace.ask(follow_up)
+        streamed = await agent.ask(follow_up, contextId=(await agent.ask(question)).task.context_id)
+    assert shown.text == streamed.text
+    assert "97,410.5" in shown.text
+    assert [chip.name for chip in shown.chips] == [each.title for each in streamed.citations] == ["Company Revenue*"]

@@ -61,7 +61,7 @@ class ChatModel:
         }
         if completion.usage:
             yield completion.usage
-        for call in completion.finish():
+        for call in completion.finish(needs_words=prompt.needs_words):
             yield call
 
     def _request(self, prompt: Prompt, dropped: dict[str, bool]) -> dict[str, Any]:

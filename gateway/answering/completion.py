@@ -59,11 +59,11 @@ class Completion:
         text, self._unsent, self.has_spoken = self._unsent, "", True
         return text
 
-    def finish(self) -> list[ToolCall]:
+    def finish(self, *, needs_words: bool = True) -> list[ToolCall]:
         """The tool calls of a stream that has ended. Raises unless it ended with a whole answer."""
         if cause := _UNFINISHED.get(self.finish_reason):
             raise CallFailed(self._model, cause)
-        if not self.has_spoken and not self._calls:
+        if needs_words and not self.has_spoken and not self._calls:
             raise CallFailed(self._model, Cause.EMPTY)
         return [ToolCall(call.id, call.name, "".join(call.arguments) or "{}") for call in self._calls]
 

@@ -33,6 +33,8 @@ class Prompt:
     tool_choice: Literal["auto", "none"] = "auto"
     # Today in the user's time zone, as YYYY-MM-DD.
     today: str = ""
+    # A table or chart that has been shown may be the whole answer.
+    needs_words: bool = True
 
 
 @dataclass(frozen=True, slots=True)

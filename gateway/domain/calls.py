@@ -15,6 +15,8 @@ class ToolSpec:
     schema: Mapping[str, Any]
     # What a user would call it, such as "Financial Data get_company_revenue_data"; None for the gateway's own tools.
     title: str | None = None
+    # Only a read-only call is ever repeated unasked, as when the pipeline resumes.
+    read_only: bool = True
 
 
 @dataclass(frozen=True, slots=True)

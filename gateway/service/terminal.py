@@ -14,6 +14,7 @@ from gateway.domain.events import Failure, Finished, Step, Text
 from gateway.domain.material import Material
 from gateway.domain.question import Question
 from gateway.domain.report import Report
+from gateway.domain.source import Origin
 from gateway.domain.web import links_in, web_material
 from gateway.pipeline import Pipeline
 from gateway.service.files import file_material, read_text
@@ -97,13 +98,18 @@ def _entries(claim: Claim) -> list[str]:
     return [
         "\n    ".join(
             [
-                rendering.source_title(source.origin) + verdict,
+                _title(source.origin) + verdict,
                 *(f'{rendering.place(each)}: "{rendering.shorten(each.quote, 240)}"' for each in evidence),
                 *(rendering.shorten(line, 400) for line in (claim.working, claim.note) if line),
             ]
         )
         for source, evidence in rendering.cited(claim).items()
     ]
+
+
+def _title(origin: Origin) -> str:
+    arguments = rendering.arguments_in_words(origin.params)
+    return rendering.source_title(origin) + (f" ({arguments})" if arguments else "")
 
 
 def _section(title: str, lines: Sequence[str]) -> None:

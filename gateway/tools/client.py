@@ -19,7 +19,8 @@ def tool(offered: ClientTool) -> Tool:
         return RunTool(offered.server_id, offered.name, arguments)
 
     schema = {"type": "object", "properties": {}, **offered.schema}
-    return Tool(ToolSpec(offered.name, offered.description, schema, _title(offered.name)), run, checked=False)
+    spec = ToolSpec(offered.name, offered.description, schema, _title(offered.name), read_only=False)
+    return Tool(spec, run, checked=False)
 
 
 def combined(calls: Sequence[ClientCall]) -> ClientCall:

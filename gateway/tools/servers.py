@@ -175,10 +175,9 @@ class McpServers:
             }
             return Result(steps=(Step(f"Found a matching widget: {match.name}", details),), materials=materials)
 
-        spec = ToolSpec(f"{server.name}_{tool.name}", tool.description or "", tool.inputSchema, title)
-        return Tool(
-            spec, run, read_only=bool(tool.annotations and tool.annotations.readOnlyHint), checked=server.trusted
-        )
+        read_only = bool(tool.annotations and tool.annotations.readOnlyHint)
+        spec = ToolSpec(f"{server.name}_{tool.name}", tool.description or "", tool.inputSchema, title, read_only)
+        return Tool(spec, run, checked=server.trusted)
 
 
 def _is_same(theirs: ClientTool, server: McpServerSettings, tool: str) -> bool:

@@ -27,7 +27,5 @@ class Tool:
     spec: ToolSpec
     # Gets arguments that fit the schema. Returns a ClientCall if the client must do the work; may raise ToolError.
     run: Callable[[Arguments], Awaitable[Result | ClientCall]]
-    # Only a read-only call is repeated when the pipeline resumes.
-    read_only: bool = True
     # False where the schema came with the request. Its patterns could stall the service, so only its tool applies it.
     checked: bool = True

@@ -71,7 +71,7 @@ class Toolbox:
         question = self._question
         for call in question.progress.calls[: CALLS_A_ROUND * self._settings.answer.tool_rounds]:
             await self._offer()
-            if (known := self._offered.get(call.name)) and not known.read_only:
+            if (known := self._offered.get(call.name)) and not known.spec.read_only:
                 self._briefing.uses.append(Use(call, NOT_REPEATED))
                 self._ran.append(call)
             elif known and isinstance(result := await self._attempt(call), Result):

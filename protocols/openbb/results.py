@@ -85,6 +85,8 @@ class Results:
                 filename, viewer_arguments = item.filename, None
                 if selector and (file := _selected_file(arguments.get(selector), items, count)):
                     filename, viewer_arguments = filename or _basename(file), {**arguments, selector: [file]}
+                # An attachment is named after its file already.
+                filename = None if filename == origin.name else filename
                 material_id = f"{identity.widget_id}:{slot_id}.{count}"
                 self.provenance[material_id] = Provenance(
                     slot_id, tuple(objects(slot, "extra_citations")), viewer_arguments
@@ -100,12 +102,12 @@ class Results:
         return newest
 
     def _is_stale(self, identity: WidgetId, arguments: Arguments, on_screen: float | None) -> bool:
-        """Whether a result was what a pinned widget showed, and the widget now shows something else."""
+        """Whether a result was what a widget showed on screen, and the widget now shows something else."""
         widget = self._widgets.find(identity)
-        if widget is None or widget.tier != "pinned" or on_screen is None:
+        if widget is None or widget.tier == "catalogue" or on_screen is None:
             return False
         if arguments != widget.arguments:
-            return identity == widget.id
+            return widget.tier == "pinned" and identity == widget.id
         return 0 < on_screen < self._widgets.last_updated(widget)
 
 

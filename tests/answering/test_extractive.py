@@ -12,6 +12,7 @@ from gateway.domain.calls import ToolCall, ToolSpec
 from gateway.domain.material import Data, File, Material, Prose
 from gateway.domain.question import Question, Turn
 from gateway.domain.source import Origin
+from tests.support.pdfs import drawn
 
 
 def file(name, text=None):
@@ -135,7 +136,7 @@ async def test_quoted_text_stays_text(answer):
 
 def tool(title, required=("ticker",), **properties):
     schema = {"properties": {"ticker": {"type": "string"}, **properties}, "required": list(required)}
-    return ToolSpec(title.replace(" ", "_"), "", schema, title)
+    return ToolSpec(title.replace(" ", "_"), "", schema, title, read_only=False)
 
 
 TOOLS = (
@@ -186,6 +187,14 @@ async def test_a_follow_up_with_other_arguments_calls_the_tool_again(question, t
     history = (Turn("user", "Use the Financial Data tool to get revenue for AAPL"), Turn("user", "And QLMR?"))
     expected = ToolCall("call00000", REVENUE_TOOL, json.dumps({"ticker": ticker})) if ticker else NO_SOURCES
     assert await first_output(Prompt(question, history, tools=TOOLS)) == expected
+
+
+@pytest.mark.parametrize("read_only", [True, False])
+async def test_a_follow_up_without_the_result_repeats_only_a_read_only_call(read_only):
+    asked = ("Use the Financial Data tool to get revenue for AAPL", "And QLMR?", "Which quarter was highest?")
+    history, tools = tuple(Turn("user", text) for text in asked), (replace(TOOLS[0], read_only=read_only),)
+    expected = ToolCall("call00000", REVENUE_TOOL, '{"ticker": "QLMR"}') if read_only else NO_SOURCES
+    assert await first_output(Prompt("Make that three bullets.", history, tools=tools)) == expected
 
 
 async def test_it_names_an_argument_that_is_not_evident():
@@ -276,3 +285,34 @@ async def test_a_line_over_all_columns_gives_their_period_and_a_share_is_no_amou
     table = "Statement of earnings ($ millions)\nSecond Quarter\n,2023,2023 Percent to Sales\nGross profit,170,68.0\n"
     report = await ask("What was gross profit?", file("earnings.csv", table))
     assert claims(report) == ["Gross profit in Second Quarter 2023: $170 million."]
+
+
+def table_page(title, lines):
+    def draw(canvas):
+        canvas.drawString(72, 780, title)
+        canvas.drawString(72, 760, "(Dollars in millions)")
+        for number, (label, *cells) in enumerate([("", "2024", "2023"), *lines]):
+            canvas.drawString(72, 740 - 16 * number, label)
+            for column, cell in enumerate(cells):
+                canvas.drawRightString(420 + 70 * column, 740 - 16 * number, cell)
+
+    return draw
+
+
+async def test_a_total_is_the_line_of_the_statement_and_not_the_total_of_a_segment(ask):
+    segment = [("Ferries", "210", "200"), ("Tugs", "130", "110"), ("Total revenues", "340", "310")]
+    labels = (
+        "Revenues;Cost of sales;Gross profit;Administrative;Operating income;Interest;Income before tax;Tax;Net income"
+    )
+    statement = [(label, f"{900 - 70 * at}", f"{800 - 60 * at}") for at, label in enumerate(labels.split(";"))]
+    pdf = drawn(table_page("Baltic", segment), table_page("Consolidated Statements of Income", statement))
+    filing = Material("filing.pdf", Origin("file", "filing.pdf"), File(pdf, "filing.pdf"))
+    assert claims(await ask("What were total revenues in 2024?", filing)) == ["Revenues in 2024: $900 million."]
+    assert "340" in (await ask("What were total Baltic revenues in 2024?", filing)).answer
+
+
+async def test_a_line_per_share_says_so_and_a_note_on_the_scale_is_no_heading(ask):
+    lines = ["Statement of income ($ in millions)", ",2024", "(In millions except per share data),", "Revenue,900"]
+    table = file("income.csv", "\n".join([*lines, "Tax,40", "Earnings per share:,", "Net income,2.20"]))
+    assert claims(await ask("What was revenue?", table)) == [REVENUE_2024]
+    assert claims(await ask("What was net income?", table)) == ["Net income for Earnings per share in 2024: 2.20."]

@@ -50,6 +50,23 @@ async def test_changed_arguments_and_newer_data_are_fetched_again(workspace, mod
     assert len((await workspace.ask("And now?")).calls) == 1
 
 
+async def test_a_dashboard_widget_with_newer_data_can_be_fetched_again(workspace, model, revenue):
+    workspace.pinned, workspace.dashboard = [], [revenue]
+    fetch = calling("get_widget_data", widget="quarterly_revenue")
+    model.script(fetch, Q2, fetch, Q2, fetch, Q2)
+    await workspace.ask("What was revenue?")
+    assert (await workspace.ask("And now?")).calls == []
+    revenue.data = [{"quarter": "2025-Q2", "revenue_musd": 430.0}]
+    revenue.last_updated += 60_000
+    assert "$412.5 million: the sources give $430" in (await workspace.ask("And now?")).text
+
+
+async def test_a_chart_with_no_words_is_a_whole_answer(workspace, model):
+    model.script(calling("show_table_or_chart", kind="line"), "")
+    answer = await workspace.ask("Chart revenue.")
+    assert (len(answer.artifacts), answer.warnings, answer.text.strip()) == (1, [], "")
+
+
 async def test_the_model_fetches_other_arguments_and_a_follow_up_keeps_both(workspace, model):
     fetch = calling("get_widget_data", widget="quarterly_revenue", arguments={"symbol": "TSLY"})
     model.script(Q2, fetch, OTHER_Q2, f"QLMR revenue was $412.5 million in 2025-Q2. {OTHER_Q2}")

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.mcp_server import financial_data
 from tests.support.model_server import Reply
 from tests.support.questions import REVENUE
 from tests.support.service import run_command
@@ -39,6 +40,12 @@ async def test_ask_marks_and_lists_a_wrong_figure_and_cites_no_unused_source(run
     assert "the sources give $412.5 million" in out
     assert "note.md" not in out
     assert "\x1b" not in out
+
+
+async def test_ask_names_the_arguments_that_a_tool_was_called_with(run):
+    async with financial_data() as example:
+        _, out, _ = await run("ask", "use the financial data tool to get revenue data for AAPL", **example)
+    assert "[1] Company Revenue* (ticker: AAPL)" in out
 
 
 async def test_ask_does_not_pass_off_a_broken_answer(run, configured, model):

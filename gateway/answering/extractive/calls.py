@@ -7,7 +7,7 @@ from typing import Any
 
 from gateway.answering.extractive.query import LONGEST_QUESTION
 from gateway.attribution.figures.words import proper_names, stem
-from gateway.domain.calls import ToolSpec
+from gateway.domain.calls import ToolCall, ToolSpec
 from gateway.domain.question import Turn
 
 # Words of a tool's name that a user may leave out. Any other verb, such as "delete", has to be said.
@@ -24,6 +24,7 @@ _QUOTED = re.compile(r"[\"“]([^\"“”]+)[\"”]")
 _YEAR = re.compile(r"(?<![\d-])(?:19|20)\d\d(?![\d-])")
 _DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 _MOST_CALLS = 4
+_TURNS_BACK = 10
 
 
 def named_tool(question: str, tools: Sequence[ToolSpec]) -> ToolSpec | None:
@@ -49,6 +50,21 @@ def repeated_tool(question: str, history: Sequence[Turn], tools: Sequence[ToolSp
     asked = (turn.text for turn in reversed(history) if turn.role == "user" and not _AGAIN.search(turn.text))
     spec = named_tool(next(asked, "")[:LONGEST_QUESTION], tools)
     return spec if spec and evident_calls(question, spec)[0] not in ([], ["{}"]) else None
+
+
+def lost_calls(history: Sequence[Turn], tools: Sequence[ToolSpec]) -> list[ToolCall]:
+    """The chat's latest calls, for a follow-up that comes without their results. None that may change anything."""
+    asked = [turn for turn in history if turn.role == "user"]
+    for at in reversed(range(len(asked))[-_TURNS_BACK:]):
+        question = asked[at].text[:LONGEST_QUESTION]
+        if spec := named_tool(question, tools) or repeated_tool(question, asked[:at], tools):
+            calls = evident_calls(question, spec)[0] if spec.read_only else []
+            return [numbered_call(number, spec, arguments) for number, arguments in enumerate(calls)]
+    return []
+
+
+def numbered_call(number: int, spec: ToolSpec, arguments: str) -> ToolCall:
+    return ToolCall(f"call{number:05}", spec.name, arguments)
 
 
 def evident_calls(question: str, spec: ToolSpec) -> tuple[list[str], list[str]]:

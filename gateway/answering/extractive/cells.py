@@ -25,6 +25,7 @@ _CELLS_A_MEASURE = 12
 _PERIODS = 4
 _GIST_CELLS = 8
 _PERCENT = term_set(("percent", "percentage", "percent of", "margin", "share"))
+_TOTAL = term_set(["total"])
 _HEADLINES = ("revenue", "operating income", "net income", "diluted eps", "operating cash flow", "total assets")
 # A part of such a name is another measure: cash is not operating cash flow.
 _LONG_NAMES = {words for name in SYNONYMS if len(words := term_set([name])) > 1}
@@ -129,6 +130,9 @@ def _match(query: Query, fact: Fact) -> _Match | None:
     if borne and borne not in _LONG_NAMES and any(borne < name <= query.topics for name in _LONG_NAMES):
         return None
     score = len(hits & query.telling) + 0.4 * len(hits - query.telling) + 0.6 * len(around) - 0.45 * len(strays)
+    # A statement's line is the company's total whether or not it says so. A segment's table has a total of its own.
+    is_subtotal = bool(strays and hits >= _TOTAL)
+    score += 0.5 * (fact.sheet.is_primary and query.words >= _TOTAL and not is_subtotal)
     # A column or row that the question did not ask for, such as a segment or a change, is second to a plain one.
     unasked = any(label.essential and label not in named for label in fact.labels[:2])
     unasked = unasked or (fact.is_share and not query.words & _PERCENT)
@@ -154,8 +158,9 @@ def _fit(query: Query, fact: Fact) -> Fit:
 def _one_table_a_source(query: Query, matches: Sequence[_Match]) -> list[_Match]:
     """A filing repeats a line in many tables. The financial statement's own is the one to quote."""
 
-    def merit(match: _Match) -> tuple[Fit, bool, bool]:
-        return _fit(query, match.fact), match.fact.period.is_dated, match.fact.sheet.is_statement
+    def merit(match: _Match) -> tuple[Fit, bool, bool, bool]:
+        fact = match.fact
+        return _fit(query, fact), fact.period.is_dated, fact.sheet.is_primary, fact.sheet.is_statement
 
     best_fit = max(_fit(query, match.fact) for match in matches)
     sheets: dict[int, Sheet] = {}

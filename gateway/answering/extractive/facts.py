@@ -8,10 +8,11 @@ from gateway.answering.extractive.labels import Label, Unit, read_label, under, 
 from gateway.attribution.figures.amounts import Amount, read_cell
 from gateway.attribution.figures.periods import UNDATED, Period
 from gateway.attribution.figures.words import COUNTS, MEASURES, MINOR, UNSCALED, Terms, terms
-from gateway.domain.content import Cell, Table, cell_text
+from gateway.domain.content import Cell, Content, Table, cell_text
 from gateway.domain.source import Excerpt, Origin
 from gateway.domain.statements import STATEMENTS
 from gateway.sources.notation import is_blank, is_figure, is_year
+from gateway.sources.passages import leaves, passages
 
 # A longer cell is prose, and names nothing.
 LONGEST_NAME = 160
@@ -20,6 +21,8 @@ _WORDS_A_HEADING = 10
 _COUNTED = COUNTS.union(terms("shares units"))
 _SIGN = re.compile("[$€£¥₹]")
 _SHARE_OF = re.compile(r"(?:%|\bpercent(?:age)?) (?:of|to)\b", re.IGNORECASE)
+# A line such as "(In millions except per share data)" heads no rows.
+_SCALE_NOTE = re.compile(r"\W*(?:\w+ )?in (?:thousand|million|billion)s\b.*except", re.IGNORECASE)
 _ENTITY_PARAMETER = re.compile(r"symbol|ticker|company|issuer|country|fund|portfolio", re.IGNORECASE)
 
 
@@ -34,6 +37,8 @@ class Sheet:
     context: Terms
     # Whether it is headed as a financial statement.
     is_statement: bool
+    # Whether it stands on a page of a filing's own statements, which tables that discuss them are often headed like.
+    is_primary: bool
     unit: Unit
     columns: tuple[Label, ...]
     # For each column, whether it holds figures.
@@ -98,7 +103,9 @@ class Fact:
         measure = self.column.name
         if names and (not self.column.words - MINOR or self._row_names_the_measure):
             measure, *names = *names, measure if self.column.words - MINOR else ""
-        if self.section and not any(label.words & MEASURES for label in self.labels):
+        own = frozenset().union(*(label.words for label in self.labels))
+        # Under "Earnings per share", a line called "Net income" is not the net income.
+        if self.section and (not own & MEASURES or (self.section.words & UNSCALED and not own & UNSCALED)):
             names.append(self.section.name)
         params = self.sheet.origin.params
         names += [value for name, value in params.items() if _ENTITY_PARAMETER.search(name) and self._is_one(value)]
@@ -176,12 +183,28 @@ def _sheet(index: int, excerpt: Excerpt, table: Table) -> Sheet:
     columns = tuple(under(above, read_label(label[:LONGEST_NAME], table.day_first)) for label in table.labels)
     rows = [table.rows[row] for row in rows_of(excerpt, table)]
     numeric = tuple(_holds_figures([row[at] for row in rows]) for at in range(len(columns)))
-    is_statement = any(map(_heads_a_statement, [*table.title.splitlines(), table.sheet or "", origin.name]))
+    is_primary = _is_primary(excerpt.source.content, table)
+    headings = [*table.title.splitlines(), table.sheet or "", origin.name]
+    is_statement = is_primary or any(map(_heads_a_statement, headings))
     if is_statement and not unit.currency:
         # A statement prints its currency sign on its first line and on totals only.
         signs = {sign for row in rows for cell in row for sign in _SIGN.findall(cell_text(cell)[:2])}
         unit = replace(unit, currency=signs.pop() if len(signs) == 1 else "")
-    return Sheet(index, origin, table, context, is_statement, unit, columns, numeric)
+    return Sheet(index, origin, table, context, is_statement, is_primary, unit, columns, numeric)
+
+
+def _is_primary(content: Content, table: Table) -> bool:
+    return bool(
+        content.pages and table.extent and content.page_at(table.extent.start) in content.derive(_statement_pages)
+    )
+
+
+def _statement_pages(content: Content) -> set[int | None]:
+    # This imports the search library, which only a PDF needs here.
+    from gateway.sources.financials import statement_leaves
+
+    numbers = (content.derive(leaves)[at].numbers[0] for run in content.derive(statement_leaves).values() for at in run)
+    return {content.derive(passages)[number].page for number in numbers}
 
 
 def _heads_a_statement(line: str) -> bool:
@@ -205,7 +228,8 @@ def _facts(sheet: Sheet, rows: Sequence[int]) -> Iterator[Fact]:
             if not numeric[at] and len(cell_text(cell)) <= LONGEST_NAME and "://" not in cell_text(cell)
         }
         if table.keys is None and len(cells) == len(names) == 1 and any(numeric):
-            [section] = names.values()
+            [heading] = names.values()
+            section = section if _SCALE_NOTE.match(heading.name) else heading
             continue
         for at in cells:
             if numeric[at] or (at in names and at != min(names)):

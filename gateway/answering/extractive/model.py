@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import replace
 
-from gateway.answering.extractive.calls import evident_calls, named_tool, repeated_tool
+from gateway.answering.extractive.calls import evident_calls, lost_calls, named_tool, numbered_call, repeated_tool
 from gateway.answering.extractive.cells import best_cells, gist_cells
 from gateway.answering.extractive.facts import Fact, facts, source_words
 from gateway.answering.extractive.moves import Move, largest_move
@@ -48,6 +48,8 @@ def _respond(prompt: Prompt) -> Sequence[str | ToolCall]:
         return _with_tool(prompt, question, query, spec)
     if shown:
         return _answer(query, shown)
+    if not prompt.uses and prompt.tool_choice == "auto" and (calls := lost_calls(prompt.history, prompt.tools)):
+        return calls
     titles = [markdown_text(spec.title) for spec in prompt.tools if spec.title][:TOOLS_LISTED]
     return [NO_SOURCES, *([f"\n\nTo have a tool called, name it: {', '.join(titles)}."] if titles else [])]
 
@@ -57,7 +59,7 @@ def _with_tool(prompt: Prompt, question: str, query: Query, spec: ToolSpec) -> S
     uses = [use for use in prompt.uses if use.call.name == spec.name]
     calls, missing = evident_calls(question, spec)
     if calls[len(uses) :] and all(use.excerpts for use in uses) and prompt.tool_choice == "auto":
-        return [ToolCall(f"call{len(prompt.uses):05}", spec.name, calls[len(uses)])]
+        return [numbered_call(len(prompt.uses), spec, calls[len(uses)])]
     if results := sorted({index for use in uses for index in use.excerpts}):
         server = term_set((spec.title or "").split()[:-1]) - MEASURES
         names = tuple(name for name in query.names if not term_set([name]) <= server)
