@@ -20,6 +20,10 @@ CLOSING_TITLE = "Check before you rely on this"
 NOTES_TITLE = "About the sources"
 SHUT_DOWN = "The service was shut down before this answer was complete. Please ask again."
 
+_ADDITIONS = re.compile(
+    rf" ?⚠ \([a-z ]{{1,20}}\)|(?:\A|\n\n)\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*\n.*", re.DOTALL
+)
+
 
 def mark(claim: Claim) -> str:
     """What follows a claim in the text, or stands in place of a withheld one. Safe as Markdown."""
@@ -102,6 +106,11 @@ def closing(report: Report, notices: Iterable[str] = ()) -> str:
         if lines
     )
     return fence_closer(report.answer) + lists if lists else ""
+
+
+def without_additions(answer: str) -> str:
+    """An earlier answer without its marks and closing lists, which a model would copy."""
+    return _ADDITIONS.sub("", answer)
 
 
 def fence_closer(answer: str) -> str:

@@ -1,6 +1,5 @@
 """A chat as the platform keeps it. A reopened chat is drawn from this alone, and the agent must write it."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,13 +8,12 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from gateway.domain.material import Material
 from gateway.domain.question import Turn
-from gateway.rendering import CLOSING_TITLE, NOTES_TITLE
+from gateway.rendering import without_additions
 from gateway.storage.conversations import Conversation
 from protocols.a2a.dialects import Dialect, upload_id
 from protocols.a2a.request import CHECK_COMMAND, file_material
 
 _ROLES_IN_1_0 = {Role.user: "ROLE_USER", Role.agent: "ROLE_AGENT"}
-_ADDITIONS = re.compile(rf" ?⚠ \([a-z ]+\)|\n{{0,2}}\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*\n.*", re.DOTALL)
 
 
 def _spelt(*paths: str) -> Any:
@@ -47,7 +45,7 @@ def read_history(items: Iterable[Any]) -> Conversation:
             continue
         text = "".join(part.text for part in message.parts)
         if message.role not in (Role.user, _ROLES_IN_1_0[Role.user]):
-            turns.append(Turn("assistant", _ADDITIONS.sub("", text)))
+            turns.append(Turn("assistant", without_additions(text)))
             continue
         if not CHECK_COMMAND.match(text):
             turns.append(Turn("user", text))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from gateway.domain.calls import Widget
 from gateway.domain.question import Turn
 from gateway.domain.web import links_in
-from gateway.rendering import CLOSING_TITLE, NOTES_TITLE
+from gateway.rendering import without_additions
 from protocols.openbb.discovery import AGENT_ID
 from protocols.openbb.fields import Json, decode_text, text
 
@@ -15,10 +15,6 @@ EVIDENCE_LABEL = "See the evidence for this answer"
 _MARKERS = re.compile(
     r"<\|start_(citation|artifact)_id\|>[^<]*<\|end_\1_id\|>|<\|(?:start|end)_\w{1,20}\|>"
     r"|</?(?:citation|artifact)\b[^<>]*>"
-)
-# A model that saw the door's own marks, lists and link would copy them.
-_ADDITIONS = re.compile(
-    rf" ?⚠ \([a-z ]{{1,20}}\)|\n\n(?:\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*|\[{EVIDENCE_LABEL}\]).*", re.DOTALL
 )
 _IMAGES = re.compile(r"(?<!!)!++(?=\[)|<img\b[^<>]*>", re.IGNORECASE)
 
@@ -45,7 +41,7 @@ def said(message: Json) -> str:
         return content
     if message["role"] == "tool" or _is_call(content):
         return ""
-    return _ADDITIONS.sub("", _MARKERS.sub("", content)).strip()
+    return without_additions(_MARKERS.sub("", content)).partition(f"\n\n[{EVIDENCE_LABEL}]")[0].strip()
 
 
 def history(messages: list[Json]) -> tuple[Turn, ...]:
