@@ -54,6 +54,10 @@ def _tables(text: str) -> Iterator[Table]:
         width = len(spans[0])
         cells += width * len(spans)
         limits.check_cells(cells, count)
+        # A header that fits neither its rule nor its rows would put figures under the wrong labels.
+        if width != len(_cells(text, *rule.span())) and any(len(row) != width for row in spans):
+            done = end
+            continue
         rows = [[text[a:b].replace("\\|", "|").replace("\\$", "$") for a, b in row[:width]] for row in spans]
         table = grid(rows, title=caption(text[done:start]))
         # An empty cell is placed where it would be written.

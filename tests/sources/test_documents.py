@@ -102,3 +102,11 @@ def test_markdown_keeps_its_text_and_cites_cells_by_their_place_in_it(end):
     span = content.locate_cell(0, 1, 1)
     assert (content.text, text[span.start : span.end]) == (text, "412.5")
     assert (content.tables[0].title, content.tables[0].labels) == ("Results", ("Item", "2024"))
+
+
+@pytest.mark.parametrize(
+    ("header", "rule", "tables"),
+    [("| Item | 2024 | 2023 |", "|---|---|", 1), ("| 2024 | 2023 |", "|---|---|---|", 0)],
+)
+def test_a_pipe_table_whose_header_fits_neither_its_rule_nor_its_rows_is_left_as_text(header, rule, tables):
+    assert len(read_markdown(f"{header}\n{rule}\n| Sales | 412.5 | 388.2 |\n", "").tables) == tables
