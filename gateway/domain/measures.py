@@ -75,6 +75,7 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
     "market cap": ("market capitalization", "market capitalisation", "mkt cap", "mcap"),
     "ev": ("enterprise value",),
     "pe": ("price to earnings", "price earnings", "times earnings", "times trailing earnings", "earnings multiple"),
+    "forward pe": ("times forward earnings",),
     "pb": ("price to book",),
     "aum": ("assets under management",),
     "nav": ("net asset value",),

@@ -1,12 +1,16 @@
 """Whether the words of a claim and the words of a label can be about the same thing."""
 
+import re
 from collections.abc import Callable, Iterable
 
-from gateway.attribution.figures import words
+from gateway.attribution.figures import vocabulary, words
 from gateway.attribution.figures.figure import Figure
 from gateway.attribution.figures.words import Terms
 
 _TELLING = (words.MEASURES | words.QUALIFIERS | words.RESTATINGS) - {words.LOSS} - words.VERBS
+_UNDERSTOOD = {words.stem(word): words.term_set(each.split()) for word, each in vocabulary.UNDERSTOOD.items()}
+_EARLIER = words.term_set(["previous old former earlier ago before last"])
+_SPAN = re.compile(r"\d+(?:day|week|month|year)|ytd")
 
 
 def unexplained(said: Iterable[str], label: Terms) -> Terms:
@@ -15,21 +19,35 @@ def unexplained(said: Iterable[str], label: Terms) -> Terms:
 
 
 def are_opposed(said: Terms, label: Terms) -> bool:
-    """As "net" and "operating" are, or "basic" and "diluted"."""
-    return any(said & group and label & group and not said & label & group for group in words.OPPOSITES)
+    """As "net" and "operating" are, or "year to date" and "3-month"."""
+    spans = {term for term in said | label if _SPAN.fullmatch(term)}
+    return any(said & group and label & group and not said & label & group for group in (*words.OPPOSITES, spans))
+
+
+def _is_other_span(figure: Figure, label: Terms) -> bool:
+    """Whether the label is for one month, say, where the list that the figure is in is for the year to date."""
+    if not (held := set(filter(_SPAN.fullmatch, label))):
+        return False
+    spans = (set(filter(_SPAN.fullmatch, phrase.weights)) for phrase in figure.phrases)
+    return held.isdisjoint(next(filter(None, spans), held))
 
 
 def clashes(figure: Figure, said: Terms, label: Terms, around: Callable[[str], bool]) -> bool:
     """`around` tells the words that hold for the label without being in it, such as those of its table's title."""
-    if are_opposed(said, label):
+    if are_opposed(said, label) or (said.isdisjoint(words.MEASURES) and _is_other_span(figure, label)):
         return True
     missing = unexplained(said, label)
     telling = missing & _TELLING
+    for word, labels in _UNDERSTOOD.items():
+        telling -= {word} if label & labels and not said.isdisjoint(label) else set()
     if any(not around(term) for term in telling):
         return True
     if telling & words.MEASURES and label & words.MEASURES and said & words.MEASURES <= missing:
         return True
     if words.PER_SHARE in missing and label & words.SIZES and not around(words.PER_SHARE):
+        return True
+    is_base = figure.cues.role in ("from", "versus")
+    if words.PREVIOUS in label and not (is_base or said & _EARLIER or figure.own.when.shift):
         return True
     # Some statements call gross profit "gross margin".
     qualified = label & words.QUALIFIERS - (frozenset() if figure.amount.is_rate else {words.MARGIN})

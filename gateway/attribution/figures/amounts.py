@@ -116,13 +116,14 @@ _QUALIFIER = re.compile(
     re.IGNORECASE,
 )
 _RANGE = re.compile(r" ?[-–—] ?| to | and ")
-_NAME_AFTER = re.compile(r"\w|-[^\W\d]|:\d")
+_FROM = re.compile(r",? (?:from|versus|vs\.?|against) ")
+_NAME_AFTER = re.compile(r"\w|-[^\W\d]|:\d| (?:call|put|strike)\b")
 _NAME_BEFORE = re.compile(r"(?:[^\W\d][-/]|\d:|#|\b(?P<word>[^\W\d_][\w&]*)\.? )$")
 _DURATION = re.compile(
     r"(?:[-–]\d+)? (?:fiscal |trading |consecutive |straight )?(?:year|quarter|month|week|day|session|decimal)", re.I
 )
 _DETERMINER = re.compile(r"\b(?:the|these|those|all|your|last|first) $", re.IGNORECASE)
-_LINK = re.compile(r"(?:\b(?:is|was|were|at|to|on|about|approximately)|[=:≈]) $")
+_LINK = re.compile(r"(?:\b(?:is|was|were|at|to|on|about|approximately|now|only|just)|[=:≈]) $")
 _LONGEST_DIGITS = 30
 
 
@@ -132,6 +133,8 @@ def find_amounts(text: str, decimal_comma: bool = False, names: bool = False) ->
     for amount in _candidates(text, decimal_comma):
         if amounts and (joint := _RANGE.fullmatch(text, amounts[-1].end, amount.start)):
             amounts[-1] = _range_start(amounts[-1], amount, joint[0], text)
+        if amounts and amount.is_bare and _FROM.fullmatch(text, amounts[-1].end, amount.start):
+            amount = _range_start(amount, amounts[-1], " to ", text)
         if qualifier := _QUALIFIER.search(text, max(0, amount.start - 16), amount.start):
             bound = 1 if qualifier["floor"] else -1 if qualifier["ceiling"] else 0
             amount = replace(amount, hedged=not bound, bound=bound)
@@ -219,7 +222,7 @@ def _range_start(first: Amount, second: Amount, joint: str, text: str) -> Amount
 def _is_name(amount: Amount, text: str) -> bool:
     """Whether a number is part of a name or a length of time: 10-K, S&P 500, Note 7, 3M, the last 4 quarters."""
     written = text[amount.start : amount.end]
-    if re.fullmatch(r"\d\d?[MK]", written):
+    if re.fullmatch(r"\d\d?M|8K|10K", written):
         return not re.match(r" (?:shares|units|jobs|users|subscribers)", text[amount.end : amount.end + 12])
     if not amount.is_bare:
         return False

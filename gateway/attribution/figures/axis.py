@@ -33,6 +33,8 @@ class Name(NamedTuple):
     needed: Terms
     # For a proper name, the word without which one word of it is a coincidence.
     key: str = ""
+    # Whether it counts only where it is written with a capital.
+    is_capitalised: bool = False
 
 
 def label_name(label: str) -> Name:
@@ -73,12 +75,18 @@ class Line:
     def is_total(self) -> bool:
         return words.TOTAL in self.terms
 
+    @property
+    def is_entity(self) -> bool:
+        return len(self.names) > 1
+
     def hits(self, phrase: Phrase) -> Terms:
         """The words by which the phrase names this line; none if they are too slight to name anything."""
         found: set[str] = set()
         for name in self.names:
             shared = name.terms.intersection(phrase.weights)
-            whole = shared and name.needed <= shared
+            if not shared or (name.is_capitalised and not shared <= phrase.capitalised):
+                continue
+            whole = name.needed <= shared
             if whole or (
                 _has_two_of(phrase, name)
                 if name.key
@@ -124,6 +132,12 @@ class Axis:
         for line in lines:
             for term in line.terms | line.section:
                 self.index.setdefault(term, []).append(line)
+        for line in lines:
+            # The funds of one house share their first word, and go by the one that they do not share.
+            shared = (name for name in line.names if name.key and len(self.index[name.key]) > 1)
+            own = {term for name in shared for term in name.terms - words.NEUTRAL - words.DISTINCTIVE}
+            alone = (frozenset([term]) for term in sorted(own) if len(self.index[term]) == 1)
+            line.names += tuple(Name(each, each, is_capitalised=True) for each in alone)
 
     def pick(self, phrases: Sequence[Phrase], allowed: Callable[[Line], bool] = lambda line: True) -> Pick:
         """The lines that the first phrase to name any names best. Later phrases say what it leaves open."""
@@ -175,6 +189,9 @@ def _has_two_of(phrase: Phrase, name: Name) -> bool:
 
 def _best(lines: Iterable[Line], phrase: Phrase) -> list[Line]:
     hits = {line: found for line in lines if (found := line.hits(phrase))}
+    if any(found & words.MEASURES & set(phrase.terms) for found in hits.values()):
+        # A measure that is said outranks one that is only implied.
+        hits = {line: found for line, found in hits.items() if not found.isdisjoint(phrase.terms) or line.is_entity}
     scores = {line: line.score(phrase, found) for line, found in hits.items()}
     top = max(scores, key=lambda line: scores[line], default=None)
     if top is None:

@@ -14,9 +14,9 @@ bounded by the lines that its words pick, and is linear in a table's length at w
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import pairwise
 
-from gateway.attribution.figures import findings, operations, telling
+from gateway.attribution.figures import elimination, findings, operations, telling
 from gateway.attribution.figures.amounts import Amount
 from gateway.attribution.figures.arithmetic import Term, may_be_constant, results, work_out
 from gateway.attribution.figures.context import Context
@@ -43,7 +43,7 @@ class Checker:
     def __init__(self, user_texts: Sequence[str]) -> None:
         """`user_texts` are the question and the user's turns before it, latest first."""
         self.library = Library()
-        self._context = Context(user_texts)
+        self._context = Context(user_texts, self.library.respell)
         self._ledger = Ledger(user_texts)
 
     def check(self, statement: Statement) -> list[Finding] | None:
@@ -52,7 +52,7 @@ class Checker:
         sentence = self._context.read(statement)
         factors = set(filter(may_be_constant, in_worded_formulas(sentence.marked, sentence.amounts)))
         sentence.amounts = [each for each in sentence.amounts if each not in factors]
-        sums = list(equations(sentence.marked, sentence.amounts))
+        sums = [each for each in equations(sentence.marked, sentence.amounts) if not _is_list(each, sentence.marked)]
         # An expression takes the words around it as one figure would.
         spans = {_span(side): side for sides in sums for side in sides if isinstance(side, Operator)}
         inside = {each.start for side in spans.values() for each in operands(side)}
@@ -65,13 +65,13 @@ class Checker:
         for sides in sums:
             found |= self._spelled_out(sides, figures, sentence.text)
         formulas = _formulas(statement, len(sentence.text) - len(statement.plain), amounts)
-        # A change may be between levels that come later in its sentence.
-        for start, figure in sorted(figures.items(), key=lambda entry: entry[1].cues.is_move):
+        # A change or a ratio may be between levels that come later in its sentence.
+        for start, figure in sorted(figures.items(), key=lambda entry: entry[1].is_relation):
             if start not in found:
                 found[start] = self._figure(figure, formulas.get(start), self._ledger.carried_over(figure))
         _check_directions(figures, found)
-        periods = [each.quantity.period if (each := found.get(start)) and each.quantity else None for start in figures]
-        self._context.remember(statement, mentions, periods)
+        values = [each.quantity if (each := found.get(start)) else None for start in figures]
+        self._context.remember(statement, mentions, values)
         return [each for _, each in sorted(found.items()) if each] if figures else None
 
     def _figure(
@@ -118,16 +118,16 @@ class Checker:
         is_firm = other is not None and not any(_is_printed(each) for each in seen)
         is_held = any(figure.values(each.quantity) and not _is_printed(each) for each in seen)
         is_named = any(each.named and figure.values(each.quantity) and not _is_printed(each) for each in seen)
-        for reading in chain(
-            self._ledger.restated(figure, is_held) if not is_firm else (),
-            self._ledger.built_on(figure, is_firm),
-        ):
-            if figure.matches(reading.quantity):
-                return findings.vouched(figure, reading)
+        for meant, reading in self._established(figure, is_firm, is_held):
+            if meant.matches(reading.quantity):
+                return findings.vouched(meant, reading)
         if formula and not (is_firm or (is_named and not figure.supposed)) and (node := parse_formula(formula)):
             term, _ = self._work_out(node, figure, spelled_out=False)
             if term and (value := next(filter(figure.matches, results(term)), None)) and value.is_computed:
                 return findings.vouched(figure, Reading(value))
+        left = () if other else elimination.readings(self.library, figure)
+        if fitting := sorted((each for each in left if figure.matches(each.quantity)), key=lambda each: each.doubt):
+            return findings.vouched(figure, fitting[0])
         return findings.contradicted(figure, other) if other else findings.untraced(figure)
 
     def _readings(self, figure: Figure) -> Iterator[tuple[Figure, Reading]]:
@@ -140,6 +140,14 @@ class Checker:
             )
         for variant in variants(figure):
             yield from ((variant, replace(each, named=False)) for each in operations.readings(self.library, variant))
+
+    def _established(self, figure: Figure, is_firm: bool, is_held: bool) -> Iterator[tuple[Figure, Reading]]:
+        """What follows from the answer's earlier figures. Against a firm reading, only its own sentence's count."""
+        if not is_firm:
+            yield from ((figure, each) for each in self._ledger.restated(figure, is_held))
+        yield from ((figure, each) for each in self._ledger.built_on(figure, is_firm))
+        for variant in () if is_firm else variants(figure):
+            yield from ((variant, each) for each in self._ledger.built_on(variant, in_sentence=True))
 
     def _rivals(self, figure: Figure) -> Iterator[Reading]:
         if len(self.library.shelves) > 1:
@@ -196,6 +204,12 @@ def _span(node: Node) -> Amount:
         return node
     first, *_, last = operands(node)
     return Amount(0, start=first.start, end=last.end)
+
+
+def _is_list(sides: Sequence[Node], text: str) -> bool:
+    """ "$5 million in loans plus $2 million in leases" states two figures, and no result."""
+    span = _span(sides[0])
+    return len(sides) == 1 and isinstance(sides[0], Operator) and " plus " in text[span.start : span.end]
 
 
 def _is_printed(reading: Reading) -> bool:

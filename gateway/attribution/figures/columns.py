@@ -41,6 +41,7 @@ _BY_LABEL = (
     (Kind.NOTATION, re.compile(rf"(?i)(?:\w+ )?(?:{patterns.CURRENCY_COLUMNS}|{patterns.UNIT_COLUMNS})$")),
 )
 _PERIOD_LABEL = re.compile(rf"(?i)(?:{patterns.PERIOD_COLUMNS}|time(?:stamp)?)$")
+_TERM = re.compile(rf"(?i)(?:{patterns.TERM_COLUMNS})\w*(?: date| price)?$")
 _PUBLICATION = re.compile(rf"(?i)\b(?:{patterns.PUBLICATION_COLUMNS})")
 
 
@@ -75,6 +76,8 @@ def _is_period(cell: Cell, label: str, table: Table) -> bool:
 
 
 def _kind(label: str, cells: Sequence[Cell], table: Table, is_first: bool) -> Kind:
+    if table.keys and _TERM.match(label):
+        return Kind.LABEL
     numbers = sum(_is_number(cell, table) for cell in cells)
     may_be_periods = is_first or _PERIOD_LABEL.search(label) or 2 * numbers < len(cells)
     if may_be_periods and sum(_is_period(cell, label, table) for cell in cells) > 0.8 * len(cells):

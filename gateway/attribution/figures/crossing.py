@@ -16,6 +16,7 @@ from gateway.attribution.figures.layout import Sheet
 from gateway.attribution.figures.phrase import Phrase
 from gateway.attribution.figures.series import Cells, Series, cells_at
 from gateway.attribution.figures.shelf import Shelf
+from gateway.attribution.figures.timing import FIGURE
 from gateway.attribution.figures.words import Terms
 
 # What the cells must be for the figure to be one of them, or a difference between two. A "part" of a
@@ -23,11 +24,15 @@ from gateway.attribution.figures.words import Terms
 Wanted = Literal["rate", "money", "count", "any", "part"]
 
 _DEFAULTS = [frozenset(words.terms(label)) for label in vocabulary.DEFAULT_LABELS]
-_FORMER = words.term_set(["previous prior old actual estimate"])
+_FORMER = words.term_set(["previous old actual reported estimate"])
 _MOST_TIES = 12
+# How many of the rows last spoken of "they" may stand for.
+_MOST_MEANT = 5
 _EXCLUDING = re.compile(r"(?i)\b(?:excluding|ex-|without|other than|apart from|aside from)")
 _PLACE = re.compile(r"\b(?:revenues?|sales|growth|income|profit|margins?) (?:in|from) (?:the )?([A-Z]\w+)")
-_THE_REST = re.compile(r"(?i)\bthe (?:other|remaining|rest)\b")
+_HAPPENED = re.compile(r"(?i)\b(?:was|were|came|rose|fell|grew|actuals?|\w{3,}ed)\b")
+_THEM = re.compile(r"(?i)\b(?:them|they|their|these|those|together|combined)\b")
+_THE_REST = re.compile(r"(?i)\bthe (?:\w+ )?(?:other|remaining|rest)\b")
 _KINDS = frozenset().union(*words.OPPOSITES)
 _LISTING = re.compile(r"\b(?:and|plus|as well as|with)\b|[+&,]")
 _WORD_PAIR = re.compile(r"\b(?=(?!\w+(?:ly|ed|ing)\b)([^\W\d]{3,}) (\w+))")
@@ -60,7 +65,12 @@ class Crossing:
         phrases = list(self._figure.phrases)
         if self.rows.depth is not None:
             phrases[self.rows.depth] = _less(phrases[self.rows.depth], self.rows.lines[0].terms)
-        return self.sheet.columns.pick(phrases, self._suits)
+        return self.sheet.columns.pick(phrases, self.suits)
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the figure's own sentence names a line of this sheet."""
+        return any(pick.depth is not None and pick.depth < self._figure.local for pick in (self.rows, self.columns))
 
     def subjects(self) -> Iterator[Subject]:
         columns = self._columns()[: 3 * _MOST_TIES]
@@ -75,7 +85,7 @@ class Crossing:
                     yield [Cells(self.shelf, sheet, row, column) for row in rows]
         if (
             _LISTING.search(figure.own.text)
-            and len(columns := list(filter(self._suits, sheet.columns.several(figure.own)))) > 1
+            and len(columns := list(filter(self.suits, sheet.columns.several(figure.own)))) > 1
         ):
             for row in self._rows()[:3]:
                 if self._admits([row], columns):
@@ -111,6 +121,9 @@ class Crossing:
         figure, axis = self._figure, self.sheet.rows
         if (count := figure.count) and len(spoken := self._spoken_of()) >= count:
             yield spoken[:count]
+        elif not count and _THEM.search(figure.own.text):
+            spoken = self._spoken_of()
+            yield from (spoken[:size] for size in range(2, min(len(spoken), _MOST_MEANT) + 1))
         for phrase in figure.phrases[: figure.local]:
             if left_out := _EXCLUDING.search(phrase.text):
                 excluded = axis.several(phrase.part(left_out.end(), len(phrase.text)))
@@ -141,8 +154,10 @@ class Crossing:
         figure, axis = self._figure, self.sheet.columns
         if depth is not None and depth < figure.local and not lines[0].missed(figure.said) and not _is_base(figure):
             return lines
-        suited = list(filter(self._suits, axis.lines))
+        suited = list(filter(self.suits, axis.lines))
         usual = _defaults(axis, suited)
+        if self._wanted == "rate" and figure.has(Operation.SHARE) and not self._said & words.MEASURES:
+            lines = [*axis.index.get(words.WEIGHT, ()), *lines]
         if depth is None:
             is_vague = self._wanted == "part" and self.sheet.lists_entities and len(suited) > 1
             return usual if is_vague or (usual and self._wanted != "rate") else suited
@@ -151,7 +166,7 @@ class Crossing:
         is_open = (
             self.sheet.lists_entities
             and depth >= figure.local
-            and not self._missing(self.rows.lines[0].terms if self.rows.lines else frozenset())
+            and not self.missing(self.rows.lines[0].terms if self.rows.lines else frozenset())
         )
         usual = usual if depth >= figure.local or lines[0].missed(figure.said) else []
         return list(
@@ -161,15 +176,27 @@ class Crossing:
     def _suits_row(self, row: Line) -> bool:
         return row.notation.unit is Unit.PLAIN or not (self._wanted == "money" or self._figure.amount.scale)
 
-    def _suits(self, column: Line) -> bool:
-        is_rate = column.notation.unit is not Unit.PLAIN or not column.terms.isdisjoint(words.RATES - {words.CHANGE})
+    @cached_property
+    def _is_fact(self) -> bool:
+        """ "Revenue was" is no estimate, though the talk before was of estimates."""
+        figure = self._figure
+        is_expected = any(words.ESTIMATE in each.weights for each in figure.phrases[: min(2, figure.local)])
+        if words.ESTIMATE in figure.own.weights or _is_base(figure) or (is_expected and not figure.own.content):
+            return False
+        return bool(_HAPPENED.search(figure.own.text))
+
+    def suits(self, column: Line) -> bool:
+        if words.ESTIMATE in column.terms and self._is_fact:
+            return False
+        rates = column.terms & words.RATES - {words.CHANGE} - ({"ytd"} if column.terms & words.FLOWS else set())
+        is_rate = column.notation.unit is not Unit.PLAIN or bool(rates)
         if words.CHANGE in column.terms and column.terms <= {words.CHANGE} | words.MINOR:
-            return words.CHANGE in self._said
+            return words.CHANGE in self._said and not (is_rate and self._wanted == "money")
         if self._wanted == "money":
             return not is_rate and column.terms.isdisjoint(words.COUNTS) and column.terms != {words.SHARE}
         if self._wanted == "count":
             counts = words.COUNTS | {words.SHARE}
-            return bool(column.terms & counts) or (
+            return bool(column.terms & counts or (column.terms and not column.missed(self._said))) or (
                 counts.isdisjoint(self.sheet.columns.index) and not column.terms & words.MEASURES
             )
         if self._wanted == "rate" and not self.sheet.has_rate_rows:
@@ -193,7 +220,7 @@ class Crossing:
     def _doubt(self, row: Line, column: Line, label: Terms) -> str:
         if self._is_guess:
             return f"The figure is that of {row.label}, which the claim does not name."
-        missing = self._missing(label)
+        missing = self.missing(label)
         for place in _PLACE.findall(self._figure.own.text) if missing else ():
             if missing.intersection(words.terms(place)):
                 return f"The source gives this figure for {_described(row, column)}, and says nothing of “{place}”."
@@ -212,7 +239,7 @@ class Crossing:
         is_inherited = (self.rows.depth or 0) >= figure.local or (figure.cues.role == "versus" and self.rows.depth)
         if sheet.lists_entities and is_inherited and len(self._spoken_of()) > 1:
             return False
-        if (self.columns.depth or 0) >= figure.local and (sheet.lists_entities or len(figure.own.terms) > 1):
+        if self._is_column_borrowed() or self._is_column_implied(column):
             return False
         missed = row.missed(figure.said) | column.missed(figure.said)
         if missed and (
@@ -222,9 +249,22 @@ class Crossing:
         left = unexplained(self._said, label) - words.NEUTRAL - words.MINOR
         if any(term in sheet.rows.index or term in sheet.columns.index for term in left):
             return False
-        missing = self._missing(label)
+        missing = self.missing(label)
         names_measure = self.columns.depth == 0 or (self.rows.depth == 0 and not sheet.lists_entities)
         return not missing or (names_measure and not sheet.table.extent and not missing & figure.own.subjects)
+
+    def _is_column_borrowed(self) -> bool:
+        """Whether the column was named for something else: another figure, or an earlier sentence's subject."""
+        figure, depth = self._figure, self.columns.depth or 0
+        if depth >= figure.local:
+            return self.sheet.lists_entities or len(figure.own.terms) > 1 or self.rows.depth == 0
+        return bool(depth) and FIGURE in figure.phrases[depth].text and figure.cues.role not in ("from", "to")
+
+    def _is_column_implied(self, column: Line) -> bool:
+        """ "A stake of" suggests the column `weight`, but does not name it."""
+        depth = self.columns.depth
+        is_said = depth is None or not column.terms.isdisjoint(self._figure.phrases[depth].terms)
+        return not (is_said or _defaults(self.sheet.columns, [column]))
 
     def _admits(self, rows: Sequence[Line], columns: Sequence[Line]) -> bool:
         figure, sheet = self._figure, self.sheet
@@ -245,7 +285,7 @@ class Crossing:
         depths = [pick.depth for pick in (self.rows, self.columns) if pick.depth is not None]
         if sheet.table.extent and (not depths or (len(rows) == 1 and not _is_covered(rows[0], figure))):
             return False
-        missing = self._missing(label)
+        missing = self.missing(label)
         if (
             sheet.lists_entities
             and self.rows.depth != 0
@@ -262,9 +302,10 @@ class Crossing:
         picks = (pick for pick in (self.rows, self.columns) if pick.depth == 0 and len(pick.lines) > 1)
         return any(all(line.missed(self._said) & _KINDS and not line.is_total for line in pick.lines) for pick in picks)
 
-    def _missing(self, label: Terms) -> Terms:
+    def missing(self, label: Terms) -> Terms:
         """The words of its own that nothing here accounts for."""
         missing = unexplained(self._said, label) - words.NEUTRAL
+        missing = unexplained(missing, self.shelf.terms | self.sheet.headers)
         return frozenset(term for term in missing if not self._is_around(term)) - self.shelf.aliases
 
     def _is_around(self, term: str) -> bool:

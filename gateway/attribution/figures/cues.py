@@ -65,10 +65,11 @@ _VERB_BEFORE = re.compile(
 _SUMS_TO = re.compile(rf"\b(?:c[ao]mes?|amount\w*|add\w* up|sums?|equa\w+|works? out) to{_HEDGE} ?$")
 _BY = re.compile(rf"\bby{_HEDGE} ?$")
 _WORD_AFTER = re.compile(
-    rf" ?(?:(?:\w+-\w+-\w+|yoy|qoq|annual|sequential|\w+ly|revenue|sales) )?"
+    rf" ?(?:(?:\w+-\w+-\w+|yoy|qoq|annual|sequential|\w+ly|revenue|sales|years|months|days) )?"
     rf"(?P<word>{patterns.CHANGE_NOUNS}|gain|jump|beat|miss|up|down|higher|lower|more|less|fewer|above|below|ahead"
     r"|behind"
-    rf"|larger|smaller|greater|premium|discount|short of|wider|narrower|cheaper|better|worse|short(?![ -]))\b"
+    r"|larger|smaller|greater|premium|discount|short of|shorter|longer|added|wider|narrower|cheaper|better|worse"
+    r"|short(?![ -]))\b"
 )
 _COMPARED = re.compile(
     r"\b(?:than|above|below|ahead of|behind|short of|premium|discount|beat\w*|exceed\w*|trail[se]|lag|outpac|out-?"
@@ -94,7 +95,8 @@ _RANKED = re.compile(r"(?:second|third|fourth|next|among the|one of the)[ -]\w+e
 _SHARE = re.compile(
     rf"(?:percentage|percent|%|proportion|share|ratio|fraction|portion|constitution|multiple) of|{FIGURE} "
     r"(?:of|times|the size of) (?!in |for |on )"
-    r"|\bcover(?:s|ed)\b|divided by|\w-to-\w| ratio\b|contribut|account\w* for|represent|ma[kd]es? up|\b(?:share|mix)\b"
+    rf"|of which {FIGURE}|\w / \w|\bcover(?:s|ed)?\b|divided by|\w-to-\w| ratio\b|contribut|account\w* for|represent"
+    r"|ma[kd]es? up|\b(?:share|mix)\b"
 )
 _NEGATIVE = re.compile(rf"\b(?:{patterns.NEGATIVES})(?!\w)")
 _POSITIVE = re.compile(rf"\b(?:{patterns.POSITIVES})\b")
@@ -131,7 +133,11 @@ def _cues(text: str, amount: Amount) -> Cues:
     after = _WORD_AFTER.match(tail)
     if after and amount.unit is not Unit.TIMES and not (role and after["word"] in ("up", "down")):
         operations.add(Operation.CHANGE)
-        said, role = _DIRECTION.match(after["word"]) or said, ""
+        # "Ahead of Asia's 15% growth" is that growth, and no lead over it.
+        is_yardstick = (
+            said and _COMPARED.match(head, said.start()) and re.fullmatch(patterns.CHANGE_NOUNS, after["word"])
+        )
+        said, role = _DIRECTION.match(after["word"]) or (None if is_yardstick else said), ""
     elif not role and (
         _VERB_BEFORE.search(head)
         or (_BY.search(head) and (said or amount.is_rate))

@@ -16,7 +16,10 @@ from gateway.attribution.figures.vocabulary import NUMBER_WORDS
 from gateway.attribution.figures.words import Terms
 
 _SURPRISE = re.compile(rf"\b(?:{SURPRISES})\b")
-_COUNT = re.compile(rf"\b(?:the|these|those|all|your) ({'|'.join(NUMBER_WORDS)}|\d\d?)\b|\bboth\b", re.IGNORECASE)
+# "..., dilution of 2.7%".
+_APPOSITION = re.compile(rf", (?:an? )?\w+ of {FIGURE}")
+_DEALT = re.compile(rf"\b(?:(?P<bought>bought|buying)|sold|selling) {FIGURE} shares")
+_COUNT = re.compile(rf"\b(?:the|these|those|all|your|top) ({'|'.join(NUMBER_WORDS)}|\d\d?)\b|\bboth\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,15 @@ class Figure:
     def wording(self) -> Phrase:
         """Its own phrase or, for "from 24.5%" and the like, the one whose words it takes over."""
         return next((each for each in self.phrases[: self.local] if each.content and each not in self.loose), self.own)
+
+    @property
+    def is_ratio(self) -> bool:
+        is_margin = self.amount.unit is Unit.PERCENT and self.own.content == {words.MARGIN}
+        return not self.cues.is_move and (self.has(Operation.SHARE) or self.amount.unit is Unit.TIMES or is_margin)
+
+    @property
+    def is_relation(self) -> bool:
+        return self.cues.is_move or self.is_ratio
 
     def has(self, operation: Operation) -> bool:
         return operation in self.cues.operations
@@ -115,6 +127,8 @@ class Reading:
 def variants(figure: Figure) -> Iterator[Figure]:
     """What a figure may be where its own words name no operation: "(+6.8%)", or an item under "Growth by segment:"."""
     amount, cues, own = figure.amount, figure.cues, figure.own
+    if not cues.operations & {Operation.SHARE, Operation.GAP} and (core := own.core):
+        yield figure.worded(core, own)
     if cues.is_move or cues.role in ("from", "versus") or (cues.role and cues.verb):
         return
     is_change = (amount.is_rate and (own.when.step or words.CHANGES.intersection(own.terms))) or (
@@ -123,7 +137,13 @@ def variants(figure: Figure) -> Iterator[Figure]:
     if is_change or amount.sign > 0 or (amount.sign and (amount.is_rate or not own.content)):
         yield replace(figure, cues=replace(cues, role="", operations=cues.operations | {Operation.CHANGE}))
     if surprise := _SURPRISE.search(own.text.lower()):
-        yield replace(figure, cues=Cues(frozenset([Operation.SURPRISE]), -1 if surprise[0].startswith("miss") else 1))
+        yield replace(
+            figure, cues=Cues(frozenset([Operation.SURPRISE]), -1 if surprise[0].startswith(("miss", "short")) else 1)
+        )
+    if amount.is_rate and _APPOSITION.match(own.text) and words.MEASURES.isdisjoint(own.terms):
+        yield replace(figure.worded(own.with_terms([])), cues=Cues(frozenset([Operation.CHANGE]), unsigned=True))
+    if dealt := _DEALT.search(own.text):
+        yield replace(figure, cues=Cues(frozenset([Operation.CHANGE]), 1 if dealt["bought"] else -1))
     if cues.operations - {Operation.HIGHEST, Operation.LOWEST}:
         return
     is_aside = f"({FIGURE})" in own.text and words.RATES.isdisjoint(own.terms)

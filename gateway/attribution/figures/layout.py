@@ -43,6 +43,13 @@ class Sheet:
         return Kind.TICKER in self.kinds or Kind.NAME in self.kinds
 
     @cached_property
+    def headers(self) -> Terms:
+        """The words above the columns that hold no values, such as "ex-dividend date" and "analyst firm"."""
+        return words.term_set(
+            text for text, kind in zip(self.labels, self.kinds, strict=True) if kind is not Kind.VALUE
+        )
+
+    @cached_property
     def has_rate_rows(self) -> bool:
         return any(line.notation.unit is not Unit.PLAIN or line.terms & words.RATES for line in self.rows.lines)
 
@@ -78,6 +85,11 @@ class Sheet:
             points.sort(key=lambda point: Timeline.order(point[0]))
             self._timelines[row, across] = Timeline([point[0] for point in points]), [point[1:] for point in points]
         return self._timelines[row, across]
+
+    def texts(self, line: Line) -> list[str]:
+        """The cells that name a line of rows."""
+        cells = zip(self.table.rows[line.members[0]], self.kinds, strict=False)
+        return [cell_text(cell) for cell, kind in cells if kind in _NAMERS]
 
     def row_label(self, row: int) -> str:
         cells = zip(self.table.rows[row], self.kinds, strict=False)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from gateway.attribution.figures import operations, patterns, quantity, words
-from gateway.attribution.figures.agreement import clashes
+from gateway.attribution.figures.agreement import clashes, unexplained
 from gateway.attribution.figures.amounts import Amount, Unit
 from gateway.attribution.figures.cues import Operation
 from gateway.attribution.figures.figure import Figure, Reading
@@ -126,7 +126,7 @@ class Ledger:
         """The operation that a figure's words name, over the figures that the answer has just given."""
         levels = [each for each in self.entries if not each.is_step and not each.figure.cues.is_move]
         levels = [each for each in levels if each.statement == self.statement] if in_sentence else levels
-        if in_sentence and not figure.cues.is_move:
+        if in_sentence and not figure.is_relation:
             return
         if not levels or self.statement - levels[-1].statement > 8:
             return
@@ -134,15 +134,19 @@ class Ledger:
             results: Iterable[Quantity] = chain(
                 self._moves(figure, levels), self._aggregates(figure, levels) if figure.column else ()
             )
-        elif figure.has(Operation.SHARE) and len(levels) > 1 and levels[-2].statement == self.statement:
-            results = filter(None, [quantity.ratio(levels[-2].quantity, levels[-1].quantity)])
+        elif figure.is_ratio and len(levels) > 1 and levels[-2].statement == self.statement:
+            results = _ratios(figure, levels[-2], levels[-1])
+        elif in_sentence:
+            return
         else:
             results = self._aggregates(figure, levels)
         for result in results:
-            known = result.terms.union(*(each.figure.said for each in levels[-8:]))
-            if (
-                not clashes(figure, figure.own.content, frozenset(), known.__contains__)
-                and not figure.own.subjects - known
+            known = result.terms.union(
+                words.GAPS, words.terms(figure.cues.verb), *(each.figure.said for each in levels[-8:])
+            )
+            known |= {words.MARGIN} if figure.is_ratio else set()
+            if not clashes(figure, figure.own.content, frozenset(), known.__contains__) and not unexplained(
+                figure.own.subjects, known
             ):
                 yield Reading(result)
 
@@ -159,7 +163,8 @@ class Ledger:
             is_first_newer = (
                 ends[0] > ends[1]
                 if ends[0] != ends[1]
-                else first.figure.cues.role != "from" and second.figure.cues.role != "to"
+                else first.figure.cues.role != "from"
+                and not (second.figure.cues.role == "to" and second.figure.cues.verb)
             )
             new, old = pair if is_first_newer else (second, first)
             yield from operations.moved(new.quantity, old.quantity, figure)
@@ -186,6 +191,18 @@ class Ledger:
                 yield from filter(None, [quantity.average(parts)])
             elif figure.has(Operation.SUM) or figure.has(Operation.TOTAL) or is_sum or figure.own.text == f"= {FIGURE}":
                 yield from filter(None, [quantity.total(parts)])
+
+
+def _ratios(figure: Figure, first: Entry, second: Entry) -> Iterator[Quantity]:
+    """The first over the second, or a margin, which is over revenue wherever that stands."""
+    part, whole = (
+        quantity.size(each.quantity) if each.quantity.terms & words.OUTFLOWS else each.quantity
+        for each in (first, second)
+    )
+    if words.MARGIN in figure.own.terms and words.REVENUE in part.terms:
+        part, whole = whole, part
+    if words.MARGIN not in figure.own.terms or words.REVENUE in whole.terms:
+        yield from filter(None, [quantity.ratio(part, whole)])
 
 
 def _is_timely(figure: Figure, entry: Entry) -> bool:

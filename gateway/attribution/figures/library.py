@@ -8,6 +8,7 @@ from gateway.attribution.figures.catalogue import FEW
 from gateway.attribution.figures.companies import Companies
 from gateway.attribution.figures.crossing import Crossing, Subject, Wanted
 from gateway.attribution.figures.figure import Figure
+from gateway.attribution.figures.glossary import Glossary
 from gateway.attribution.figures.layout import Sheet
 from gateway.attribution.figures.shelf import Shelf
 from gateway.domain.claim import Evidence
@@ -27,7 +28,8 @@ class Library:
         notes = [each for each in self.shelves if each.is_short and each.source.content.text]
         for each in self.shelves:
             each.notes = notes
-        self.__dict__.pop("_companies", None)
+        for derived in ("_companies", "_glossary"):
+            self.__dict__.pop(derived, None)
 
     def cite(self, evidence: Sequence[Evidence]) -> None:
         for key in ((each.source, each.cell.table) for each in evidence if each.cell):
@@ -43,6 +45,14 @@ class Library:
     @cached_property
     def _companies(self) -> Companies:
         return Companies(self.shelves)
+
+    @cached_property
+    def _glossary(self) -> Glossary:
+        catalogues = (shelf.catalogue for shelf in self.shelves if not shelf.source.content.pages)
+        return Glossary(sheet for each in catalogues for sheet in each.sheets[:FEW])
+
+    def respell(self, text: str) -> str:
+        return self._glossary.respell(text)
 
     def about(self, figure: Figure) -> Iterator[tuple[Shelf, str]]:
         """The sources that may be about a figure's company, each with any doubt whether it is."""
@@ -99,6 +109,8 @@ class Library:
                 if subject.named and not crossing.sheet.table.extent
             ]
             found = [each for each in found if not any(each[1].explains - words.MINOR < other for other in best)]
+            if any(crossing.is_local for crossing, _ in found):
+                return [each if crossing.is_local else each._replace(named=False) for crossing, each in found]
         return [subject for _, subject in found]
 
 

@@ -1,7 +1,7 @@
 """The figures of a sentence, each with the words that belong to it. Answers and sources are read alike."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from gateway.attribution.figures import patterns, words
@@ -32,13 +32,14 @@ _CLAUSE = re.compile(
     rf"|beat(?:s|ing)?(?! by)|miss(?:ed|ing)(?! by)|topp(?:ed|ing)|{patterns.CAUSES})\b|\b(?:up|down) "
     rf"(?=from|{FIGURE}|$)"
 )
-_CONJUNCTION = re.compile(r"\b(?:and|or|with|leaves|gives|produced|yielded|resulted)\b|[:=]")
+_CONJUNCTION = re.compile(r"\b(?:and|or|with|plus|leaves|gives|produced|yielded|resulted)\b|[:=]")
 _PREPOSITION = re.compile(r"\b(?:from|to|on|at|for|by|out of)\b")
 _COMPARISON = re.compile(r" (?:above|below|ahead of|short of|shy of|behind|\w+ than|over|under)\b")
 _ENDS_COMPARING = re.compile(rf"{FIGURE}{_COMPARISON.pattern}$")
 _COMPARING = re.compile(
-    r"\b(?:than|versus|vs|compared|against|above|below|ahead of|behind|beat\w*|trail\w*|lag\w*|\w+perform\w*|unlike"
-    r"|exceed\w*|topp\w+|miss(?:ed|ing)|followed by|premium to|discount to|as \w+ as)\b"
+    r"\b(?:than|versus|vs|compared|against|above|below|ahead of|short of|behind|beat\w*|trail\w*|lag\w*|\w+perform\w*"
+    r"|outpac\w+|out-?(?:grew|grow|earn|yield|s[eo]l)\w*|unlike"
+    r"|exceed\w*|cleared|surpass\w*|topp\w+|miss(?:ed|ing)|followed by|premium to|discount to|as \w+ as)\b"
 )
 _IN_OTHER_WORDS = re.compile(rf",? ?or (?:by |about |roughly )*{FIGURE}")
 _RANGING = re.compile(rf"\b(?:rang(?:e[ds]?|ing)|traded)\b[^{FIGURE}]{{0,30}}(?:from|between|is|was|of) {FIGURE}$")
@@ -47,6 +48,7 @@ _IN_A_NAME = re.compile(
     rf"|\b(?=[A-Z])(?i:{patterns.HIGHESTS}|{patterns.LOWESTS}|premium|discount|advance|gap)(?<!est) (?=([A-Z]\w+))"
     r"|\bBest (?=([A-Z]\w+))"
 )
+_AFTER = re.compile(r",? ?after (?!buying|selling)")
 _BY = re.compile(rf"(?:and )?by {FIGURE}")
 _BETWEEN_NAMES = re.compile(r"^([A-Z]\w+)((?: (?!and )[a-z-]+){1,4}) ([A-Z]\w+)")
 _FORECASTING = re.compile(
@@ -63,6 +65,7 @@ _PREAMBLE = re.compile(
     re.IGNORECASE,
 )
 _FINITE_VERB = re.compile(r"\b(?:is|are|was|were|has|had|have|looks?|remains?|rose|fell|grew)\b")
+_RESUMING = re.compile(r",? ?(?:and|but|while|with) (?:its?|has|have|had|is|was|the|an?)\b")
 _LIST_JOINT = re.compile(r",? and |, ")
 _NEAREST = 4
 
@@ -70,12 +73,12 @@ _NEAREST = 4
 class Sentence:
     """A text with marks in place of its periods. Offsets are those of the text."""
 
-    def __init__(self, text: str, decimal_comma: bool = False) -> None:
-        self.text = text
+    def __init__(self, text: str, respell: Callable[[str], str] = str) -> None:
+        self.text, self._respell = text, respell
         plain = re.sub(rf"[\s{PERIOD}{FIGURE}\0]", lambda found: "\u202f" if found[0] == "\u202f" else " ", text)
         self.marked, periods = blank_periods(plain)
         self._periods = dict(periods)
-        self.amounts = find_amounts(self.marked, decimal_comma)
+        self.amounts = find_amounts(self.marked)
 
     def mentions(self, amounts: Sequence[Amount] | None = None) -> list[Mention]:
         """One for each of `amounts`, which stand in order and do not overlap."""
@@ -90,10 +93,15 @@ class Sentence:
         mentions: list[Mention] = []
         for at, (amount, own) in enumerate(zip(amounts, owns, strict=True)):
             earlier = sorted({0, *range(max(0, at - _NEAREST), at)} - {at}, reverse=True)
-            near = leads[at] + [phrase for each in earlier for phrase in (owns[each], *leads[each])]
-            following = (owns[at + 1 : at + 3] + rest)[:2]
-            later = tuple(_aside(phrase, names_it=not (near or own.content)) for phrase in following)
             cues = read_cues(_IN_A_NAME.sub(_unless_named, own.text).lower(), amount)
+            before = [phrase for each in earlier for phrase in (owns[each], *leads[each])]
+            is_resuming = at and _RESUMING.match(self.marked, cuts[at])
+            near = leads[at] + (_subjects_of(before) if is_resuming else before)
+            following = (owns[at + 1 : at + 3] + rest)[:2]
+            is_compared = _ENDS_COMPARING.search(following[0].text) if following else None
+            later = tuple(
+                _aside(each, names_it=not (near or own.content)) for each in following[: 1 if is_compared else 2]
+            )
             mention = Mention(amount, self.text[amount.start : amount.end], cues, own, (*near, *later), later)
             mentions.append(_following(mention, mentions[-1]) if mentions else _opening(mention, following))
         for at in range(1, len(mentions)):
@@ -109,7 +117,7 @@ class Sentence:
         if amount:
             mark = f"{FIGURE} times" if amount.unit is Unit.TIMES else FIGURE
             text = f"{self.marked[start : amount.start]}{mark}{self.marked[amount.end : end]}"
-        return marked_phrase(text, periods)
+        return marked_phrase(self._respell(text), periods)
 
     def _cut(self, first: Amount, second: Amount) -> int:
         """Where the words of one figure end and those of the next begin."""
@@ -122,7 +130,8 @@ class Sentence:
             is_early = self._measures(conjunction.end(), clause.start()) and not self._measures(
                 clause.end(), second.start
             )
-            return conjunction.start() if is_early and self.marked.endswith(" of ", 0, second.start) else clause.start()
+            is_tied = self.marked.endswith((" of ", ", ", ", at "), 0, second.start)
+            return conjunction.start() if is_early and is_tied else clause.start()
         if found := clause or conjunction:
             return found.start()
         if compared := _COMPARISON.match(*gap):
@@ -155,7 +164,7 @@ class Sentence:
             alike = following and following.unit is mention.amount.unit
             if following and alike and _LIST_JOINT.fullmatch(self.marked, mention.amount.end, following.start):
                 continue
-            if 0 < last - first < 8:
+            if 0 < last - first < 8 and (mentions[first].cues.is_move or not mention.cues.is_move):
                 run = mentions[first : last + 1]
                 end = self.marked.find("respectively", mention.amount.end, mention.amount.end + 120)
                 tail = self._phrase(mention.amount.end, end if end > 0 else cuts[last + 1])
@@ -197,6 +206,11 @@ def split_at_comparison(phrase: Phrase) -> tuple[Phrase, Phrase]:
     return (phrase.part(0, found.start()), phrase.part(found.end(), len(phrase.text))) if found else (phrase, Phrase())
 
 
+def _subjects_of(phrases: Sequence[Phrase]) -> list[Phrase]:
+    """In "A grew 5%, against 3% at B, and its margin is 20%" the margin is A's."""
+    return [subject for phrase in phrases if (subject := split_at_comparison(phrase)[0]).text]
+
+
 def _aside(phrase: Phrase, names_it: bool) -> Phrase:
     """Later words may give a figure its period or its company and, in "At $5m, revenue was flat", its measure."""
     subject = split_at_comparison(phrase)[0]
@@ -224,10 +238,16 @@ def _following(mention: Mention, before: Mention) -> Mention:
     is_alike = mention.amount.unit is before.amount.unit
     if own.text.startswith(("on ", "and ")) and _FORECASTING.search(before.own.text):
         own = own.with_terms([*own.terms, words.ESTIMATE])
+    if _AFTER.match(own.text) and not cues.verb:
+        cues = replace(cues, role="")
     if (
         not cues.role
         and not cues.is_move
-        and (_ENDS_COMPARING.search(before.own.text) or (earlier.is_move and own.text == f"({FIGURE})"))
+        and (
+            _ENDS_COMPARING.search(before.own.text)
+            or _AFTER.match(own.text)
+            or (earlier.is_move and own.text == f"({FIGURE})")
+        )
     ):
         cues = replace(cues, role="versus")
     if _BY.match(own.text) and (earlier.is_move or _COMPARING.search(before.own.text)):

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from gateway.attribution.figures import words
 from gateway.attribution.figures.figure import Figure
-from gateway.attribution.figures.periods import Fit, Period
+from gateway.attribution.figures.periods import Fit, Period, fit
 from gateway.attribution.figures.timeline import Spot, Timeline
 from gateway.attribution.figures.timing import FIGURE, NEVER, PERIOD, Step, When
 
 _UNIT_MONTHS = {"year": 12, "quarter": 3, "month": 1}
 _ANY_TIME = re.compile(r"\b(?:hit|reach|touch|peak|bottom|as (?:high|low) as|at one point)", re.IGNORECASE)
-_PRESENT = re.compile(r"\b(?:is|are|has|have)\b|['’]s (?:up|down)")
+_PRESENT = re.compile(r"\b(?:is|are|has|have|remains?|stands?|sits?|finished at)\b|['’]s (?:up|down)")
+_FIRST = re.compile(r"\b(?:first|starting) (?:close|reading|price|value)|\b(?:began|started) at")
+_WHOLE_TIME = re.compile(r"\b(?:over|for|across) the (?:whole |full |entire )?(?:period|stretch|window)")
 _AT_START = re.compile(r"\b(?:began|begin|start|enter|open)", re.IGNORECASE)
 
 
@@ -52,7 +54,7 @@ def anchors(timeline: Timeline, figure: Figure) -> list[Anchor] | None:
             if not spots and not local and len(timeline) == 1:
                 continue
             found.append(Anchor(spots, when, local))
-        elif when.latest:
+        elif when.latest and not when.shift:
             found.append(Anchor([Spot([len(timeline) - 1])], when, local))
         else:
             continue
@@ -61,13 +63,10 @@ def anchors(timeline: Timeline, figure: Figure) -> list[Anchor] | None:
     if shifted.step:
         starts = [anchor.spots[-1].indexes for anchor in found if anchor.spots] if found else [[len(timeline) - 1]]
         moved = [each for start in starts for each in _stepped(timeline, start, shifted.step, shifted.shift)]
-        return [
-            Anchor(
-                [Spot(each, Fit.MAYBE if len(each) == 1 else Fit.WITHIN)],
-                When((timeline.periods[each[0]]._replace(months=0),)),
-            )
-            for each in moved
-        ] or [Anchor([])]
+        moved += [[len(timeline) - 1]] * shifted.latest
+        spots = [Spot(each, Fit.MAYBE if len(each) == 1 else Fit.WITHIN) for each in moved]
+        found = [Anchor([spot], When((timeline.periods[spot.indexes[0]]._replace(months=0),))) for spot in spots]
+        return found or [Anchor([])]
     return found or None
 
 
@@ -108,11 +107,12 @@ def levels(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[Moment
             spot = locate(timeline, period, figure, _main_index(timeline, figure))
             yield from _within(timeline, Anchor([spot], When((period,)), True), figure, is_flow)
         return
-    if is_flow and own.last and len(run := _last(timeline, own.last)) > 1:
-        yield Moment(run)
+    found = anchors(timeline, figure)
+    if is_flow and own.last:
+        ends = [len(timeline) - 1, *(anchor.spots[-1].indexes[-1] for anchor in found or () if anchor.spots)]
+        yield from (Moment(run) for end in dict.fromkeys(ends) if len(run := _last(timeline, own.last, end)) > 1)
     if is_flow and own.step == "start of year" and len(run := _year_so_far(timeline, figure)) > 1:
         yield Moment(run)
-    found = anchors(timeline, figure)
     is_stepped = is_base and own.step is not None and not own.periods
     if role == "from" or is_stepped:
         yield from (Moment(old, sure) for _, old, sure in moves(timeline, figure, is_flow))
@@ -120,13 +120,27 @@ def levels(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[Moment
             return
     if found is None:
         yield from (Moment([index], len(timeline) == 1 and not is_base) for index in reversed(range(len(timeline))))
+    if found and not found[0].local and not is_base:
+        yield from [Moment([len(timeline) - 1])] * _is_present(figure)
+        yield from [Moment([0])] * bool(_FIRST.search(figure.own.text))
     for anchor in found or ():
-        is_sure = len(found or ()) == 1 and not is_base
+        is_sure = len(found or ()) == 1 and not is_base and (anchor.local or _is_undisputed(anchor, figure))
         if role == "to" and figure.cues.verb and not anchor.local and len(anchor.spots) > 1:
             anchor, is_sure = Anchor(anchor.spots[-1:], When(anchor.when.periods[-1:])), False
         yield from (Moment(each.indexes, each.sure and is_sure) for each in _within(timeline, anchor, figure, is_flow))
     if role == "versus" and not own.periods and words.MEASURES.isdisjoint(figure.own.terms):
         yield from (Moment(old) for _, old, _ in moves(timeline, figure, is_flow))
+
+
+def _is_present(figure: Figure) -> bool:
+    """ "It is", "it remains": about now, perhaps, whatever period was last spoken of."""
+    return any(_PRESENT.search(each.text) for each in figure.phrases[: figure.local] if each not in figure.loose)
+
+
+def _is_undisputed(anchor: Anchor, figure: Figure) -> bool:
+    """Whether the question and the headings are about the period that was last spoken of, or about none."""
+    named = (each.when.periods for each in figure.phrases if each.when.periods)
+    return all(any(fit(one, other) for one in periods for other in anchor.when.periods) for periods in named)
 
 
 def _within(timeline: Timeline, anchor: Anchor, figure: Figure, is_flow: bool) -> Iterator[Moment]:
@@ -140,7 +154,7 @@ def _within(timeline: Timeline, anchor: Anchor, figure: Figure, is_flow: bool) -
         if is_flow and len(run) > 1:
             yield Moment(run)
         return
-    for spot in anchor.spots:
+    for spot in reversed(anchor.spots):
         indexes, periods = spot.indexes, timeline.periods
         if not indexes:
             continue
@@ -149,7 +163,8 @@ def _within(timeline: Timeline, anchor: Anchor, figure: Figure, is_flow: bool) -
         )
         if is_part and is_flow and _is_whole(timeline, indexes, anchor.when.periods[0]):
             yield Moment(indexes, anchor.is_sure and anchor.local)
-        if not is_part or not anchor.local or _ANY_TIME.search(text):
+        is_at_end = (anchor.when.at_end or figure.own.when.at_end) and not is_flow
+        if not is_part or not (anchor.local or is_at_end) or _ANY_TIME.search(text):
             yield from (
                 Moment([index], anchor.is_sure and len(indexes) == 1 and not is_part) for index in reversed(indexes)
             )
@@ -179,6 +194,8 @@ def moves(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[tuple[S
     )
     found = anchors(timeline, figure)
     latest = Anchor([Spot([len(timeline) - 1], Fit.MAYBE)])
+    if len(timeline) > 1 and not figure.own.when.named and _WHOLE_TIME.search(figure.own.text):
+        yield [len(timeline) - 1], [0], False
     if found and said and not found[0].local and _PRESENT.search(figure.own.text):
         # "It is up since January" may be about now, whatever period was last spoken of.
         found = [*found, latest]
@@ -294,9 +311,11 @@ def _run(timeline: Timeline, anchor: Anchor, figure: Figure) -> Sequence[int]:
     return [index for index in range(min(ends), max(ends) + 1) if timeline.periods[index].months == length]
 
 
-def _last(timeline: Timeline, last: tuple[int, str]) -> Sequence[int]:
+def _last(timeline: Timeline, last: tuple[int, str], end: int | None = None) -> Sequence[int]:
+    """The entries of so many months, say, that end with the latest one or with `end`."""
     count, unit = last
+    periods = timeline.periods if end is None else timeline.periods[: end + 1]
     if unit not in _UNIT_MONTHS:
-        return range(max(0, len(timeline) - count * (5 if unit == "week" else 1)), len(timeline))
-    months = [12 * period.end[0] + period.end[1] for period in timeline.periods]
+        return range(max(0, len(periods) - count * (5 if unit == "week" else 1)), len(periods))
+    months = [12 * period.end[0] + period.end[1] for period in periods]
     return [index for index, month in enumerate(months) if month > months[-1] - count * _UNIT_MONTHS[unit]]

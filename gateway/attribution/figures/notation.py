@@ -46,6 +46,7 @@ _CURRENCY = re.compile(
     rf"(?:\b[kmb]|(?<![a-z]))(?P<name>{_MONEY}|(?:{'|'.join(CURRENCY_WORDS)})s)(?:(?:{_LETTERS})\b|(?![a-z]))",
     re.IGNORECASE,
 )
+_PAIR = re.compile(rf"\b({'|'.join(CURRENCY_CODES)})/({'|'.join(CURRENCY_CODES)})\b")
 _PERCENT = re.compile(r"(?<!\d)(?<!\d )%|\b(?:pct|percent|percentage|per cent)\b", re.IGNORECASE)
 _BASIS_POINTS = re.compile(r"(?<!\d )\b(?:bps?|basis points)\b", re.IGNORECASE)
 _SHARES = re.compile(rf"\bshares?\b(?! and dollars)[^()]{{0,40}}?\bin ({_WORDS})", re.IGNORECASE)
@@ -80,7 +81,7 @@ def read_notation(label: str) -> Notation:
 
 
 def without_notation(label: str) -> str:
-    text = _EXCEPT.sub("", label.replace("_", " "))
+    text = _PAIR.sub(r"\1\2", _EXCEPT.sub("", label.replace("_", " ")))
     return _BASIS_POINTS.sub(" ", _CURRENCY.sub(" ", _SCALE.sub(" ", text)))
 
 

@@ -34,8 +34,9 @@ _DONE = {
     Operation.HIGHEST: words.term_set(["highest", "maximum", "peak", "best"]),
     Operation.LOWEST: words.term_set(["lowest", "minimum", "worst"]),
 }
-_COUNTED = re.compile(rf"{FIGURE} (?:{'|'.join(COUNTED)})\b")
+_COUNTED = re.compile(rf"{FIGURE} (?:[A-Z]\w+ )?(?:{'|'.join(COUNTED)})\b")
 _OVER_PERIOD = re.compile(rf"{PERIOD}[^{FIGURE}]* (?:to|over|percentage of) (?:that (?:of|in) )?{PERIOD}")
+_SINCE_PREVIOUS = re.compile(r"\b(?:from|than|on|over|versus) (?:the|its) (?:prior|previous)\b")
 _DAILY_EXTREMES = words.term_set(["high low"])
 _SUPERLATIVE = re.compile(r"est\b|peak|bottom|record|week|month|year|period")
 _EXTREMES = (Operation.HIGHEST, Operation.LOWEST)
@@ -46,9 +47,11 @@ _MOST_ENTRIES = 1000
 def readings(library: Library, figure: Figure) -> Iterator[Reading]:
     """Lazily, the plainest first."""
     if not figure.cues.is_move:
-        for subject in _subjects(library, figure, _wanted(figure), by_value=True):
+        for subject in _subjects(library, figure, wanted_by(figure), by_value=True):
             yield from of_series(subject, figure)
         yield from _across(library, figure)
+        for subject in subjects.shares(library, figure) if figure.has(Operation.SHARE) else ():
+            yield from of_series(subject, figure)
         yield from _ratios_of_periods(library, figure)
         return
     yield from _stated_moves(library, figure)
@@ -56,13 +59,15 @@ def readings(library: Library, figure: Figure) -> Iterator[Reading]:
         if not figure.own.when.step and not figure.own.when.bases:
             yield from of_series(subject, _at_one_time(figure))
     bare = figure.worded(figure.own.without(words.CHANGE).without(words.PERCENTAGE))
+    if _SINCE_PREVIOUS.search(figure.own.text):
+        bare = bare.worded(bare.own.without(words.PREVIOUS))
     gaps = list(_gaps(library, bare))
     yield from gaps
     when = figure.own.when
     if gaps and len(when.named) < 2 and not (when.bases or when.step):
         return
     is_percent = figure.amount.unit is Unit.PERCENT
-    wanted: Wanted = "part" if is_percent else _wanted(figure)
+    wanted: Wanted = "part" if is_percent else wanted_by(figure)
     for subject in chain(_subjects(library, bare, wanted), subjects.grouped(library, bare, quantity.total, wanted)):
         yield from changes(subject, figure)
     for new, old in telling.moves(library, bare):
@@ -73,7 +78,7 @@ def readings(library: Library, figure: Figure) -> Iterator[Reading]:
 
 def projections(library: Library, figure: Figure, factors: Sequence[Quantity]) -> Iterator[Reading]:
     """ "At 8% growth revenue would be ...": the latest value, grown at a rate that the user supplied."""
-    for subject in library.subjects(figure, _wanted(figure)) if factors else ():
+    for subject in library.subjects(figure, wanted_by(figure)) if factors else ():
         timeline = subject.series.timeline
         if not subject.doubt and (latest := _values(subject.series, range(len(timeline))[-3:])):
             yield from (Reading(grown) for factor in factors if (grown := quantity.product([latest[-1], factor])))
@@ -113,7 +118,7 @@ def _gaps(library: Library, figure: Figure) -> Iterator[Reading]:
 
 def _spreads(library: Library, figure: Figure) -> Iterator[Reading]:
     """From the highest to the lowest, among lines or over time."""
-    wanted = _wanted(figure)
+    wanted = wanted_by(figure)
     found = [
         each.quantity
         for subject in subjects.grouped(library, figure, quantity.spread, wanted)
@@ -125,7 +130,7 @@ def _spreads(library: Library, figure: Figure) -> Iterator[Reading]:
     return (Reading(_in_points(each, figure)) for each in found)
 
 
-def _wanted(figure: Figure) -> Wanted:
+def wanted_by(figure: Figure) -> Wanted:
     amount = figure.amount
     if amount.is_rate or amount.currency:
         return "rate" if amount.is_rate else "money"
@@ -140,7 +145,7 @@ def _subjects(library: Library, figure: Figure, wanted: Wanted, by_value: bool =
         yield subject._replace(named=False) if is_share and not subject.series.terms & words.RATES else subject
     yield from (each._replace(named=each.named and not is_share) for each in telling.subjects(library, figure))
     yield from subjects.defined(library, figure)
-    if is_share:
+    if is_share and figure.cues.is_move:
         yield from subjects.shares(library, figure)
 
 
@@ -153,7 +158,7 @@ def _stated_moves(library: Library, figure: Figure) -> Iterator[Reading]:
     own, when = figure.own, figure.own.when
     own = own if words.CHANGE in own.terms else own.with_terms([*own.terms, words.CHANGE])
     level = replace(figure.worded(own), cues=replace(figure.cues, role="" if not when.bases else figure.cues.role))
-    for subject in library.subjects(level, _wanted(figure), by_value=True):
+    for subject in library.subjects(level, wanted_by(figure), by_value=True):
         is_compared = figure.has(Operation.GAP) and subject.names & subject.explains and not when.step
         if subject.series.terms & stated and not is_compared and not _has_other_basis(figure, subject.series):
             named = subject.named and figure.own.terms.count(words.CHANGE) < 2 and figure.amount.unit is not Unit.POINTS
@@ -173,6 +178,9 @@ def _has_other_basis(figure: Figure, series: Series) -> bool:
 def of_series(subject: Subject, figure: Figure) -> Iterator[Reading]:
     """A series at the period named, or an aggregate of it over the periods named."""
     series = subject.series
+    if words.PREVIOUS in series.terms and figure.own.when.step:
+        # The column has taken the step back already.
+        figure = figure.worded(replace(figure.own, when=NEVER))
     operation = _operation(figure, series.terms)
     if operation in _EXTREMES and _is_one_days(series, figure):
         operation = None
@@ -188,11 +196,14 @@ def of_series(subject: Subject, figure: Figure) -> Iterator[Reading]:
     ):
         return
     for moment in islice(moments.levels(series.timeline, figure, series.is_flow), _MOST_ENTRIES):
-        if (moment.sure or not is_extreme or figure.own.when.shift) and (value := series.over(moment.indexes)):
-            doubt = subject.doubt or (
-                _not_extreme(series, figure, value, operation) if operation and is_extreme else ""
-            )
-            yield Reading(value, subject.named, moment.sure, doubt, partial(_earlier, series, figure, moment.indexes))
+        if not (value := series.over(moment.indexes)):
+            continue
+        doubt = (
+            _not_extreme(series, figure, value, operation) if operation and is_extreme and figure.matches(value) else ""
+        )
+        if moment.sure or not doubt or figure.own.when.shift:
+            earlier = partial(_earlier, series, figure, moment.indexes)
+            yield Reading(value, subject.named, moment.sure, subject.doubt or doubt, earlier)
 
 
 def _over_periods(subject: Subject, figure: Figure, operation: Operation) -> Iterator[Reading]:
@@ -245,7 +256,7 @@ def _not_extreme(series: Series, figure: Figure, value: Quantity, operation: Ope
     if len(series.timeline) < 2 or not series.timeline.periods[0].is_dated:
         return ""
     wider = replace(figure, phrases=figure.phrases[figure.local :] or figure.phrases, local=0)
-    scopes = [run.indexes for run in moments.runs(series.timeline, wider)]
+    scopes = [*(run.indexes for run in moments.runs(series.timeline, wider)), range(len(series.timeline))]
     winners = [each for scope in scopes for each in _aggregated(operation, _values(series, scope) or [value])]
     if not winners or any(winner.value == value.value for winner in winners) or len(scopes[0]) < 2:
         return ""
@@ -259,7 +270,7 @@ def _across(library: Library, figure: Figure) -> Iterator[Reading]:
     worded = figure.worded(figure.own.without(words.AVERAGE))
     # "The biggest sector, at 46%" and "average revenue" add lines up first.
     for aggregate in dict.fromkeys([_AGGREGATES[named], quantity.total]):
-        for subject in subjects.grouped(library, worded, aggregate, _wanted(figure)):
+        for subject in subjects.grouped(library, worded, aggregate, wanted_by(figure)):
             if aggregate is _AGGREGATES[named] or named in _EXTREMES:
                 yield from of_series(subject, at_once)
             if aggregate is quantity.total and at_once.cues != figure.cues:
@@ -272,6 +283,10 @@ def changes(subject: Subject, figure: Figure) -> Iterator[Reading]:
         yield from _of_changes(subject, figure, operation)
         if operation is Operation.AVERAGE and not figure.has(Operation.COMPOUND):
             return
+    if former := subjects.former(series):
+        for moment in moments.levels(series.timeline, _at_one_time(figure), is_flow=False):
+            new, old = series.over(moment.indexes), former.over(moment.indexes)
+            yield from (Reading(each, doubt=subject.doubt) for each in (moved(new, old, figure) if new and old else ()))
     for later, earlier, sure in moments.moves(series.timeline, figure, series.is_flow):
         new, old = series.over(later), series.over(earlier)
         for result in moved(new, old, figure) if new and old else ():

@@ -6,7 +6,8 @@ RISES = (
     r"|exceed\w*"
     r"|topp\w+|outperform\w*|out-?(?:yield|earn|grew|grow|sell|sold)\w*|above|ahead|more|larger|greater|premium|uptick"
     r"|steepen\w*"
-    r"|lift\w*|rais\w+|boost\w*|recover\w*|bounc\w+|leap\w*|spik\w+|swell\w*|strengthen\w*|wider|better|faster"
+    r"|lift\w*|rais\w+|boost\w*|recover(?:s|ed|ing)?|cleared|surpass\w*|bounc\w+|leap\w*|spik\w+|swell\w*"
+    r"|strengthen\w*|wider|longer|better|faster"
     r"|outpac\w+"
 )
 FALLS = (
@@ -14,15 +15,16 @@ FALLS = (
     r"|slid\w*"
     r"|eas(?:ed|ing)|dip(?:s|ped|ping)?|plung\w+|tumbl\w+|s[au]nk|slump\w*|lost|losing|shed|compress\w+|slow(?:ed|ing)"
     r"|cool(?:ed|ing)|reduc\w+|miss\w*|trail(?:s|ed)|lag\w*|underperform\w*|below|behind|less|fewer|smaller|discount"
-    r"|short of|retreat\w*|flatten\w*|cut|trimm\w+|lowered|weaken\w*|soften\w*|erod\w+|slash\w*|narrower|worse|short"
+    r"|short of|retreat\w*|flatten\w*|cut|trimm\w+|lowered|weaken\w*|soften\w*|erod\w+|slash\w*|narrower|shorter|worse"
+    r"|short"
     r"(?![ -])|slower|cheaper|shy of"
     r"|sold off|sell-?off|pull(?:ed )?back|gave (?:up|back)|moderat\w+|deteriorat\w+|decelerat\w+|off(?= $)"
 )
 # A cost improves by falling, and a bond rallies as its yield falls.
 EITHER_WAY = ("improv", "rall", "recover", "better", "worse", "deteriorat", "weaken", "strengthen")
 CHANGE_NOUNS = r"changes?|growth|increase|decrease|decline|variance|drop|rise|reduction|improvement|chg|δ|move"
-GAP_NOUNS = r"difference|spread|gap|differential"
-SURPRISES = r"beats?|beat(?:ing|en)|miss\w*|surprise|topp\w+"
+GAP_NOUNS = r"difference|spread|gap|differential|span(?= of)"
+SURPRISES = r"beats?|beat(?:ing|en)|miss\w*|surprise|shortfall|topp\w+"
 NEGATIVES = r"loss(?:es)?|lost|deficit|outflows?|negative|burn\w*|used (?:in|for|by|a|¤)|use of|shortfall"
 POSITIVES = r"profit|gains?|surplus|inflows?|positive|earned"
 TOTALS = r"total(?:l?ed|l?ing|s)?|aggregate|plus"
@@ -60,5 +62,7 @@ NAME_COLUMNS = r"name|company|issuer|security|holding|fund"
 CURRENCY_COLUMNS = r"currency|ccy"
 UNIT_COLUMNS = r"units?|scale"
 PERIOD_COLUMNS = r"year|fy|quarter|qtr|month|period|date|jahr"
+# Numbers and dates that tell one contract from another.
+TERM_COLUMNS = r"strike|matur|expir"
 # Dates on which something was published, as against the period that it covers.
 PUBLICATION_COLUMNS = r"report|fil|accept|publish|announc|updat|pay|record|declar"

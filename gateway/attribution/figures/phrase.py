@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from gateway.attribution.figures import patterns, vocabulary, words
@@ -11,7 +11,7 @@ from gateway.attribution.figures.timing import FIGURE, NEVER, PERIOD, When, blan
 from gateway.attribution.figures.words import Terms
 
 LIGHT, IMPLIED = 0.3, 0.6
-_LONGEST = 600
+LONGEST = 600
 # "The income statement shows", "dividends cost $5 million".
 _NO_MEASURE = re.compile(rf"{patterns.STATEMENTS}|(?<=[a-z]s )cost(?= (?:\w+ )?{FIGURE})", re.IGNORECASE)
 # As bond traders speak: "10s", "2s10s".
@@ -23,6 +23,12 @@ _CAPITALS = re.compile(r"\b[A-Z]{1,5}\b")
 _SUBJECT = re.compile(
     rf"(\w+)\)?(?: (?:in|for) {PERIOD})?(?::| (?:was|were|is|are|of|total\w+|stood|came|reached|rose|fell|grew)\b)"
     rf"|{FIGURE} (?:(?:in|of) |(?=\w+s\b))(?!\w+(?:ly|ed|ing)\b)(\w+)"
+)
+_LOOSE = re.compile(
+    r"[,:;]|\b(?:is|are|was|were|and|but|into|than|with|exceeds?|covers?|\w{3,}ed(?= (?:the|its|an?) ))\b"
+)
+_TIED = re.compile(
+    rf"{FIGURE}(?: (?:of|in|times))?(?: (?!(?:{'|'.join(vocabulary.STOP_WORDS)}|exceed\w*|cover\w*)\b)[\w&/-]+){{0,4}}"
 )
 _COMPANY = re.compile(
     rf"\b([A-Z][\w&]+(?: [A-Z][\w&]+){{0,2}})(?:['’]s\b| (?:{patterns.COMPANY_VERBS})\b)"
@@ -56,6 +62,21 @@ class Phrase:
     def nouns(self) -> Terms:
         """Its telling words, less those that end as verbs and adverbs do."""
         return self.content - words.term_set(_VERB_OR_ADVERB.findall(self.text))
+
+    @property
+    def capitalised(self) -> Terms:
+        return words.term_set(word for word in self.text.split() if word[0].isupper())
+
+    @property
+    def core(self) -> "Phrase | None":
+        """The words that are tied to its figure, where they name a measure and other words name another."""
+        if not (tied := _TIED.search(self.text)):
+            return None
+        starts = [0, *(each.end() for each in _LOOSE.finditer(self.text, 0, tied.start()))]
+        spans = [tied.span(), *((start, tied.start() + 1) for start in reversed(starts))]
+        parts = (self.part(start, end) for start, end in spans)
+        core = next((each for each in parts if words.MEASURES.intersection(each.terms)), None)
+        return replace(core, when=self.when) if core and words.MEASURES & (self.content - core.content) else None
 
     @property
     def companies(self) -> Sequence[str]:
@@ -96,8 +117,8 @@ def _weights(terms: Sequence[str]) -> dict[str, float]:
 def marked_phrase(text: str, periods: Sequence[Period] = ()) -> Phrase:
     """The phrase for a text whose periods are already marks."""
     text = " ".join(text.replace("\0", "").split())
-    if len(text) > _LONGEST:
-        periods, text = periods[text.count(PERIOD, 0, -_LONGEST) :], text[-_LONGEST:]
+    if len(text) > LONGEST:
+        periods, text = periods[text.count(PERIOD, 0, -LONGEST) :], text[-LONGEST:]
     text, terms, weights = _wording(text)
     return Phrase(text, terms, read_when(text.lower(), periods), _period_weights(periods) | weights, tuple(periods))
 
@@ -122,4 +143,4 @@ def _read(text: str) -> Phrase:
 
 
 def read_phrase(text: str) -> Phrase:
-    return _read(text[:_LONGEST].replace(PERIOD, " "))
+    return _read(text[:LONGEST].replace(PERIOD, " "))

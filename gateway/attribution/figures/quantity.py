@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from gateway.attribution.figures.amounts import NO_CURRENCY, Amount, Currency, Unit
 from gateway.attribution.figures.periods import UNDATED, Period
 from gateway.attribution.figures.vocabulary import SCALE_WORDS
-from gateway.attribution.figures.words import UNSCALED, Terms
+from gateway.attribution.figures.words import MEASURES, PER_SHARE, UNSCALED, Terms
 from gateway.domain.claim import Evidence
 
 # An aggregate over more cells than this names its range, and cites the two ends.
 MOST_CITED = 20
+_PRICED = MEASURES | {PER_SHARE}
 
 
 @dataclass(slots=True, eq=False)
@@ -75,7 +76,8 @@ class Quantity:
             case Unit.POINTS if self.percent:
                 return [percent] if self.unit is Unit.POINTS else []
             case Unit.POINTS | Unit.TIMES:
-                return [self.value] if self.unit in (Unit.PLAIN, Unit.TIMES) and not self.currency else []
+                is_money = self.currency and (self.scale != 1 or self.terms & _PRICED)
+                return [self.value] if self.unit in (Unit.PLAIN, Unit.TIMES) and not is_money else []
         if self.unit is not Unit.PLAIN:
             return [self.value] if amount.is_bare else []
         scales = [self.scale]

@@ -11,6 +11,7 @@ from gateway.attribution.figures.amounts import NO_CURRENCY, Amount, Unit, read_
 from gateway.attribution.figures.axis import Line
 from gateway.attribution.figures.layout import Sheet
 from gateway.attribution.figures.notation import read_notation
+from gateway.attribution.figures.periods import UNDATED
 from gateway.attribution.figures.quantity import Quantity, total
 from gateway.attribution.figures.shelf import Shelf
 from gateway.attribution.figures.timeline import Timeline
@@ -21,7 +22,9 @@ from gateway.domain.locator import CellAt
 
 _NIL = frozenset("-–—")
 _SAMPLE = 12
-_MULTIPLE = re.compile(r"(?i)[a-z][ _-]to[ _-][a-z]|[a-z]/[a-z]|ratio\b|multiple")
+_MULTIPLE = re.compile(
+    r"(?i)[a-z][ _-]to[ _-][a-z]|[a-z]/[a-z]|ratio\b|multiple|coverage|turnover|leverage|\bev[ _]|peg"
+)
 
 
 class Series(ABC):
@@ -47,7 +50,9 @@ class Cells(Series):
     def __init__(self, shelf: Shelf, sheet: Sheet, row: Line, column: Line) -> None:
         self.shelf, self.sheet, self.row, self.column = shelf, sheet, row, column
         self.timeline, self._points = sheet.timeline(row, column)
-        if len(self._points) == 1 and not self.timeline.periods[0].is_dated and shelf.period.is_dated:
+        # The year of "the 2028 notes" names the row, and is no period.
+        is_term = any(len(term) == 4 and term.isdecimal() for term in row.terms)
+        if len(self._points) == 1 and not self.timeline.periods[0].is_dated and shelf.period.is_dated and not is_term:
             self.timeline = Timeline([shelf.period])
         self.terms = row.terms | column.terms | row.section
         # A company's name says nothing of what is measured.
@@ -57,7 +62,8 @@ class Cells(Series):
         if not (amount := self._amount(index)):
             return None
         row, column = self._cell(index)
-        own = self.row.notation.under(read_notation(self.sheet.labels[column]))
+        above = read_notation(self.sheet.labels[column])
+        own = above if above.unit is not Unit.PLAIN and self.sheet.table.keys else self.row.notation.under(above)
         wide = self.sheet.notation.under(self.shelf.notation)
         unit = amount.unit
         if unit is Unit.PLAIN and not (amount.currency or amount.scale):
@@ -191,6 +197,9 @@ class Combined(Series):
         """Unless `whole`, parts that have no value for a period are left out of it."""
         self._combine, self.parts, self._whole = combine, parts, whole
         self.timeline = max((part.timeline for part in parts), key=len)
+        if len(self.timeline) == 1 and not whole and len({part.timeline.periods[0] for part in parts}) > 1:
+            # Events, such as ratings or trades, each have a date of their own.
+            self.timeline = Timeline([UNDATED])
         self.terms = terms
 
     @property

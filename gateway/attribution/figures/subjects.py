@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from gateway.attribution.figures import definitions, patterns, quantity, telling, vocabulary, words
+from gateway.attribution.figures.amounts import Unit
 from gateway.attribution.figures.crossing import Subject, Wanted
 from gateway.attribution.figures.cues import Cues, Operation
 from gateway.attribution.figures.figure import Figure
@@ -34,7 +35,7 @@ _OPERATORS: dict[str, Aggregate] = {
 _PART = r"percentage|percent|%|share|proportion|ratio|multiple|fraction|portion|constitution"
 _AS_PART_OF = re.compile(
     rf"(?:expressed )?\bas an? (?:{_PART}|total) (?:of|to) |{FIGURE} (?:of|times|the size of) (?!in |for |on )"
-    r"|divided by|\bcover(?:s|ed)\b|(?<=\w)-to-(?=\w)",
+    r"|divided by| / |\bcover(?:s|ed)?\b|(?<=\w)-to-(?=\w)",
     re.I,
 )
 _PART_OF = re.compile(rf"\b(?:{_PART}) (?:of|between) ", re.IGNORECASE)
@@ -50,6 +51,14 @@ _FEW_OF = re.compile(
     re.IGNORECASE,
 )
 _SIDE = re.compile(rf"\b(?:(?P<winners>{patterns.WINNERS})|{patterns.LOSERS})\b")
+_THAT = re.compile(r"(?:that|this|it)\W*$")
+_TRADING = re.compile(r"\b(?:trad\w+|valued|priced)\b")
+_YARDSTICKS: tuple[tuple[re.Pattern[str], Aggregate], ...] = (
+    (re.compile(r"\b(?:leader|highest|best)\b"), quantity.highest),
+    (re.compile(r"\b(?:laggard|lowest|worst)\b"), quantity.lowest),
+    (re.compile(r"\bmedian\b"), quantity.median),
+    (re.compile(r"\b(?:average|mean)\b"), quantity.average),
+)
 _GROWING = re.compile(r"\bgr(?:ew|ows?|own|owing)\b")
 _SURPRISE_WORDS = words.term_set(["estimate surprise actual street guidance short"])
 _MOST_SPLITS, _MOST_PARTS = 5, 3
@@ -75,6 +84,7 @@ def defined(library: Library, figure: Figure, depth: int = 0) -> Iterator[Subjec
             is_settled = (
                 set(rest) <= words.NEUTRAL | first.explains | _aliases(library) and frozenset(name) not in _CONVENTIONS
             )
+            is_settled = is_settled and _names(figure.wording.terms, name)
             yield Subject(series, first.named and second.named and is_settled, frozenset(name), first.doubt)
 
 
@@ -166,6 +176,10 @@ def amounts_of(library: Library, figure: Figure) -> list[Subject]:
 def shares(library: Library, figure: Figure) -> Iterator[Subject]:
     own = figure.own if _AS_PART_OF.search(figure.own.text) else figure.wording
     for part, whole in _share_sides(own):
+        if f"of which {FIGURE}" in own.text or _THAT.match(whole.text):
+            whole = next((each for each in figure.phrases[1:] if words.MEASURES.intersection(each.terms)), whole)
+        if figure.amount.unit is Unit.TIMES and _TRADING.search(part.text) and not part.content & words.MEASURES:
+            part = part.with_terms([*part.terms, *words.terms("price")])
         parts = amounts_of(library, figure.worded(part, _measure_of(library, figure, whole)))
         # "Cloud made up a fifth of revenue" is of cloud revenue.
         parts = parts or telling.subjects(library, figure.worded(whole.with_terms([*part.terms, *whole.terms])))
@@ -211,6 +225,9 @@ def _totals(part: Series, is_named: bool) -> Iterator[Series]:
     if not isinstance(cells, Cells):
         return
     shelf, sheet, column = cells.shelf, cells.sheet, cells.column
+    if not column.is_total and column.terms.isdisjoint(words.MEASURES):
+        across = (line for line in sheet.columns.index.get(words.TOTAL, ()) if line.terms == {words.TOTAL})
+        yield from (Cells(shelf, sheet, cells.row, line) for line in across if sheet.rows.periods)
     totals = [line for line in sheet.rows.index.get(words.TOTAL, ()) if line.is_total]
     if below := [line for line in totals if line.members[0] > cells.row.members[0]]:
         yield from (Cells(shelf, sheet, line, column) for line in below[: not is_named])
@@ -247,6 +264,16 @@ def baselines(library: Library, figure: Figure, relative: bool) -> Iterator[Subj
                 )
 
 
+def former(series: Series) -> Cells | None:
+    """The column that gives what a column's values were before: `previous_close`, "Prior year"."""
+    if not isinstance(series, Cells) or words.PREVIOUS in series.terms:
+        return None
+    lines = series.sheet.columns.index.get(words.PREVIOUS, ())
+    implied = frozenset().union(*(words.IMPLIED.get(term, ()) for term in series.column.terms))
+    same = (line for line in lines if line.terms - words.NEUTRAL <= series.column.terms | implied)
+    return next((Cells(series.shelf, series.sheet, series.row, line) for line in same), None)
+
+
 def _by_size(value: Quantity) -> Quantity:
     """An outflow is compared by its size, whatever sign the source prints."""
     return quantity.size(value) if value.terms & words.OUTFLOWS else value
@@ -276,6 +303,19 @@ def _surprises(library: Library, figure: Figure) -> list[tuple[list[Subject], li
     return [(actual, expected)] if actual and expected else []
 
 
+def _yardsticks(library: Library, figure: Figure, left: Phrase, right: Phrase) -> list[Subject]:
+    """ "The leader", "the peer average": over all the rows, in the column of what is compared with them."""
+    aggregate = next((each for pattern, each in _YARDSTICKS if pattern.search(right.text)), None)
+    found = []
+    for subject in library.subjects(figure.worded(left), "part") if aggregate else ():
+        if aggregate and isinstance(cells := subject.series, Cells):
+            rows = [row for row in cells.sheet.rows.lines if not row.is_total]
+            for group in (rows, [row for row in rows if row is not cells.row]):
+                parts = [Cells(cells.shelf, cells.sheet, row, cells.column) for row in group]
+                found += [Subject(Combined(aggregate, parts, cells.column.terms, whole=False), False)] if parts else []
+    return found
+
+
 def _compared(library: Library, figure: Figure) -> Iterator[tuple[list[Subject], list[Subject]]]:
     own = figure.own if figure.own.content or not figure.cues.role else figure.wording
     if own.content <= words.GAPS:
@@ -302,6 +342,7 @@ def _compared(library: Library, figure: Figure) -> Iterator[tuple[list[Subject],
         seconds = [
             each for each in library.subjects(figure.worded(right, left), "part") if each.explains or not right.content
         ]
+        seconds = [each for each in seconds if each.explains] or _yardsticks(library, figure, left, right) or seconds
         if seconds and seconds[0].names:
             first = figure.worded(left, _measure_of(library, figure, right))
 

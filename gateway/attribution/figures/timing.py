@@ -31,6 +31,8 @@ class When:
     last: tuple[int, str] | None = None
     # "Full-year", of the year that was last spoken of.
     whole_year: bool = False
+    # "The end of 2024".
+    at_end: bool = False
 
     @property
     def named(self) -> tuple[Period, ...]:
@@ -38,7 +40,7 @@ class When:
 
 
 NEVER = When()
-_UNIT = r"(?:fiscal |trading )?(?P<unit>year|quarter|month|week|day|session|close|period)"
+_UNIT = r"(?:fiscal |trading )?(?P<unit>year|quarter|month|week|day|session|close|period|friday)"
 _BASE = re.compile(
     r"\b(?:from|than|versus|vs\.?|compared (?:with|to)|since|(?<!year )(?<!quarter )(?<!month )(?<!-)over|against"
     r"|on top of|relative to|above|below|ahead of|behind|off|that of)"
@@ -71,7 +73,18 @@ _STEPS: tuple[tuple[Step, re.Pattern[str]], ...] = (
     ("entry", re.compile(r"sequential|day[ -](?:over|on)[ -]day|on the day|daily|one[ -]day")),
     ("start of year", re.compile(r"\bytd\b|year[ -]to[ -]date|so far|this year|(?:start|beginning) of the year")),
 )
-_UNIT_STEPS: dict[str, Step] = {"year": "year", "quarter": "quarter", "month": "month", "week": "week"}
+_UNIT_STEPS: dict[str, Step] = {
+    "year": "year",
+    "quarter": "quarter",
+    "month": "month",
+    "week": "week",
+    "friday": "week",
+}
+_AT_END = re.compile(
+    rf"(?:end of|(?<!year )\bend(?:ed)?|finish(?:ed)?|closed?) (?:{PERIOD}|the (?:year|quarter))|year-end"
+)
+_OPENS_WITH_OVER = re.compile(r"\W*over (?:the )?")
+_UP_ON = re.compile(rf"\b(?:up|down) {FIGURE} on (?:the )?$|times (?:its|the) $")
 _WHOLE_YEAR = re.compile(r"full[ -]year|for the (?:whole |entire )?year\b(?! end)")
 _LATEST = re.compile(
     r"\b(?:latest|most recent|currently|now|today|ha(?:s|ve) since|(?:last|final|current) "
@@ -81,8 +94,11 @@ _LAST = re.compile(
     rf"\b(?:last|past|trailing|latest|recent|final|those|these)[ -](\d+|{'|'.join(NUMBER_WORDS)})[ -]{_UNIT}|\b"
     r"(?:ttm|ltm)\b"
 )
+_COUNT = rf"(\d+|{'|'.join(NUMBER_WORDS)})"
+_STRETCH = re.compile(rf"\b(?:in|over|the|all|first) {_COUNT} {_UNIT}s\b|\b(?:nine|six)-month\b|\bthe half\b")
+_SEVERAL = re.compile(rf"\b{_COUNT} (?:year|quarter|month)s (?:earlier|ago|before|later)")
 _CLUE = re.compile(
-    r"year|quarter|month|week|day|session|close|period|oy|oq|mom|wow|/|sequ|dail|ytd|far|lat|rec|cur|now|tm|since"
+    r"year|quarter|month|week|day|session|close|period|oy|oq|mom|wow|/|sequ|dail|ytd|far|lat|rec|cur|now|tm|since|half"
 )
 
 
@@ -102,8 +118,9 @@ def read_when(text: str, periods: Sequence[Period]) -> When:
     ranged = True if _THROUGH.search(text) else None if _BETWEEN.search(text) else False
     if len(mains) == 1 and f"week of {PERIOD}" in text and (week := _week(mains[0])):
         mains, ranged = week, True
+    at_end = len(periods) < 2 and bool(_AT_END.search(text))
     if not _CLUE.search(text):
-        return When(tuple(mains), tuple(bases), ranged) if periods else NEVER
+        return When(tuple(mains), tuple(bases), ranged, at_end=at_end) if periods else NEVER
     text = text.replace("three months earlier", "a quarter earlier").replace("three months ago", "a quarter ago")
     step = next((step for step, pattern in _STEPS if pattern.search(text)), None)
     moved = (earlier := _EARLIER.search(text)) or _LATER.search(text)
@@ -111,19 +128,30 @@ def read_when(text: str, periods: Sequence[Period]) -> When:
         step = _UNIT_STEPS.get(moved["unit"], "entry")
     last = None
     if recent := _LAST.search(text):
-        last = (NUMBER_WORDS.get(recent[1]) or int(recent[1][:6]), recent["unit"]) if recent[1] else (12, "month")
-    is_compared = earlier and _COMPARING.search(text, 0, earlier.end())
+        last = (_count(recent[1]), recent["unit"]) if recent[1] else (12, "month")
+    elif not moved and (recent := _STRETCH.search(text)):
+        last = (_count(recent[1]), recent["unit"]) if recent[1] else (9 if "nine" in recent[0] else 6, "month")
+    is_level = earlier and text.startswith((f"'s {FIGURE}", f"’s {FIGURE}"), earlier.end())
+    is_compared = earlier and not is_level and _COMPARING.search(text, 0, earlier.end())
     shift = 0 if is_compared or periods else -1 if earlier else 1 if moved else 0
+    if moved and (several := _SEVERAL.search(text)):
+        shift *= _count(several[1])
     return When(
         tuple(mains),
         tuple(bases),
         ranged,
         step,
         shift,
-        not moved and bool(_LATEST.search(text)),
+        # "Last year" may be the latest as well as the one before.
+        bool(_LATEST.search(text)) and (not moved or (shift < 0 and "last" in moved[0])),
         last,
         bool(_WHOLE_YEAR.search(text)),
+        at_end,
     )
+
+
+def _count(written: str) -> int:
+    return NUMBER_WORDS.get(written) or int(written[:6])
 
 
 def _roles(text: str, periods: Sequence[Period]) -> tuple[list[Period], list[Period]]:
@@ -131,7 +159,10 @@ def _roles(text: str, periods: Sequence[Period]) -> tuple[list[Period], list[Per
     bases: list[Period] = []
     for mark, period in zip(re.finditer(PERIOD, text), periods, strict=False):
         before = text[max(0, mark.start() - 50) : mark.start()]
-        (bases if _BASE.search(before) else mains).append(period)
+        is_base = _BASE.search(before) or (_UP_ON.search(before) and not period.day)
+        if _OPENS_WITH_OVER.fullmatch(text, 0, mark.start()):
+            is_base = False
+        (bases if is_base else mains).append(period)
         if period.year and not period.quarter and before.endswith(("beginning of ", "start of ")):
             mains.append(period._replace(year=period.year - 1))
     years = [period for period in mains if period.year and not (period.quarter or period.half)]

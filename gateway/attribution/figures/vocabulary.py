@@ -65,7 +65,7 @@ STOP_WORDS = """a an the of in on at to for from by with as and or but nor is ar
 # Words whose stem would be another word's.
 UNSTEMMED = frozenset(
     """weighted annualized annualised netted invested returned bookings marketing rating ratings stated accounts
-    closure""".split()
+    closure expensive traded""".split()
 )
 
 # Words of an answer that say nothing of which figure is meant. A label may still hold them.
@@ -88,12 +88,12 @@ NEUTRAL_WORDS = """amount value figure number level result reading print metric 
     comparable implied lost recover lift raise cut rally sell alone beaten faster slower growth contribute swung
     winners losers ahead behind invested returned netted twice double triple range off back sector stretch span peer
     percentof sequential stated accounts intraday management investors results headline consolidated unadjusted dollar
-    usd million billion thousand plus minus times""".split()
+    usd million billion thousand plus minus times expensive traded""".split()
 
 # Label words that a reader leaves out without meaning something else.
 MINOR_WORDS = """total net actual amount value number ratio rate expense consolidated common shareholders reported
     last latest paid headline company balance end ended ending year period fiscal weighted term
-    merchandise activities percentage percent pct growth share stock nonfarm""".split()
+    merchandise activities percentage percent pct growth share stock nonfarm ttm ltm unrealized""".split()
 
 # Spellings that are not measures' names.
 SPELLINGS: dict[str, tuple[str, ...]] = {
@@ -118,6 +118,7 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
     "qoq": ("quarter over quarter", "quarter on quarter", "q/q"),
     "mom": ("month over month", "month on month", "m/m"),
     "ytd": ("year to date", "so far this year", "since the start of the year"),
+    "1month": ("past month",),
     "1year": ("12month", "past year"),
     "percentof": ("percent of", "percentage of", "pct of"),
     "below": ("short of",),
@@ -130,6 +131,27 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
     "maximum": ("max",),
     "minimum": ("min",),
     "quantity": ("qty",),
+    "previous": ("prev", "prior"),
+    "forward": ("fwd",),
+    "number": ("num",),
+    "high": ("high price",),
+    "low": ("low price",),
+    "open": ("open price",),
+    "average cost": (
+        "average purchase price",
+        "avg purchase price",
+        "your purchase price",
+        "entry price",
+        "cost per share",
+    ),
+    "shares": ("shares held", "shares owned"),
+    "market value": ("position value", "position size"),
+    "payrolls change": ("payrolls added", "jobs added", "job gains", "employment change", "change in employment"),
+    "unrealized pnl": ("unrealized pl", "paper income", "paper gain"),
+    "dividend": ("div",),
+    "government": ("govt",),
+    "interest": ("int",),
+    "operating": ("op", "oper"),
     "usa": ("U.S.", "united states"),
     "technology": ("tech",),
     "health care": ("healthcare",),
@@ -149,7 +171,9 @@ IMPLIED = {
     "ended": "close",
     "settled": "close",
     "trade": "price close",
+    "traded": "price close volume",
     "stock": "price close",
+    "analysts": "estimate",
     "shares": "volume quantity price close",
     "own": "shares quantity",
     "worth": "market value cap",
@@ -186,7 +210,7 @@ IMPLIED = {
     "dividend": "yield",
     "interest": "rate",
     "earned": "net income",
-    "loss": "net income pnl",
+    "loss": "net income pnl gain",
     "lost": "net income pnl",
     "gain": "pnl return",
     "income": "pnl loss",
@@ -199,7 +223,7 @@ IMPLIED = {
     "cost": "expense",
     "spending": "expense",
     "bought": "cost",
-    "assets": "aum",
+    "assets": "aum weight",
     "manages": "aum",
     "inflation": "cpi",
     "jobs": "payrolls change",
@@ -217,7 +241,20 @@ IMPLIED = {
     "exposure": "weight",
     "weight": "market value",
     "worldwide": "total",
+    "leverage": "debt ebitda",
+    "spent": "actual",
+    "spend": "actual",
+    "burned": "free cash flow",
+    "offered": "ask",
+    "output": "produced production",
+    "inflows": "flow",
+    "outflows": "flow",
+    "spread": "oas",
 }
+
+# A word of a claim that goes without saying in a label with one of these words: "R&D expense" is "R&D".
+_COSTS = "research selling marketing administrative depreciation amortization cogs"
+UNDERSTOOD = {"expense": _COSTS, "cost": _COSTS, "estimate": "analysts", "return": "ytd 1year 3year 5year"}
 
 # Measures that add up over time, so that a year's figure is the sum of its quarters'.
 _MONEY_FLOWS = "revenue cogs income loss ebitda expense flow capex dividend buybacks research depreciation".split()
@@ -250,7 +287,7 @@ COUNTS = "volume quantity employees analysts count payrolls beta pe pb".split()
 CHANGES = "change return yoy qoq mom ytd pnl surprise gain".split()
 GAPS = "spread difference gap".split()
 # Measures that improve by falling.
-BURDENS = [*OUTFLOWS, *"loss debt unemployment cpi liabilities".split()]
+BURDENS = [*OUTFLOWS, *"loss debt unemployment cpi liabilities combined efficiency churn".split()]
 # A figure with one of these words is not the figure without it.
 QUALIFIERS = "adjusted estimate margin free core organic pretax noncontrolling deferred forward".split()
 # So is one with one of these, though a label's may go without saying.
@@ -265,11 +302,13 @@ OPPOSITES = (
     "assets liabilities",
     "yoy qoq mom ytd",
     "actual estimate",
+    "reported estimate",
     "domestic international",
+    "headline core",
 )
 WHOLES = "total portfolio whole all overall company group".split()
 # The column that is meant when none is named, as in "the stock fell 5%".
-DEFAULT_LABELS = ("total", "close", "market value", "price")
+DEFAULT_LABELS = ("total", "close", "close price", "market value", "price", "settle", "actual")
 
 # Companies whose ticker does not resemble their name.
 TICKERS = {

@@ -24,7 +24,7 @@ _TENOR = re.compile(rf"\b{_COUNT}[- ]?{_UNITS}\b|\b(year|month|week|day) (\d{{1,
 _UNIT_NAMES = {"y": "year", "m": "month", "w": "week", "d": "day"}
 # Labels and phrases up to this long recur, and are remembered.
 _SHORT = 120
-_CAPITALISED = re.compile(r"\b[A-Z][^\W_]+")
+_CAPITALISED = re.compile(r"\b[A-Z](?:[^\W_]|&)+")
 
 
 @lru_cache(maxsize=50_000)
@@ -106,13 +106,16 @@ BURDENS = term_set(vocabulary.BURDENS)
 QUALIFIERS = term_set(vocabulary.QUALIFIERS)
 RESTATINGS = term_set(vocabulary.RESTATINGS)
 OPPOSITES = tuple(term_set(group.split()) for group in vocabulary.OPPOSITES)
-IMPLIED = {stem(word): term_set(meant.split()) for word, meant in vocabulary.IMPLIED.items()}
+IMPLIED: dict[str, Terms] = {}
+for _word, _meant in vocabulary.IMPLIED.items():
+    IMPLIED[stem(_word)] = term_set(_meant.split()).union(IMPLIED.get(stem(_word), ()))
 KNOWN = (NEUTRAL | MINOR | MEASURES | RATES | COUNTS | QUALIFIERS | STOP).union(
     IMPLIED, *OPPOSITES, term_set(SYNONYMS), term_set(vocabulary.SPELLINGS)
 )
 # The words by which one column's measure differs from another's.
 DISTINCTIVE = (MEASURES | QUALIFIERS | CHANGES).union(*OPPOSITES, term_set(["target budget percentof thereafter"]))
 CHANGE, TOTAL, AVERAGE, ESTIMATE, LOSS, RATIO = terms("change total average estimate loss ratio")
+PREVIOUS, REVENUE, WEIGHT = terms("previous revenue weight")
 PER_SHARE, SHARE, INCOME, MARGIN, PERCENTAGE, PEER, FUND = terms("pershare share income margin percentage peer fund")
 
 
