@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from gateway.attribution.reading import CAUSE
 from gateway.attribution.statement import Statement
 from gateway.attribution.terms import MONTHS, terms
 
@@ -47,12 +48,10 @@ _EMPTY_CELL = re.compile(r"n/?a|n/?m|none|unknown|tbd|not \w+", re.IGNORECASE)
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|will|[a-z]+ed)\b")
 _LONGEST_LABEL = 4
 
-_CAUSE = re.compile(
-    r"\b(?:because(?: of)?|(?:due|owing|thanks) to|(?:driven|helped|caused|fuell?ed|boosted|hurt|lifted) "
-    r"(?:\w+ly )?by|as a result of|on the back of|reflecting|amid|on(?= (?:higher|lower|strong|weak|robust|soft)))\b",
-    re.IGNORECASE,
-)
+_CAUSE = re.compile(CAUSE)
 _JOINT = re.compile(r"[;—]|,? \b(?:and|but|while|whereas|although|as|which)\b")
+_SEAM = re.compile(r"; |,? (?:but|while|whereas|although) |, and | and (?=(?:it|they|has|had|is|was|also|[a-z]+ed) )")
+_SHORTEST_CLAUSE = 3
 _ACTION = re.compile(r"(?<!^)\b(?:will|won|lost|left|bought|sold|said|took|began|plans|expects|[a-z]{3,}ed)\b")
 _AMOUNT = re.compile(r"(?<![\w.,-])(?!(?:19|20)\d\d\b)\d")
 _FIGURE = re.compile(r"\d|\b[A-Z&]{2,6}\b")
@@ -93,20 +92,27 @@ def unframed(text: str) -> str:
     return _FRAME.sub("", text)
 
 
-def causes(text: str) -> Iterator[tuple[str, str]]:
-    """Each cause that `text` gives without a figure, and what it is the cause of."""
+def gives_cause(text: str) -> bool:
+    """Whether a claim with figures gives a cause that is more than talk about figures."""
     effect, *given = _CAUSE.split(text)
     if given and not effect.strip():
-        given[0], _, effect = given[0].partition(",")
-    return ((cause.strip(), effect) for cause in given if _adds(cause, _COMMENTARY, 1))
+        given[0] = given[0].partition(",")[0]
+    return any(_adds(cause, _COMMENTARY, 1) for cause in given)
+
+
+def clauses(text: str) -> list[str]:
+    """The statements that a sentence joins, each of which a passage of its own may support."""
+    parts = _SEAM.split(text)
+    return parts if all(len(terms(part)) >= _SHORTEST_CLAUSE for part in parts) else [text]
 
 
 def further_clauses(text: str, known: str) -> Iterator[str]:
     """The clauses of a claim with figures that tell of something else. Words in `known` are nothing else."""
     familiar = _COMMENTARY.union(terms(known))
-    clauses = _JOINT.split(_CAUSE.split(text)[0])
-    clauses = [clause.strip() for clause in clauses if not _NOT_A_CLAIM.search(clause.strip())]
-    return (clause for clause in clauses if _ACTION.search(clause) and _adds(clause, familiar, 2))
+    parts = [part.strip() for part in _JOINT.split(_CAUSE.split(text)[0])]
+    parts = [part for part in parts if not _NOT_A_CLAIM.search(part)]
+    parts = [part for part in parts if _ACTION.search(part) and not _AMOUNT.search(_DAY.sub("", part))]
+    return (part for part in parts if _adds(part, familiar, 2))
 
 
 def beside_figures(text: str, known: str, quoted: str) -> str:
@@ -125,4 +131,4 @@ def beside_figures(text: str, known: str, quoted: str) -> str:
 def _adds(clause: str, familiar: frozenset[str], least: int) -> bool:
     words = [term for term in terms(clause) if not term.isdigit()]
     new = [term for term in words if term not in familiar]
-    return len(new) >= least and 2 * len(new) >= len(words) and not _AMOUNT.search(_DAY.sub("", clause))
+    return len(new) >= least and 2 * len(new) >= len(words)

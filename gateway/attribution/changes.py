@@ -2,64 +2,29 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence, Set
 from difflib import SequenceMatcher
-from enum import Enum, auto
 from itertools import takewhile
 
-from gateway.attribution.terms import MONTHS, WORD, is_negation, spelled, terms, word_terms
+from gateway.attribution.directions import goes_another_way
+from gateway.attribution.reading import Kind, Word, terms_of
+from gateway.attribution.terms import terms
 
-
-class Kind(Enum):
-    WORD = auto()
-    NAME = auto()
-    YEAR = auto()
-    MONTH = auto()
-    NUMBER = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class Word:
-    term: str
-    kind: Kind
-    # How many terms after a negation it stands in its clause, from 1; 0 if after none.
-    denied: int = 0
-    # Whether it comes straight after "may", "plans to" or the like.
-    foreseen: bool = False
-    # Whether "by" stands before it.
-    agent: bool = False
-
-
-_PIECE = re.compile(rf"(?P<pause>[,;:—，；]|\b(?:but|and|although|while|which|because)\b)|{WORD.pattern}")
-_NO_DENIAL = re.compile(
-    r"\b(?:not (?:only|just|limited to)|whether or not|no\.? ?(?=\d)|no (?:fewer|less) than)", re.IGNORECASE
-)
-_DENIES = re.compile(r"\b(?:fail(?:s|ed)?|declined|refused|ceased|yet) to\b|\b(?:denie[sd]|ruled out)\b")
-_FORESEES = re.compile(
-    r"\b(?:may|might|could|(?:plan|intend|hope|expect|propose|aim|agree)(?:s|e?d|ned)? to|considering)\b"
-)
 _UNSPACED_DENIAL = re.compile(r"ない|なかっ|ません|[不没沒未无無]|ไม่")
 _MEANINGFUL = re.compile(r"[\u30a1-\u30fa\u3400-\u9fff]")
 _PARTICLES = frozenset("的了是在于於和与與及已为為其该該将將也并並")
-_FORECASTS = frozenset(terms("expect plan intend guidance outlook risk possible potential agreement"))
+_FORECASTS = frozenset(terms("can expect plan intend guidance outlook risk possible potential agreement"))
 # In a claim of no more terms than this, any one of them carries too much to be changed.
-SHORT = 8
+_SHORT = 8
 # A claim with no more words of its own than this is a copy.
 _MOST_EDITS = 2
 # The neighbours by which a word's place is known.
 _STEPS = (-2, -1, 1, 2)
-_MONTH_TERMS = frozenset(terms(" ".join(MONTHS)))
-_NOT_A_NAME = re.compile(
-    r"[A-Z][a-z]+(?:ly|ing|ed|ions?|ments?|th|ity|ness)|Since|Instead|After|Before|Despite|Although|Though|Until|Under"
-    r"|Between|Because|Unlike|Among|Along|Around|Early|Later?|Earlier|Today|Now|Once|Most|Many|Several|All|Other|Full|If"
-)
 _OPPOSITES = [
     (frozenset(terms(one)), frozenset(terms(other)))
     for one, _, other in (
         line.partition("/")
-        for line in """rise up higher raise expand gain improve strengthen / fall down lower cut contract worsen weaken
-        highest largest biggest most best top / lowest smallest least worst bottom
+        for line in """highest largest biggest most best top / lowest smallest least worst bottom
         more above larger exceed beat / less fewer below smaller miss
         profit gain win / loss lose
         buy / sell
@@ -70,55 +35,31 @@ _OPPOSITES = [
         join appoint hire / leave resign retire dismiss
         include / exclude
         upgrade / downgrade
+        majority / minority
+        begin resume / stop end
+        domestic / international foreign
+        fixed / floating variable
+        import / export
         增长 增加 上升 増加 上昇 / 下降 减少 下跌 減少 低下""".splitlines()
     )
 ]
 
 
-def read(text: str) -> list[Word]:
-    text = _FORESEES.sub(" maybe ", _DENIES.sub("not", _NO_DENIAL.sub("", spelled(text))))
-    words: list[Word] = []
-    denied, last, first = 0, "", True
-    for piece in _PIECE.finditer(text):
-        written = piece[0]
-        if piece["pause"] or is_negation(written):
-            denied = 0 if piece["pause"] else 1
-        elif written != "maybe":
-            for term in word_terms(written):
-                words.append(Word(term, _kind(written, term, first), denied, last == "maybe", last == "by"))
-                denied += bool(denied)
-        last, first = last if written in ("be", "the") else written, False
-    return words
-
-
-def _kind(written: str, term: str, first: bool) -> Kind:
-    if term[0].isdigit():
-        return Kind.YEAR if len(term) == 4 and "1000" < term < "2200" and "," not in written else Kind.NUMBER
-    if not written[0].isupper() or (first and _NOT_A_NAME.fullmatch(written)):
-        return Kind.WORD
-    return Kind.MONTH if term in _MONTH_TERMS else Kind.NAME
-
-
-def is_changed(claim: str, passages: Sequence[str]) -> bool:
-    """Whether `claim` departs from the passages that hold most of its words in a way that alters what is said."""
-    said = read(claim)
-    sentences = [read(passage) for passage in passages]
-    own, found = _terms(said), {word.term for sentence in sentences for word in sentence}
-    main = max(sentences, key=lambda sentence: len(own & _terms(sentence)))
+def is_changed(said: list[Word], sentences: list[list[Word]], owners: Set[str]) -> bool:
+    """Whether a claim departs from the sentences that hold most of its words in a way that alters what is said."""
+    own, found = terms_of(said), {word.term for sentence in sentences for word in sentence}
+    main = max(sentences, key=lambda sentence: len((own - owners) & terms_of(sentence)))
     return (
         _denies(said, main, sentences)
         or _only_foresees(said, main)
-        or _differs_unspaced(claim, passages[sentences.index(main)], "".join(passages))
-        or _opposes(own, _terms(main))
-        or _replaces(said, main, found)
+        or _opposes(own, terms_of(main))
+        or goes_another_way(said, sentences, owners)
+        or _replaces(said, main, found, owners)
+        or _is_anothers(said, main, owners)
         or _redates(said, main)
         or _reverses(said, main)
         or _edits(said, main)
     )
-
-
-def _terms(words: list[Word]) -> set[str]:
-    return {word.term for word in words}
 
 
 def _denies(said: list[Word], main: list[Word], sentences: list[list[Word]]) -> bool:
@@ -126,26 +67,29 @@ def _denies(said: list[Word], main: list[Word], sentences: list[list[Word]]) -> 
     source = [word for sentence in sentences for word in sentence]
     if any(word.denied for word in said) and not any(word.denied for word in source):
         return True
-    in_main = _terms(main)
+    in_main = terms_of(main)
     source = main + [word for word in source if word.term not in in_main]
     for one, other in ((said, source), (source, said)):
-        affirmed = _terms(other) - {word.term for word in other if word.denied}
+        affirmed = terms_of(other) - {word.term for word in other if word.denied}
         denied = {word.term for word in one if 0 < word.denied <= 2} - {word.term for word in one if not word.denied}
         if denied & affirmed:
             return True
     return False
 
 
-def _differs_unspaced(claim: str, main: str, passages: str) -> bool:
+def differs_unspaced(claim: str, passages: Sequence[str]) -> bool:
     """Without capitals or spaces to show a name, any character that carries meaning must be in the passages."""
+    if claim.isascii():
+        return False
+    main = max(passages, key=lambda passage: len(set(claim).intersection(passage)))
     denials = len(_UNSPACED_DENIAL.findall(claim)) + len(_UNSPACED_DENIAL.findall(main))
-    return denials % 2 == 1 or not set(_MEANINGFUL.findall(claim)) <= set(passages) | _PARTICLES
+    return denials % 2 == 1 or not set(_MEANINGFUL.findall(claim)) <= _PARTICLES.union(*passages)
 
 
 def _only_foresees(said: list[Word], source: list[Word]) -> bool:
     """Whether the claim gives as a fact what the source gives as a plan or a possibility."""
-    foreseen = {word.term for word in source if word.foreseen} - {word.term for word in source if not word.foreseen}
-    own = _terms(said)
+    foreseen = terms_of(source) - {word.term for word in source if not word.foreseen}
+    own = terms_of(said)
     return bool(foreseen & own) and not any(word.foreseen for word in said) and own.isdisjoint(_FORECASTS)
 
 
@@ -157,19 +101,22 @@ def _opposes(own: set[str], found: set[str]) -> bool:
     )
 
 
-def _replaces(said: list[Word], sentence: list[Word], found: set[str]) -> bool:
+def _replaces(said: list[Word], sentence: list[Word], found: set[str], owners: Set[str]) -> bool:
     """Whether the sentence has another word of the same kind in the very place of one of the claim's.
 
     One neighbour in common shows the place of a name or a number that no passage has. Anything else takes more.
     """
-    own, present = _terms(said), _terms(sentence)
+    own, present = terms_of(said), terms_of(sentence)
+    is_close = len(said) <= _SHORT or len(terms_of(said, Kind.WORD) - present) == 1
     places: defaultdict[tuple[Kind, int, str], set[int]] = defaultdict(set)
     for at, word in enumerate(sentence):
         for step in _STEPS:
             if word.term not in own and 0 <= at + step < len(sentence):
                 places[word.kind, step, sentence[at + step].term].add(at)
     for at, word in enumerate(said):
-        if word.term in present or (word.kind is Kind.WORD and word.term not in found and len(said) > SHORT):
+        if word.kind is Kind.FILLER or word.term in present:
+            continue
+        if word.kind is Kind.WORD and word.term not in found and not is_close:
             continue
         steps = [step for step in _STEPS if 0 <= at + step < len(said)]
         needed = min(len(steps), 3 if word.kind is Kind.WORD else 2 if word.term in found else 1)
@@ -177,7 +124,10 @@ def _replaces(said: list[Word], sentence: list[Word], found: set[str]) -> bool:
         for rival in rivals.get(-1, set()) | rivals.get(1, set()):
             akin = word.kind is not Kind.NUMBER and sentence[rival].term[:5] == word.term[:5]
             shared = [said[at + step] for step in steps if rival in rivals[step]]
-            only_names = word.term in found and all(each.kind is not Kind.WORD for each in shared)
+            only_names = word.term in found and all(each.kind.is_exact for each in shared)
+            # A source need not name its owner, so only another that acts in its place counts against it.
+            if word.term in owners and (at or sentence[rival].phrase != sentence[rival + 1].phrase):
+                continue
             if len(shared) >= needed and not akin and not (only_names and word.kind is Kind.NAME):
                 return True
     return False
@@ -185,7 +135,8 @@ def _replaces(said: list[Word], sentence: list[Word], found: set[str]) -> bool:
 
 def _edits(said: list[Word], sentence: list[Word]) -> bool:
     """Whether a claim that copies the sentence has, word against word, another name or date, or another negation."""
-    if len(_terms(said) - _terms(sentence)) > _MOST_EDITS:
+    own, present = terms_of(said), terms_of(sentence)
+    if len(own - present) > _MOST_EDITS:
         return False
     matcher = SequenceMatcher(None, [word.term for word in said], [word.term for word in sentence], autojunk=False)
     if sum(block.size for block in matcher.get_matching_blocks()) < max(len(said) - _MOST_EDITS, 3):
@@ -194,8 +145,23 @@ def _edits(said: list[Word], sentence: list[Word]) -> bool:
         ours, theirs = said[start:end], sentence[first:last]
         if operation == "equal" and any((a.denied == 1) != (b.denied == 1) for a, b in zip(ours, theirs, strict=True)):
             return True
-        exact = all(any(word.kind is not Kind.WORD for word in side) for side in (ours, theirs))
+        # Words that have only moved are not changed.
+        new = {word.kind for word in ours if word.kind.is_exact and word.term not in present}
+        exact = any(word.kind in new and word.term not in own for word in theirs)
         if operation == "replace" and exact and len(theirs) <= _MOST_EDITS:
+            return True
+    return False
+
+
+def substitutes(said: list[Word], sentence: list[Word]) -> bool:
+    """Whether a word that the sentence lacks stands where it has a word of its own. That may be a synonym, or not."""
+    ours, theirs = ([word for word in words if word.kind is not Kind.FILLER] for words in (said, sentence))
+    new, dropped = terms_of(ours) - terms_of(theirs), terms_of(theirs, Kind.WORD, Kind.NAME) - terms_of(ours)
+    matcher = SequenceMatcher(None, [word.term for word in ours], [word.term for word in theirs], autojunk=False)
+    for _, start, end, first, last in matcher.get_opcodes():
+        beside = {word.phrase for word in (*theirs[max(first - 1, 0) : first], *theirs[last : last + 1])}
+        rivals = {word.term for word in theirs[first:last] if word.phrase in beside}
+        if new & terms_of(ours[start:end], Kind.WORD) and dropped & rivals:
             return True
     return False
 
@@ -215,10 +181,16 @@ def _reverses(said: list[Word], sentence: list[Word]) -> bool:
     return any((second, verb, first) in theirs for first, verb, second in _roles(said) - theirs)
 
 
+def _is_anothers(said: list[Word], sentence: list[Word], owners: Set[str]) -> bool:
+    """Whether each opens with a name that the other lacks."""
+    ours, theirs = set(_name(said)) - owners, set(_name(sentence)) - owners
+    return bool(ours and theirs) and ours.isdisjoint(terms_of(sentence)) and theirs.isdisjoint(terms_of(said))
+
+
 def _roles(words: list[Word]) -> set[tuple[str, str, str]]:
     roles = set()
     for at, verb in enumerate(words):
-        if verb.kind is Kind.WORD:
+        if not verb.kind.is_exact:
             for before in _name(words[max(at - 3, 0) : at][::-1]):
                 after = words[at + 1 : at + 4]
                 for name in _name(after):

@@ -1,82 +1,188 @@
 """The fewest passages of a source that hold a claim's words."""
 
-from collections.abc import Sequence, Set
+import re
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
-from gateway.attribution.changes import Kind, Word
-from gateway.attribution.passages import Passage, Passages
+from gateway.attribution.passages import Passages
+from gateway.attribution.quotations import labels
+from gateway.attribution.reading import CAUSE, Kind, Role, Word, read, terms_of
+from gateway.attribution.sentences import STOPS
+from gateway.attribution.terms import terms
+from gateway.domain.claim import Evidence
+from gateway.domain.locator import OnPage, Span
 from gateway.domain.source import Excerpt, Source
 
 # Other words get paraphrased. Names and numbers do not, so they weigh more.
-_EMPHASIS = {Kind.WORD: 1.0, Kind.NAME: 3.0, Kind.MONTH: 3.0, Kind.YEAR: 4.5, Kind.NUMBER: 4.5}
+_EMPHASIS = {Kind.FILLER: 0.3, Kind.WORD: 1.0, Kind.NAME: 3.0, Kind.MONTH: 3.0, Kind.YEAR: 4.5, Kind.NUMBER: 4.5}
+# What even the commonest word weighs.
+_FLOOR = 0.3
 _CANDIDATES = 30
 _MOST_PASSAGES = 3
-# In sentences: about two pages of a filing.
-_FAR = 80
-# A further passage must add this share of the claim, and this much weight.
-_LEAST_SHARE, _LEAST_WEIGHT = 0.1, 0.5
-# What counts for a passage beside what it adds: standing by one already chosen, being pointed to, each word of the
-# claim's context in it, and being short.
-_NEIGHBOUR, _POINTED, _CONTEXT, _LENGTH = 2.0, 0.5, 0.2, -0.02
+# A further passage must add this share of the claim, and this much weight. Words held already count for the third.
+_LEAST_SHARE, _LEAST_WEIGHT, _AGAIN = 0.1, 0.5, 0.4
+# What counts for a passage beside what it adds: the weight that it holds, standing by one already chosen, being
+# pointed to, each word of the claim's context in it, and being short.
+_HELD, _NEIGHBOUR, _POINTED, _CONTEXT, _LENGTH = 0.2, 2.0, 0.5, 0.2, -0.02
+# How many places in a long text are read closely, and how many sentences to either side may belong to one.
+_PLACES, _REACH = 5, 4
+# So many terms do not come together by chance, and may retell a paragraph.
+_RETELLS = 12
+_LABEL = re.compile(r"([^:]{1,80})(?::| -) (?:\S+ ){5}")
+_REFERS_BACK = re.compile(
+    r"(?:This|That|These|Those|It|Its|They|Their|He|She|His|Her|Such"
+    r"|The (?:increase|decrease|decline|change|growth)s?)\b"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sought:
+    text: str
+    # The terms of the question and of the headings above.
+    context: Set[str]
+    pointed: Sequence[Excerpt]
+    # What is cited already, for the claim's figures or quotations.
+    given: Sequence[Evidence]
+    # Whether the figures have established the rest, so that only the cause needs passages.
+    only_cause: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Cover:
-    source: Source
-    passages: tuple[Passage, ...]
-    # The weight of each of the claim's terms, and those of them that the passages hold.
-    weights: dict[str, float]
+    search: "Search"
+    # Into `Passages.all`, in order.
+    chosen: Sequence[int]
+    # The claim's terms that they hold.
     found: frozenset[str]
-    # The names that the source is about, which it does not repeat in every sentence.
-    subjects: frozenset[str]
 
-    def share(self, granted: Set[str] = frozenset()) -> float:
-        """How much of the claim the passages hold, if the `granted` terms need none."""
-        held = sum(weight for term, weight in self.weights.items() if term in self.found or term in granted)
-        return held / sum(self.weights.values())
+    def share(self) -> float:
+        return self.search.weigh(self.found) / self.search.total
 
 
-def cover(
-    source: Source, words: Sequence[Word], context: Set[str], pointed: Sequence[Excerpt], given: Sequence[int] = ()
-) -> Cover:
-    """Chooses passages one at a time, each for what it adds, after those `given`."""
-    index = source.content.derive(Passages)
-    weights = {word.term: (index.weight(word.term) + 0.3) * _EMPHASIS[word.kind] for word in words}
-    spans = [excerpt.span for excerpt in pointed if excerpt.source is source and excerpt.span]
+class Search:
+    """One claim's words, weighed for one source."""
 
-    def weigh(terms: Set[str]) -> float:
-        return sum(weights[term] for term in sorted(terms))
+    def __init__(self, sought: Sought, source: Source) -> None:
+        self.sought, self.source = sought, source
+        self.index = index = source.content.derive(Passages)
+        self.said = [word for word in self.read(sought.text) if word.kind is not Kind.NUMBER or not sought.only_cause]
+        self.labels = frozenset(terms(labels(source)))
+        names = terms_of(self.said, Kind.NAME)
+        # The names for which the source says "we", and those that it is about and does not repeat in every sentence.
+        self.owners = (names | terms_of(self.said, Kind.NUMBER)) & index.owner | (names & self.labels)
+        self.subjects = self.owners.union(() if index.is_long else filter(index.is_subject, names))
+        # The words that need a passage.
+        self.words = [
+            word
+            for word in self.said
+            if not (sought.only_cause and word.role is Role.EFFECT)
+            and not (word.term in self.owners and (index.is_long or index.owner))
+        ]
+        self.weights = {word.term: (index.weight(word.term) + _FLOOR) * _EMPHASIS[word.kind] for word in self.words}
+        self.total = sum(self.weights.values())
+        self.is_retelling = len(self.weights) >= _RETELLS
+        self._context = sought.context | (terms_of(self.said) - self.weights.keys() - self.subjects)
+        self._spans = [excerpt.span for excerpt in sought.pointed if excerpt.source is source and excerpt.span]
+        given = dict.fromkeys(self._sentences_of(sought.given))
+        self._given = [at for at in given if not sought.only_cause or re.search(CAUSE, self.text(at))]
+        # Whether a figure or a quotation has shown which place is meant.
+        self.is_anchored = bool(self._given) and not sought.only_cause
 
-    def merit(passage: Passage) -> float:
-        is_pointed = passage.table is None and any(span.start <= passage.start < span.end for span in spans)
-        return _POINTED * is_pointed + _CONTEXT * len(passage.terms & context) + _LENGTH * len(passage.terms)
+    def weigh(self, held: Set[str]) -> float:
+        return sum(weight for term, weight in self.weights.items() if term in held)
 
-    held = {at: index.all[at].terms.intersection(weights) for at in (*index.search(weights, _CANDIDATES), *given)}
-    merits = {at: merit(index.all[at]) + weigh(terms) / 5 for at, terms in held.items()}
-    chosen = list(dict.fromkeys(given))
-    found = frozenset().union(*(held[at] for at in chosen))
-    least = _LEAST_SHARE * sum(weights.values()) + _LEAST_WEIGHT
-    subjects = {word.term for word in words if word.kind is Kind.NAME and index.is_subject(word.term)}
+    def covers(self) -> list[Cover]:
+        """The likeliest first. A long text gives single places: sentences from all over it would hold any claim."""
+        if not self.weights:
+            return []
+        # Where a figure's own sentence gives its cause, another sentence's cause is of something else.
+        if self.sought.only_cause and self._given:
+            return [self._cover(self._given)]
+        candidates = self.index.search(self.weights.keys() | terms_of(self.said) - self.owners, _CANDIDATES)
+        merits = {at: self._merit(at) for at in candidates if self._held(at)}
+        if not self.index.is_long:
+            chosen = self._gather(self._given, merits, _MOST_PASSAGES)
+            return [self._cover(chosen)] if chosen else []
+        best = sorted(merits, key=lambda at: -self.weigh(self._held(at)) - merits[at])[:_PLACES]
+        places = sorted((self._widened([at]) for at in best), key=lambda place: len(place.chosen) > 1)
+        return [self._widened(self._given), *places] if self._given else places
 
-    def belongs(at: int) -> bool:
-        """A long document has every word somewhere, so a passage far from the others must say much by itself."""
-        news = held[at] - found - subjects
-        is_near = index.all[at].table is not None or any(abs(at - other) <= _FAR for other in chosen)
-        return is_near or (len(news) >= 3 and weigh(news) >= 2 * least)
+    def around(self, chosen: Sequence[int], before: int, after: int = 0) -> frozenset[str]:
+        """The terms of the sentences from `before` the first of `chosen` to `after` the last."""
+        near = self.index.all[max(chosen[0] - before, 0) : chosen[-1] + after + 1]
+        return frozenset().union(*(passage.terms for passage in near))
 
-    while len(chosen) < _MOST_PASSAGES and not (chosen and weights.keys() <= found | subjects):
-        scores = {
-            at: weigh(terms - found) + merits[at] + _NEIGHBOUR * any(abs(at - other) <= 2 for other in chosen)
-            for at, terms in held.items()
-            if terms - found and (not chosen or belongs(at))
-        }
-        best = max(scores, key=scores.__getitem__, default=None)
-        if best is None or (
-            chosen
-            and index.all[best].table is None
-            and weigh(held[best] - found) + weigh(held[best] & found) / 4 < least
-        ):
-            break
-        chosen.append(best)
-        found |= held[best]
-    return Cover(source, tuple(index.all[at] for at in chosen), weights, found, frozenset(subjects))
+    def text(self, at: int) -> str:
+        return self.source.content.text[self.index.all[at].start : self.index.all[at].end]
+
+    def read(self, text: str) -> list[Word]:
+        """A first word or a label ("Key Risks: ...") has capitals anyway, so the source decides what is a name."""
+        words = read(text)
+        label = _LABEL.match(text)
+        for at, word in enumerate(words[: len(terms(label[1])) if label else 1]):
+            if word.term in self.index.owner:
+                words[at] = word._replace(kind=Kind.NAME) if word.kind is Kind.WORD and text[0].isupper() else word
+            elif word.kind is Kind.NAME and word.term in self.index.ordinary:
+                words[at] = word._replace(kind=Kind.WORD)
+        return words
+
+    def _widened(self, start: Sequence[int]) -> Cover:
+        return self._cover(self._gather(start, dict.fromkeys(self._run(start[0]), 0.0), _REACH + 1))
+
+    def _cover(self, chosen: Sequence[int]) -> Cover:
+        return Cover(self, sorted(chosen), frozenset().union(*map(self._held, chosen)))
+
+    def _held(self, at: int) -> frozenset[str]:
+        return self.index.all[at].terms.intersection(self.weights)
+
+    def _merit(self, at: int) -> float:
+        passage = self.index.all[at]
+        is_pointed = passage.table is None and any(span.start <= passage.start < span.end for span in self._spans)
+        return (
+            self.weigh(passage.terms) * _HELD
+            + _POINTED * is_pointed
+            + _CONTEXT * len(passage.terms & self._context)
+            + _LENGTH * len(passage.terms)
+        )
+
+    def _gather(self, given: Sequence[int], merits: dict[int, float], most: int) -> list[int]:
+        """Chooses passages one at a time, each for what it adds, after those `given`."""
+        chosen = list(given)
+        held = {at: self._held(at) for at in merits}
+        found = frozenset().union(*map(self._held, chosen))
+        least = _LEAST_SHARE * self.total + _LEAST_WEIGHT
+        while len(chosen) < most and not (chosen and self.weights.keys() <= found | self.subjects):
+            scores = {
+                at: self.weigh(its - found) + merits[at] + _NEIGHBOUR * any(abs(at - other) <= 2 for other in chosen)
+                for at, its in held.items()
+                if its - found
+            }
+            best = max(scores, key=scores.__getitem__, default=None)
+            if best is None:
+                break
+            adds = self.weigh(held[best] - found) + self.weigh(held[best] & found) * _AGAIN
+            if chosen and self.index.all[best].table is None and adds < least:
+                break
+            chosen.append(best)
+            found |= held[best]
+        for at in chosen[len(given) :]:
+            if held[at] <= frozenset().union(*(self._held(other) for other in chosen if other != at)):
+                chosen.remove(at)
+        return chosen
+
+    def _run(self, at: int) -> Iterator[int]:
+        """The sentences that read as one with a sentence: its heading, its list, and those that refer back."""
+        for step in (-1, 1):
+            for other in range(at + step, at + step * (_REACH + 1), step):
+                first = min(other, other - step)
+                if first < 0 or first + 1 >= self.index.sentence_count:
+                    break
+                is_ended = self.text(first).rstrip('"”)')[-1:] in STOPS
+                if is_ended and not self.is_retelling and not _REFERS_BACK.match(self.text(first + 1)):
+                    break
+                yield other
+
+    def _sentences_of(self, evidence: Sequence[Evidence]) -> Iterator[int]:
+        for each in evidence:
+            if each.source is self.source and isinstance(each.locator, Span | OnPage):
+                yield from range(self.index.at(each.locator.start), self.index.at(each.locator.end - 1) + 1)

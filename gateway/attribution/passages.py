@@ -20,6 +20,18 @@ from gateway.domain.source import Source
 _COMMON = 600
 _OFTEN = 5
 _LONGEST_LABEL = 80
+# A text of more sentences than this has the words of almost any claim somewhere.
+# A PDF or a company's report is there sooner, since it keeps to few words.
+_LONG, _LONG_REPORT = 1000, 100
+# Whose document it is, by its opening: the name above "(Exact name of registrant", or one that introduces itself.
+_OPENING = 5000
+_OWNERS = (
+    re.compile(r"([^\n]{2,80})\s{1,9}\(Exact name of", re.IGNORECASE),
+    re.compile(
+        r"((?:[A-Z][\w&'’-]{0,20},? ){1,4})(?i:Inc|Corp|Corporation|Company|plc|Ltd)\b(?=[.,]? ?[(,]| today| and its)"
+    ),
+)
+_LOWER_CASE = re.compile(r"(?<!\S)[a-z]+")
 # A number, a date or a time.
 _NO_WORDS = re.compile(r"[\W\d]*(?:(?<=\d)T[\W\d]+Z?)?")
 
@@ -43,6 +55,16 @@ class Passages:
             for term in passage.terms:
                 holders[term].append(index)
         self._holders = dict(holders)
+        self.sentence_count = len(self._starts)
+        # The terms that it writes without a capital.
+        self.ordinary = frozenset(terms(" ".join(set(_LOWER_CASE.findall(content.text)))))
+        named = (found[1] for pattern in _OWNERS if (found := pattern.search(content.text, 0, _OPENING)))
+        self.owner = frozenset(terms(next(named, "")))
+        self.is_long = self.sentence_count > (_LONG_REPORT if self.owner or content.pages else _LONG)
+        if self.is_long and not self.owner:
+            # The names in its title that it keeps using.
+            names = self.all[0].terms - self.ordinary
+            self.owner = frozenset(term for term in names if term.isalpha() and self.count(term) >= _OFTEN)
 
     def count(self, term: str) -> int:
         return len(self._holders.get(term, ()))
@@ -52,6 +74,7 @@ class Passages:
         holders = self._holders.get(term, [])
         return (
             bool(holders)
+            and not self.owner
             and self.all[holders[0]].table is None
             and (holders[0] == 0 or len(holders) >= max(_OFTEN, len(self.all) / 100))
         )

@@ -16,6 +16,12 @@ WORD = re.compile(
 _UNSPACED_START = re.compile(f"[{UNSPACED}]")
 _QUARTER = re.compile(r"\b(?:(first)|(second)|(third)|(fourth))[\s-]quarter\b", re.IGNORECASE)
 _OFFICER = re.compile(r"\bchief\s(executive|financial|operating|technology)(?:\sofficer)?\b", re.IGNORECASE)
+_ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?:T[\d:.+Z-]+|\b)")
+_YEARS = re.compile(r"\b((19|20)\d\d)[–/-](\d\d)\b")
+# What would read as a number or as another name: "one of", "10-K" and the plural of "CAGRs".
+_NOISE = re.compile(r"\b(?:[Oo]ne of\b|10-[KQ]\b)|(?<=[A-Z]{3})s\b")
+_COUNTRY = re.compile(r"\bUnited\s(S|K)(?:tates|ingdom)\b")
+_BRITISH = re.compile(r"(?<=\w{3})(?:(is)(?=e[sdr]?$|ing$|ations?$)|(our)(?=s?$|ed$|abl)|(?<=t)(re)(?=s?$))")
 _PARTICLES = re.compile("[的了已]")
 
 
@@ -35,21 +41,28 @@ _FUNCTION_WORDS = word_set(
 _NEGATIONS = word_set(
     "not no never neither nor none cannot without nobody nothing unable nicht kein keine keinen pas nunca"
 )
-MONTHS = word_set("january february march april may june july august september october november december")
+_CALENDAR = "january february march april may june july august september october november december"
+MONTHS = word_set(_CALENDAR)
 # Forms that a stemmer does not bring together, and everyday synonyms. Each goes by the first of its line.
 _ALIKE = """
-    rise rose risen increase grow grew grown growth climb jump surge
-    fall fell fallen decrease decline drop shrink shrank shrunk reduce reduction
+    rise rose risen increase grow grew grown growth climb jump surge higher raise
+    fall fell fallen decrease decline drop shrink shrank shrunk reduce reduction lower cut
     revenue sales turnover
     buy bought acquire acquisition purchase
     sell sold divest
     begin began begun start commence launch
     say said tell told
     expect anticipate forecast
-    main primary primarily principal chief mainly
+    main primary primarily principal chief mainly predominantly
     company firm corporation
     employee staff headcount workforce
     headquarters headquartered
+    stop suspend halt pause cease discontinue
+    depend rely reliance
+    compete competition competitor
+    audit auditor
+    affect impact
+    significant substantial
     win won winner victory
     lose lost
     lead led
@@ -114,6 +127,7 @@ _STEMMERS = threading.local()
 
 
 def _stem(word: str) -> str:
+    word = _BRITISH.sub(lambda found: ("iz", "or", "er")[(found.lastindex or 1) - 1], word)
     if not hasattr(_STEMMERS, "english"):
         _STEMMERS.english = Stemmer.Stemmer("english", 0)
     return str(_STEMMERS.english.stemWord(word))
@@ -128,7 +142,10 @@ def is_negation(word: str) -> bool:
 
 
 def spelled(text: str) -> str:
-    """`text` with "second quarter" as "Q2" and "chief financial officer" as "CFO"."""
+    """`text` with one spelling for quarters ("Q2"), officers ("CFO"), dates, spans of years, the US and the UK."""
+    text = _ISO_DATE.sub(lambda found: f"{found[3]} {_CALENDAR.split()[int(found[2]) - 1].title()} {found[1]}", text)
+    text = _NOISE.sub("", text)
+    text = _COUNTRY.sub(r"U\1", _YEARS.sub(r"\1 \2\3", text))
     if "hief" in text:
         text = _OFFICER.sub(lambda found: f"C{found[1][0].upper()}O", text)
     return _QUARTER.sub(lambda found: f"Q{found.lastindex}", text) if "uarter" in text else text
