@@ -45,6 +45,12 @@ def cited(claim: Claim) -> dict[Source, list[Evidence]]:
     return groups
 
 
+def verdict_of(claim: Claim, evidence: Iterable[Evidence]) -> str:
+    """What one source's citation says of a claim. Where another source bears the claim out, this one may not."""
+    disagrees = not claim.warns and all(each.role == "conflict" for each in evidence)
+    return "This source disagrees" if disagrees else VERDICT_WORDS[claim.verdict]
+
+
 def source_title(origin: Origin) -> str:
     """A source's name. A tool with a matching widget goes by that widget's name and a star."""
     if origin.match:

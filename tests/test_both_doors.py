@@ -97,3 +97,21 @@ async def test_a_follow_up_on_the_example_tool_keeps_its_citations_with_no_key(g
     assert shown.text == streamed.text
     assert "97,410.5" in shown.text
     assert [chip.name for chip in shown.chips] == [each.title for each in streamed.citations] == ["Company Revenue*"]
+
+
+async def test_a_source_that_disagrees_is_not_cited_as_support(gateway, model):
+    model.script("Revenue was $412.5 million in Q2 2025.")
+    files = {f"{value}.csv": f"quarter,revenue_musd\n2025-Q2,{value}\n".encode() for value in (412.5, 430)}
+    widgets, parts = ([each(*file) for file in files.items()] for each in (attachment, file_part))
+    shown, streamed, _ = await through_both(await gateway(), "How was Q2?", widgets, parts)
+    expected = {"412.5.csv": "Supported", "430.csv": "This source disagrees"}
+    assert {chip.name: chip.details[0]["Verdict"] for chip in shown.chips} == expected
+    assert {each.title: each.description.partition(" · ")[0] for each in streamed.citations} == expected
+
+
+async def test_a_withheld_claim_is_cited_without_its_figure(gateway, model):
+    model.script("Revenue was $300 million in Q2 2025.")
+    url, part = await gateway(answer={"on_warning": "withhold"}), {"kind": "data", "data": {"results": REVENUE}}
+    shown, streamed, _ = await through_both(url, "How was Q2?", [Widget("Revenue", REVENUE)], [part])
+    assert "300" not in shown.text + shown.chips[0].words + streamed.text
+    assert streamed.citations[0].description.startswith("Contradicted · Withheld: the sources give $412.5 million")

@@ -94,11 +94,10 @@ async def _show(pipeline: Pipeline, question: Question, *, as_json: bool) -> Rep
 
 def _entries(claim: Claim) -> list[str]:
     """What the list of sources says for a claim: one entry for each source that it cites."""
-    verdict = "" if claim.verdict is Verdict.SUPPORTED else f" ({rendering.VERDICT_WORDS[claim.verdict].lower()})"
     return [
         "\n    ".join(
             [
-                _title(source.origin) + verdict,
+                _title(source.origin, rendering.verdict_of(claim, evidence)),
                 *(f'{rendering.place(each)}: "{rendering.shorten(each.quote, 240)}"' for each in evidence),
                 *(rendering.shorten(line, 400) for line in (claim.working, claim.note) if line),
             ]
@@ -107,9 +106,10 @@ def _entries(claim: Claim) -> list[str]:
     ]
 
 
-def _title(origin: Origin) -> str:
-    arguments = rendering.arguments_in_words(origin.params)
-    return rendering.source_title(origin) + (f" ({arguments})" if arguments else "")
+def _title(origin: Origin, verdict: str) -> str:
+    is_plain = verdict == rendering.VERDICT_WORDS[Verdict.SUPPORTED]
+    asides = (rendering.arguments_in_words(origin.params), "" if is_plain else verdict.lower())
+    return rendering.source_title(origin) + "".join(f" ({aside})" for aside in asides if aside)
 
 
 def _section(title: str, lines: Sequence[str]) -> None:

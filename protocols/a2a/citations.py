@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gateway.domain.claim import Claim, Evidence
 from gateway.domain.source import Origin
-from gateway.rendering import VERDICT_WORDS, arguments_in_words, place, shorten
+from gateway.rendering import arguments_in_words, place, shorten, verdict_of
 
 PLACES_NAMED = 4
 QUOTE_LENGTH = 300
@@ -12,12 +12,14 @@ QUOTE_LENGTH = 300
 
 def description(claim: Claim, origin: Origin, evidence: Sequence[Evidence]) -> str:
     """For one source of a claim, and the evidence that is in it."""
-    differences = [f"{fault.stated}: the sources give {fault.instead}" for fault in claim.faults if fault.instead]
+    differences = [
+        f"{fault.stated or 'Withheld'}: the sources give {fault.instead}" for fault in claim.faults if fault.instead
+    ]
     places = list(dict.fromkeys(f"{place(each)}: “{shorten(each.quote, QUOTE_LENGTH)}”" for each in evidence))
     if len(places) > PLACES_NAMED:
         places[PLACES_NAMED:] = [f"and {len(places) - PLACES_NAMED} more"]
     parts = (
-        VERDICT_WORDS[claim.verdict],
+        verdict_of(claim, evidence),
         *differences,
         claim.working,
         "; ".join(places),

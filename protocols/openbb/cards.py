@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from gateway.domain.claim import Claim, Evidence, Verdict
 from gateway.domain.locator import OnPage
 from gateway.domain.source import Origin
-from gateway.rendering import VERDICT_WORDS, arguments_in_words, place, shorten
+from gateway.rendering import arguments_in_words, place, shorten, verdict_of
 from protocols.openbb.fields import Json
 
 QUOTE_LENGTH = 1000
@@ -56,9 +56,7 @@ def _claim_tables(claim: Claim, evidence: Sequence[Evidence]) -> list[Json]:
 
 
 def _verdict(claim: Claim, evidence: Sequence[Evidence]) -> str:
-    if not claim.warns and all(each.role == "conflict" for each in evidence):
-        return "This source disagrees"
-    word = VERDICT_WORDS[claim.verdict]
+    word = verdict_of(claim, evidence)
     return f"{word} (not full support)" if claim.verdict is Verdict.PARTIAL else word
 
 
