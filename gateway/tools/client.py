@@ -20,7 +20,7 @@ def tool(offered: ClientTool) -> Tool:
 
     schema = {"type": "object", "properties": {}, **offered.schema}
     spec = ToolSpec(offered.name, offered.description, schema, _title(offered.name), read_only=False)
-    return Tool(spec, run, checked=False)
+    return Tool(spec, run, in_client=True, checked=False)
 
 
 def combined(calls: Sequence[ClientCall]) -> ClientCall:

@@ -14,7 +14,9 @@ ERROR_KEYS = ("error", "errors", "error_type", "error_message", "error message",
 # How a tool's text opens when it is an error.
 ERROR_TEXT = re.compile(
     r"\W*(?:\w*(?:error|exception)\s*(?::|[-–—] )|(?:error|http|http error) [45]\d\d\b|error (?:while |[a-z]+ing\b)"
-    r"|an? (?:\w+ )?error (?:has )?occurred|(?:failed|unable) to |traceback \(most recent)",
+    r"|an? (?:\w+ )?error (?:has )?occurred|(?:failed|unable) to |traceback \(most recent"
+    r"|no (?:data|results?|records?) (?:was |were |is )?(?:found|available|returned)\b[^\n]{0,120}\Z"
+    r"|rate limit (?:exceeded|reached)|too many requests|(?:invalid|missing) api[ _]?key|(?:request )?timed out)",
     re.IGNORECASE,
 )
 # Parameters and columns that say whose data it is. Those in one group stand for each other.

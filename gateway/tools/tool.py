@@ -27,5 +27,7 @@ class Tool:
     spec: ToolSpec
     # Gets arguments that fit the schema. Returns a ClientCall if the client must do the work; may raise ToolError.
     run: Callable[[Arguments], Awaitable[Result | ClientCall]]
+    # The client runs one tool at a time.
+    in_client: bool = False
     # False where the schema came with the request. Its patterns could stall the service, so only its tool applies it.
     checked: bool = True

@@ -91,7 +91,10 @@ class Toolbox:
         """Carry out one round's calls. Ends with a request if any is for the client."""
         waiting: list[ClientCall] = []
         for call in calls[:CALLS_A_ROUND]:
-            if (tool := self._offered.get(call.name)) and tool.spec.title:
+            tool = self._offered.get(call.name)
+            if tool and tool.in_client and waiting:
+                continue
+            if tool and tool.spec.title:
                 yield Step(f"Calling {tool.spec.title}", {"Arguments": shorten(call.arguments, 500)})
             result = await self._attempt(call)
             if not isinstance(result, Result):

@@ -61,6 +61,16 @@ async def test_a_dashboard_widget_with_newer_data_can_be_fetched_again(workspace
     assert "$412.5 million: the sources give $430" in (await workspace.ask("And now?")).text
 
 
+async def test_only_the_call_that_workspace_will_run_is_announced(workspace, model, segments):
+    workspace.pinned, workspace.tools = [], [segments]
+    model.script(
+        lambda body: Reply(calls=[Call(tool_named(body, "segment"), {"ticker": each}) for each in "AB"]), FERRIES
+    )
+    answer = await workspace.ask("Compare A and B.")
+    assert [call["input_arguments"]["parameters"] for call in answer.calls] == [{"ticker": "A"}]
+    assert answer.statuses == [("INFO", "Calling Ledger Data get_segment_revenue")]
+
+
 async def test_a_chart_with_no_words_is_a_whole_answer(workspace, model):
     model.script(calling("show_table_or_chart", kind="line"), "")
     answer = await workspace.ask("Chart revenue.")

@@ -28,6 +28,9 @@ def rows(*symbols):
         {"error": DRAFT, "available": ["AAPL", "MSFT"]},
         f"Error 503 from upstream. {DRAFT}",
         f"ERROR - {DRAFT}",
+        f"No data found for this year. {DRAFT}",
+        f"Rate limit exceeded. {DRAFT}",
+        f"Invalid API key. {DRAFT}",
         f"ValueError: {DRAFT}",
         f"Failed to confirm this. {DRAFT}",
         f"Error: {DRAFT} See https://data.example/v1?apikey=s3cret",
@@ -47,6 +50,7 @@ async def test_an_error_sent_as_a_result_is_never_evidence(answer, error):
         {"error": "One of two symbols is unknown.", "results": rows("QLMR")},
         [rows("QLMR")[0] | {"error": 0.4}],
         [rows("QLMR")[0] | {"code": 500}],
+        f"No data found for 2023.\n\n{DRAFT}",
         f"Error-free reporting is our aim. {DRAFT}",
     ],
 )
