@@ -189,7 +189,10 @@ def _has_two_of(phrase: Phrase, name: Name) -> bool:
 
 def _best(lines: Iterable[Line], phrase: Phrase) -> list[Line]:
     hits = {line: found for line in lines if (found := line.hits(phrase))}
-    if any(found & words.MEASURES & set(phrase.terms) for found in hits.values()):
+    if any(
+        (found & words.MEASURES or line.terms == {words.SHARE}) and found & set(phrase.terms)
+        for line, found in hits.items()
+    ):
         # A measure that is said outranks one that is only implied.
         hits = {line: found for line, found in hits.items() if not found.isdisjoint(phrase.terms) or line.is_entity}
     scores = {line: line.score(phrase, found) for line, found in hits.items()}

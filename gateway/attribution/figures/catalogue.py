@@ -19,7 +19,10 @@ FEW = 6
 _MOST_HITS = 400
 _SCALE_LINE_REACH = 1500
 _TITLES = "|".join(
-    re.sub(r"\b(statement|sheet|flow)\b", r"\1s?", title) for each in STATEMENTS for title in each.titles
+    re.sub(r"\b(statement|sheet|flow)\b", r"\1s?", title)
+    for each in STATEMENTS
+    for title in each.titles
+    if "results" not in title
 )
 _TITLE_LINE = re.compile(rf"(?im)^[^.\n]{{0,40}}(?:, Inc\.[^.\n]{{0,40}})?\b(?:{_TITLES})\b[^.\n]{{0,50}}$")
 _TITLE_REACH = 300
@@ -90,7 +93,8 @@ def _is_primary(sheet: Sheet, content: Content) -> bool:
     if not (content.pages and sheet.table.extent and len(sheet.rows.lines) >= _FEWEST_LINES):
         return False
     top = content.pages[content.page_at(sheet.table.extent.start) - 1]
-    return bool(_TITLE_LINE.search(content.text[top : top + _TITLE_REACH].rpartition("\n")[0]))
+    above = content.text[top : top + _TITLE_REACH].rpartition("\n")[0]
+    return bool(_TITLE_LINE.search(f"{above}\n{sheet.table.title[:_TITLE_REACH]}"))
 
 
 def _values(sheet: Sheet) -> Iterator[tuple[float, Sheet, Line]]:

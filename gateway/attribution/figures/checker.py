@@ -20,6 +20,8 @@ from gateway.attribution.figures import elimination, findings, operations, telli
 from gateway.attribution.figures.amounts import Amount
 from gateway.attribution.figures.arithmetic import Term, may_be_constant, results, work_out
 from gateway.attribution.figures.context import Context
+from gateway.attribution.figures.crossing import Subject
+from gateway.attribution.figures.cues import Operation
 from gateway.attribution.figures.expressions import (
     Node,
     Operator,
@@ -35,6 +37,7 @@ from gateway.attribution.figures.library import Library
 from gateway.attribution.figures.operands import Operands
 from gateway.attribution.figures.patterns import EITHER_WAY
 from gateway.attribution.figures.quantity import Quantity
+from gateway.attribution.figures.series import Combined, Series
 from gateway.attribution.statement import Statement
 from gateway.domain.claim import Verdict
 
@@ -45,6 +48,8 @@ class Checker:
         self.library = Library()
         self._context = Context(user_texts, self.library.respell)
         self._ledger = Ledger(user_texts)
+        # That of the figure last found, for "In 2022 it was 0.78".
+        self._series: Series | None = None
 
     def check(self, statement: Statement) -> list[Finding] | None:
         """A finding for each figure that is not the user's own. None if the statement has no figures."""
@@ -109,6 +114,7 @@ class Checker:
                 seen.append(reading)
                 doubtful = doubtful or findings.but_for_scale(meant, reading)
             elif not reading.doubt:
+                self._series = reading.series
                 return findings.vouched(meant, reading, self._rivals(figure))
             else:
                 doubtful = doubtful or reading
@@ -133,6 +139,8 @@ class Checker:
     def _readings(self, figure: Figure) -> Iterator[tuple[Figure, Reading]]:
         for find in (operations.readings, telling.stated):
             yield from ((figure, reading) for reading in find(self.library, figure))
+        if isinstance(self._series, Combined) and not figure.own.content and not figure.has(Operation.CHANGE):
+            yield from ((figure, each) for each in operations.of_series(Subject(self._series, False), figure))
         if figure.supposed:
             yield from (
                 (figure, each)

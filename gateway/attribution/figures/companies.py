@@ -29,12 +29,11 @@ class Companies:
             self._by_term[words.ticker_term(_root(ticker))] = {ticker}
         for shelf in shelves if self._tickers else ():
             self._learn(shelf)
-        self._is_needed = bool(self._tickers) or any(shelf.owner for shelf in shelves)
         self._named: dict[Phrase, Company] = {}
 
     def about(self, phrases: Sequence[Phrase]) -> Company:
         """The company of the first phrase that names one."""
-        for phrase in phrases if self._is_needed else ():
+        for phrase in phrases:
             if phrase not in self._named:
                 self._named[phrase] = self._read(phrase)
             if any(company := self._named[phrase]):

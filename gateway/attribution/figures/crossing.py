@@ -25,6 +25,11 @@ Wanted = Literal["rate", "money", "count", "any", "part"]
 
 _DEFAULTS = [frozenset(words.terms(label)) for label in vocabulary.DEFAULT_LABELS]
 _FORMER = words.term_set(["previous old actual reported estimate"])
+# In a cash flow statement, the line for such a balance gives its change.
+_CASH_FLOWS, _BALANCES = (
+    words.term_set(["cash flows"]),
+    words.term_set(["inventories receivables payables liabilities"]),
+)
 _MOST_TIES = 12
 # How many of the rows last spoken of "they" may stand for.
 _MOST_MEANT = 5
@@ -56,7 +61,11 @@ class Subject(NamedTuple):
 class Crossing:
     def __init__(self, shelf: Shelf, sheet: Sheet, figure: Figure, wanted: Wanted) -> None:
         self.shelf, self.sheet, self._figure, self._wanted = shelf, sheet, figure, wanted
-        self.rows = sheet.rows.pick(figure.phrases, self._suits_row)
+        phrases = figure.phrases
+        if shelf.source.content.pages and figure.own.content & words.MEASURES:
+            # The filer's name is in many a label, and picks none.
+            phrases = (_less(figure.own, (figure.own.capitalised & shelf.cover_terms) - words.KNOWN), *phrases[1:])
+        self.rows = sheet.rows.pick(phrases, self._suits_row)
         self._is_guess = sheet.lists_entities and self.rows.depth is None and len(sheet.rows.lines) > 1
         self._said = frozenset(figure.own.terms)
 
@@ -84,8 +93,8 @@ class Crossing:
                 if len(rows) > 1 and self._admits(rows, [column]):
                     yield [Cells(self.shelf, sheet, row, column) for row in rows]
         if (
-            _LISTING.search(figure.own.text)
-            and len(columns := list(filter(self.suits, sheet.columns.several(figure.own)))) > 1
+            _LISTING.search(figure.wording.text)
+            and len(columns := list(filter(self.suits, sheet.columns.several(figure.wording)))) > 1
         ):
             for row in self._rows()[:3]:
                 if self._admits([row], columns):
@@ -160,7 +169,8 @@ class Crossing:
             lines = [*axis.index.get(words.WEIGHT, ()), *lines]
         if depth is None:
             is_vague = self._wanted == "part" and self.sheet.lists_entities and len(suited) > 1
-            return usual if is_vague or (usual and self._wanted != "rate") else suited
+            is_usual = usual and self._wanted != "rate" and not (figure.amount.scale and words.PRICE in usual[0].terms)
+            return usual if is_vague or is_usual else suited
         former = [line for line in suited if line.terms - _FORMER == lines[0].terms - _FORMER and _is_base(figure)]
         # "It" is a company here, and a figure that names no measure may be any of that company's.
         is_open = (
@@ -226,7 +236,9 @@ class Crossing:
                 return f"The source gives this figure for {_described(row, column)}, and says nothing of “{place}”."
         for word, noun in _WORD_PAIR.findall(self._figure.own.text) if missing else ():
             # "Cloud revenue" is not shown by a line for revenue.
-            if missing.intersection(words.terms(word)) and (label & words.MEASURES).intersection(words.terms(noun)):
+            if (missing - words.MINOR).intersection(words.terms(word)) and (label & words.MEASURES).intersection(
+                words.terms(noun)
+            ):
                 return f"The source gives this figure for {_described(row, column)}, and says nothing of “{word}”."
         return ""
 
@@ -238,6 +250,8 @@ class Crossing:
                 return False
         is_inherited = (self.rows.depth or 0) >= figure.local or (figure.cues.role == "versus" and self.rows.depth)
         if sheet.lists_entities and is_inherited and len(self._spoken_of()) > 1:
+            return False
+        if sheet.title >= _CASH_FLOWS and row.terms & _BALANCES:
             return False
         if self._is_column_borrowed() or self._is_column_implied(column):
             return False

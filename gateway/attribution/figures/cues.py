@@ -54,7 +54,7 @@ _HEDGE = (
 )
 _DIRECTION = re.compile(rf"\b(?:(?P<up>{patterns.RISES})|{patterns.FALLS})\b")
 _EITHER_WAY = re.compile(r"(?:increase|decrease) ?(?:/|or)? ?\(?(?:increase|decrease)\)?")
-_PHRASAL = re.compile(r"\b(ma[kd]es?|making|end(?:s|ed)?|takes?|took|t[iy]ed?s?) up\b")
+_PHRASAL = re.compile(r"\b(ma[kd]es?|making|end(?:s|ed)?|takes?|took|t[iy]ed?s?) up\b|\bthr[eo]ws? off\b")
 _CAUSE = re.compile(rf"\b(?:{patterns.CAUSES})\b")
 _ASIDE = re.compile(r"/? ?\((?:loss|losses|deficit|used in|used for|gain|income|profit)\)|profit ?/ ?loss")
 _ROLE = re.compile(rf"\b(?:(to|at|reach\w*|hit\w*)|(from)|(versus|vs\.?|compared (?:with|to)|against|than)){_HEDGE} ?$")
@@ -72,7 +72,8 @@ _WORD_AFTER = re.compile(
     r"|short(?![ -]))\b"
 )
 _COMPARED = re.compile(
-    r"\b(?:than|above|below|ahead of|behind|short of|premium|discount|beat\w*|exceed\w*|trail[se]|lag|outpac|out-?"
+    r"\b(?:than|above|below|ahead of|behind|short of|premium|discount|le(?:ads?|d) \w+ by|beat\w*|exceed\w*|trail[se]"
+    r"|lag|outpac|out-?"
     r"(?:yield|earn|gr|s[eo]l)|faster|slower|shy of|cheaper|more|less|higher|lower|larger|smaller|\w+perform)"
 )
 _NOUNS = {

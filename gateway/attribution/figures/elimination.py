@@ -5,7 +5,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from gateway.attribution.figures import operations, words
+from gateway.attribution.figures import operations, vocabulary, words
 from gateway.attribution.figures.agreement import clashes
 from gateway.attribution.figures.axis import Line
 from gateway.attribution.figures.crossing import Crossing, Subject
@@ -19,6 +19,7 @@ from gateway.attribution.figures.words import Terms
 # A figure with fewer digits is too likely to stand somewhere in its row by chance.
 _FEWEST_DIGITS = 3
 _MOST_COLUMNS, _MOST_ROWS = 60, 3
+_TIMES = words.term_set(["year quarter month week day earlier later ago previous next last end", *vocabulary.WEEKDAYS])
 
 
 def readings(library: Library, figure: Figure) -> Iterator[Reading]:
@@ -39,13 +40,16 @@ def readings(library: Library, figure: Figure) -> Iterator[Reading]:
             for column in filter(crossing.suits, crossing.sheet.columns.lines[:_MOST_COLUMNS]):
                 if _is_open(crossing, figure, row, column, columns):
                     series = cells_at(crossing.shelf, crossing.sheet, row, column)
-                    subject = Subject(series, False, doubt=doubt or _doubt(crossing, figure, row, column, columns))
+                    subject = Subject(series, False, doubt=doubt or _doubt(crossing, figure, row, column))
                     yield from operations.of_series(subject, figure)
 
 
 def _is_open(crossing: Crossing, figure: Figure, row: Line, column: Line, columns: Sequence[Line]) -> bool:
     label = row.terms | row.section | column.terms
     if not column.terms or row.missed(figure.said) or _fits_better(figure.wording, label, columns):
+        return False
+    is_inherited = _TIMES.union(row.terms).issuperset(figure.own.terms) and column.missed(figure.said)
+    if is_inherited and any(_fits_better(each, label, columns) for each in figure.phrases):
         return False
     if any(words.terms(name)[0] in crossing.missing(label) for name in figure.own.companies):
         return False
@@ -63,10 +67,8 @@ def _answers(term: str, label: Terms) -> bool:
     return term in label or not label.isdisjoint(words.IMPLIED.get(term, ()))
 
 
-def _doubt(crossing: Crossing, figure: Figure, row: Line, column: Line, columns: Sequence[Line]) -> str:
+def _doubt(crossing: Crossing, figure: Figure, row: Line, column: Line) -> str:
     label = row.terms | row.section | column.terms
-    is_unknown = crossing.missing(label) & figure.own.nouns
-    is_inherited = not figure.own.content - row.terms and column.missed(figure.said)
-    if is_unknown or (is_inherited and any(_fits_better(each, label, columns) for each in figure.phrases)):
+    if crossing.missing(label) & figure.own.nouns:
         return f"The source gives this figure as “{column.label}”, which the claim does not name."
     return ""

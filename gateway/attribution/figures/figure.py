@@ -11,6 +11,7 @@ from gateway.attribution.figures.cues import Cues, Operation, read_cues
 from gateway.attribution.figures.patterns import EITHER_WAY, SURPRISES
 from gateway.attribution.figures.phrase import Phrase
 from gateway.attribution.figures.quantity import Quantity
+from gateway.attribution.figures.series import Series
 from gateway.attribution.figures.timing import FIGURE
 from gateway.attribution.figures.vocabulary import NUMBER_WORDS
 from gateway.attribution.figures.words import Terms
@@ -65,9 +66,13 @@ class Figure:
         return next((each for each in self.phrases[: self.local] if each.content and each not in self.loose), self.own)
 
     @property
+    def is_margin(self) -> bool:
+        """Whether it is called a margin, and of no kind."""
+        return self.amount.unit is Unit.PERCENT and self.own.content == {words.MARGIN}
+
+    @property
     def is_ratio(self) -> bool:
-        is_margin = self.amount.unit is Unit.PERCENT and self.own.content == {words.MARGIN}
-        return not self.cues.is_move and (self.has(Operation.SHARE) or self.amount.unit is Unit.TIMES or is_margin)
+        return not self.cues.is_move and (self.has(Operation.SHARE) or self.amount.unit is Unit.TIMES or self.is_margin)
 
     @property
     def is_relation(self) -> bool:
@@ -122,6 +127,7 @@ class Reading:
     doubt: str = ""
     # For a level, the values that it may have moved from.
     earlier: Callable[[], Iterable[Quantity]] = tuple
+    series: Series | None = None
 
 
 def variants(figure: Figure) -> Iterator[Figure]:

@@ -1,5 +1,6 @@
 """The finding on one figure: the first of its readings that it matches, or else what the sources give instead."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from gateway.attribution.figures.vocabulary import CURRENCY_SIGNS
 from gateway.domain.claim import Evidence, Fault, Verdict
 from gateway.domain.source import Source
 
+_FAR = 20
 _SIGNS = {frozenset(codes.split()): sign for sign, codes in CURRENCY_SIGNS.items()} | {
     frozenset(["USD"]): "$",
     frozenset(["JPY"]): "¥",
@@ -91,7 +93,15 @@ def contradiction(figure: Figure, readings: Sequence[Reading]) -> Quantity | Non
     near = figure.amount.hedged and any(
         abs(abs(value) - figure.amount.size) < 0.1 * figure.amount.size for value in figure.values(named[0].quantity)
     )
-    return named[0].quantity if agreed and not near else None
+    return named[0].quantity if agreed and not near and not _is_unlike(figure, named[0].quantity) else None
+
+
+def _is_unlike(figure: Figure, value: Quantity) -> bool:
+    """A figure of another order of size, and with other digits, is likelier about something else than mistaken."""
+    size, held = figure.amount.size, [abs(each) for each in figure.values(value)]
+    if not (size and held and all(held)) or any(1 / _FAR < size / each < _FAR for each in held):
+        return False
+    return not any(figure.amount.shows(each * 10.0 ** round(math.log10(size / each))) for each in held)
 
 
 def _is_comparable(figure: Figure, value: Quantity) -> bool:

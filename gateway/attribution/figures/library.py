@@ -61,8 +61,11 @@ class Library:
             is_of_one_company = (
                 (shelf.tickers or shelf.owner) and not shelf.source.content.pages and not shelf.lists_entities
             )
-            if not is_of_one_company or not (company.tickers or company.stranger):
+            if not (company.tickers or company.stranger):
                 yield shelf, ""
+            elif not is_of_one_company:
+                is_unknown = company.stranger in figure.own.companies and not self._knows(company.stranger, figure)
+                yield shelf, f"The sources do not name {company.stranger}." if is_unknown else ""
             elif company.tickers:
                 if not shelf.tickers or company.tickers.intersection(shelf.tickers):
                     shelf.aliases |= company.names
@@ -73,6 +76,10 @@ class Library:
                 # The user may know the company by a name that its ticker does not suggest.
                 known_as = ", ".join(shelf.tickers) or shelf.owner
                 yield shelf, f"The source is about {known_as}, and does not name {company.stranger}."
+
+    def _knows(self, company: str, figure: Figure) -> bool:
+        name = words.term_set([company])
+        return bool(name & figure.asked) or any(not each.is_short or each.mentions(name) for each in self.shelves)
 
     def sheets(self, shelf: Shelf, figure: Figure, by_value: bool) -> Sequence[Sheet]:
         """In a long document: those that print the figure, or else those with a line that it names."""

@@ -27,14 +27,17 @@ class Mention:
 
 
 _CLAUSE = re.compile(
-    r"[;(]|,(?! (?:net|plant)\b)|[—–]| - |\b(?:but|while|whereas|versus|vs|compared|against|which|before|after"
+    r"[;(]|,(?! (?:net|plant)\b)|[—–]| - |\b(?:but|while|whereas|versus|vs|compared|against|which|before(?! ?[.,;])"
+    r"|after"
     r"|including"
     rf"|beat(?:s|ing)?(?! by)|miss(?:ed|ing)(?! by)|topp(?:ed|ing)|{patterns.CAUSES})\b|\b(?:up|down) "
     rf"(?=from|{FIGURE}|$)"
 )
 _CONJUNCTION = re.compile(r"\b(?:and|or|with|plus|leaves|gives|produced|yielded|resulted)\b|[:=]")
 _PREPOSITION = re.compile(r"\b(?:from|to|on|at|for|by|out of)\b")
-_COMPARISON = re.compile(r" (?:above|below|ahead of|short of|shy of|behind|\w+ than|over|under)\b")
+_COMPARISON = re.compile(
+    r" (?:premium to|discount to|above|below|ahead of|short of|shy of|behind|\w+ than|over|under)\b"
+)
 _ENDS_COMPARING = re.compile(rf"{FIGURE}{_COMPARISON.pattern}$")
 _COMPARING = re.compile(
     r"\b(?:than|versus|vs|compared|against|above|below|ahead of|short of|behind|beat\w*|trail\w*|lag\w*|\w+perform\w*"

@@ -104,13 +104,15 @@ def levels(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[Moment
     is_base = role in ("from", "versus")
     if own.bases and (is_base or (not own.periods and PERIOD in figure.own.text.partition(FIGURE)[0])):
         for period in own.bases:
-            spot = locate(timeline, period, figure, _main_index(timeline, figure))
+            spot = locate(timeline, period, figure, main := _main_index(timeline, figure))
+            if main is not None and "same" in figure.own.text:
+                spot = Spot(_in_same_month(timeline, spot, main) or spot.indexes)
             yield from _within(timeline, Anchor([spot], When((period,)), True), figure, is_flow)
         return
     found = anchors(timeline, figure)
-    if is_flow and own.last:
+    if is_flow and (last := next((each.when.last for each in figure.phrases[: figure.local] if each.when.last), None)):
         ends = [len(timeline) - 1, *(anchor.spots[-1].indexes[-1] for anchor in found or () if anchor.spots)]
-        yield from (Moment(run) for end in dict.fromkeys(ends) if len(run := _last(timeline, own.last, end)) > 1)
+        yield from (Moment(run) for end in dict.fromkeys(ends) if len(run := _last(timeline, last, end)) > 1)
     if is_flow and own.step == "start of year" and len(run := _year_so_far(timeline, figure)) > 1:
         yield Moment(run)
     is_stepped = is_base and own.step is not None and not own.periods
@@ -177,6 +179,11 @@ def _is_whole(timeline: Timeline, indexes: Sequence[int], asked: Period) -> bool
     return len(indexes) > 1 and (not length or length * len(indexes) == (asked.months or 12))
 
 
+def _in_same_month(timeline: Timeline, spot: Spot, index: int) -> list[int]:
+    """ "The same quarter of 2024" names only the year."""
+    return [each for each in spot.indexes if timeline.periods[each].end[1] == timeline.periods[index].end[1]]
+
+
 def _main_index(timeline: Timeline, figure: Figure) -> int | None:
     found = anchors(timeline, figure)
     return found[0].spots[-1].indexes[-1] if found and found[0].spots else None
@@ -206,10 +213,7 @@ def moves(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[tuple[S
         new, sure = ends[-1], anchor.is_sure and len(found or ()) == 1
         if said and said.bases:
             for spot in (locate(timeline, base, figure, new[-1]) for base in said.bases):
-                # "The same quarter of 2024" names only the year.
-                like = [
-                    each for each in spot.indexes if timeline.periods[each].end[1] == timeline.periods[new[-1]].end[1]
-                ]
+                like = _in_same_month(timeline, spot, new[-1])
                 old = (
                     like
                     if len(new) == len(like) == 1 and (is_flow or "same" in figure.own.text)

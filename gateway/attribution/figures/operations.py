@@ -50,7 +50,7 @@ def readings(library: Library, figure: Figure) -> Iterator[Reading]:
         for subject in _subjects(library, figure, wanted_by(figure), by_value=True):
             yield from of_series(subject, figure)
         yield from _across(library, figure)
-        for subject in subjects.shares(library, figure) if figure.has(Operation.SHARE) else ():
+        for subject in subjects.shares(library, figure) if figure.has(Operation.SHARE) or figure.is_margin else ():
             yield from of_series(subject, figure)
         yield from _ratios_of_periods(library, figure)
         return
@@ -203,7 +203,7 @@ def of_series(subject: Subject, figure: Figure) -> Iterator[Reading]:
         )
         if moment.sure or not doubt or figure.own.when.shift:
             earlier = partial(_earlier, series, figure, moment.indexes)
-            yield Reading(value, subject.named, moment.sure, subject.doubt or doubt, earlier)
+            yield Reading(value, subject.named, moment.sure, subject.doubt or doubt, earlier, series)
 
 
 def _over_periods(subject: Subject, figure: Figure, operation: Operation) -> Iterator[Reading]:

@@ -7,7 +7,7 @@ RISES = (
     r"|topp\w+|outperform\w*|out-?(?:yield|earn|grew|grow|sell|sold)\w*|above|ahead|more|larger|greater|premium|uptick"
     r"|steepen\w*"
     r"|lift\w*|rais\w+|boost\w*|recover(?:s|ed|ing)?|cleared|surpass\w*|bounc\w+|leap\w*|spik\w+|swell\w*"
-    r"|strengthen\w*|wider|longer|better|faster"
+    r"|strengthen\w*|lead(?:s|ing)?(?= \w+ by)|led(?= \w+ by)|wider|longer|better|faster"
     r"|outpac\w+"
 )
 FALLS = (
@@ -22,8 +22,10 @@ FALLS = (
 )
 # A cost improves by falling, and a bond rallies as its yield falls.
 EITHER_WAY = ("improv", "rall", "recover", "better", "worse", "deteriorat", "weaken", "strengthen")
-CHANGE_NOUNS = r"changes?|growth|increase|decrease|decline|variance|drop|rise|reduction|improvement|chg|δ|move"
-GAP_NOUNS = r"difference|spread|gap|differential|span(?= of)"
+CHANGE_NOUNS = (
+    r"changes?(?! hands)|growth|increase|decrease|decline|variance|drop|rise|reduction|improvement|chg|δ|move"
+)
+GAP_NOUNS = r"difference|spread|gap|advantage|pickup|differential|span(?= of)"
 SURPRISES = r"beats?|beat(?:ing|en)|miss\w*|surprise|shortfall|topp\w+"
 NEGATIVES = r"loss(?:es)?|lost|deficit|outflows?|negative|burn\w*|used (?:in|for|by|a|¤)|use of|shortfall"
 POSITIVES = r"profit|gains?|surplus|inflows?|positive|earned"
@@ -47,7 +49,10 @@ SUPPOSITIONS = r"assum\w+|suppos\w+|if|would|hypothetical\w*|scenario|were to|pr
 PERIODIC = r"annuali[sz]\w+|run[ -]rate|days|d[spi]o|(?:per|an?|each) (?:day|week|month|quarter|year)|daily|monthly"
 # What follows a company's name in the title of its figures.
 OWNED = r"(?:['’]s|inc|corp|ltd|plc|income|balance|cash|financials?|results|revenue|annual|quarterly|10-[kq])"
-COMPANY_VERBS = r"reported|booked|posted|generated|earned|had|has|trades|delivered|recorded|made|paid|spent|holds"
+COMPANY_VERBS = (
+    r"reported|booked|posted|generated|earned|had|has|trades|delivered|recorded|made|paid|spent|holds|sold|shipped"
+    r"|produced|grew its|employs"
+)
 CAUSES = (
     r"due to|driven by|thanks to|because|reflecting|helped by|led by|lifted by|owing to|despite|amid|as a result"
     r"|on (?:higher|lower|strong\w*|weak\w*)"

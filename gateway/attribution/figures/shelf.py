@@ -21,6 +21,7 @@ _OWNER = re.compile(rf"([A-Z]\w+)[ _]?(?i:{patterns.OWNED})\b")
 _US_TICKER = re.compile(r"[A-Za-z]{1,5}")
 # Text no longer than this, supplied beside a table, is read as the notes to it.
 _LONGEST_NOTES = 20_000
+_COVER = 1000
 
 
 class Shelf:
@@ -81,9 +82,10 @@ class Shelf:
         """The words of a short text, or of the opening of a long one."""
         return frozenset(words.terms(self.source.content.text[: _LONGEST_NOTES if self.is_short else 2000]))
 
-    def setting(self, sheet: Sheet) -> Terms:
-        """The words that hold for every cell of a sheet."""
-        return sheet.title | self.terms
+    @cached_property
+    def cover_terms(self) -> Terms:
+        """The words of a filing's first page, which has the filer's name."""
+        return frozenset(words.terms(self.source.content.text[:_COVER]))
 
     def noted(self, sheet: Sheet, term: str) -> bool:
         """Whether the text that comes with a sheet has a word."""

@@ -42,7 +42,8 @@ _PART_OF = re.compile(rf"\b(?:{_PART}) (?:of|between) ", re.IGNORECASE)
 _OVER = re.compile(r"\b(?:out of|relative to|to|over|among|against|within|in|of|and)\b|/", re.IGNORECASE)
 _AGAINST = re.compile(
     r"\b(?:and|over|minus|less|than|above|below|ahead of|behind|short of|versus|vs|compared|to|beat\w*|exceed\w*"
-    r"|outpac\w+|out-?(?:yield|earn|gr|s[eo]l)\w*|shy of|from|trail\w*|lag\w*|\w+perform\w*)\b|[–/]| - |(?<=[yY])-"
+    r"|outpac\w+|out-?(?:yield|earn|gr|s[eo]l)\w*|shy of|leads?|led|from|trail\w*|lag\w*|\w+perform\w*)\b|[–/]| - |"
+    r"(?<=[yY])-"
     r"(?=\d)",
     re.IGNORECASE,
 )
@@ -175,11 +176,15 @@ def amounts_of(library: Library, figure: Figure) -> list[Subject]:
 
 def shares(library: Library, figure: Figure) -> Iterator[Subject]:
     own = figure.own if _AS_PART_OF.search(figure.own.text) else figure.wording
-    for part, whole in _share_sides(own):
+    sides = _share_sides(own)
+    if figure.is_margin and figure.local > 1:
+        # "..., a margin of 20%" is of the profit just given.
+        sides = iter([(replace(figure.phrases[1], when=figure.own.when), Phrase().with_terms([words.REVENUE]))])
+    for part, whole in sides:
         if f"of which {FIGURE}" in own.text or _THAT.match(whole.text):
             whole = next((each for each in figure.phrases[1:] if words.MEASURES.intersection(each.terms)), whole)
         if figure.amount.unit is Unit.TIMES and _TRADING.search(part.text) and not part.content & words.MEASURES:
-            part = part.with_terms([*part.terms, *words.terms("price")])
+            part = part.with_terms([*part.terms, words.PRICE])
         parts = amounts_of(library, figure.worded(part, _measure_of(library, figure, whole)))
         # "Cloud made up a fifth of revenue" is of cloud revenue.
         parts = parts or telling.subjects(library, figure.worded(whole.with_terms([*part.terms, *whole.terms])))

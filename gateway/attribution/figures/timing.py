@@ -40,7 +40,7 @@ class When:
 
 
 NEVER = When()
-_UNIT = r"(?:fiscal |trading )?(?P<unit>year|quarter|month|week|day|session|close|period|friday)"
+_UNIT = r"(?:fiscal |trading )?(?P<unit>year|quarter|month|week|day|session|close|period|friday|morning)"
 _BASE = re.compile(
     r"\b(?:from|than|versus|vs\.?|compared (?:with|to)|since|(?<!year )(?<!quarter )(?<!month )(?<!-)over|against"
     r"|on top of|relative to|above|below|ahead of|behind|off|that of)"

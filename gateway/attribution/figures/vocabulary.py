@@ -12,6 +12,7 @@ NUMBER_WORDS = {
     for number, word in enumerate("one two three four five six seven eight nine ten eleven twelve".split(), 1)
 }
 MONTHS = "january february march april may june july august september october november december".split()
+WEEKDAYS = "monday tuesday wednesday thursday friday mon tue wed thu fri".split()
 ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 
 # The currencies that each sign, word or code may stand for.
@@ -88,12 +89,12 @@ NEUTRAL_WORDS = """amount value figure number level result reading print metric 
     comparable implied lost recover lift raise cut rally sell alone beaten faster slower growth contribute swung
     winners losers ahead behind invested returned netted twice double triple range off back sector stretch span peer
     percentof sequential stated accounts intraday management investors results headline consolidated unadjusted dollar
-    usd million billion thousand plus minus times expensive traded""".split()
+    usd million billion thousand plus minus times wall paper expensive traded""".split()
 
 # Label words that a reader leaves out without meaning something else.
 MINOR_WORDS = """total net actual amount value number ratio rate expense consolidated common shareholders reported
     last latest paid headline company balance end ended ending year period fiscal weighted term
-    merchandise activities percentage percent pct growth share stock nonfarm ttm ltm unrealized""".split()
+    merchandise activities percentage percent pct growth share stock nonfarm ttm ltm""".split()
 
 # Spellings that are not measures' names.
 SPELLINGS: dict[str, tuple[str, ...]] = {
@@ -133,7 +134,9 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
     "quantity": ("qty",),
     "previous": ("prev", "prior"),
     "forward": ("fwd",),
+    "analysts": ("num estimates", "number of estimates", "estimate count", "num analysts"),
     "number": ("num",),
+    "estimate": ("modeled", "modelled", "penciled in", "pencilled in"),
     "high": ("high price",),
     "low": ("low price",),
     "open": ("open price",),
@@ -143,11 +146,12 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
         "your purchase price",
         "entry price",
         "cost per share",
+        "cost basis per share",
     ),
     "shares": ("shares held", "shares owned"),
     "market value": ("position value", "position size"),
     "payrolls change": ("payrolls added", "jobs added", "job gains", "employment change", "change in employment"),
-    "unrealized pnl": ("unrealized pl", "paper income", "paper gain"),
+    "unrealized pnl": ("unrealized pl", "paper income"),
     "dividend": ("div",),
     "government": ("govt",),
     "interest": ("int",),
@@ -188,7 +192,7 @@ IMPLIED = {
     "range": "high low close",
     "basis": "cost",
     "entry": "cost",
-    "change": "return pnl",
+    "change": "return pnl gain loss",
     "thisyear": "ytd",
     "headline": "cpi",
     "cheap": "expense pe",
@@ -200,13 +204,14 @@ IMPLIED = {
     "quoted": "price",
     "fetched": "price close",
     "turnover": "revenue volume",
-    "stake": "weight shares",
+    "stake": "weight shares value",
     "generated": "revenue",
     "brought": "revenue",
     "volatile": "beta",
     "employers": "payrolls",
     "employment": "payrolls",
     "touched": "high low",
+    "topped": "high",
     "dividend": "yield",
     "interest": "rate",
     "earned": "net income",
@@ -253,7 +258,7 @@ IMPLIED = {
 }
 
 # A word of a claim that goes without saying in a label with one of these words: "R&D expense" is "R&D".
-_COSTS = "research selling marketing administrative depreciation amortization cogs"
+_COSTS = "research selling marketing administrative depreciation amortization cogs compensation"
 UNDERSTOOD = {"expense": _COSTS, "cost": _COSTS, "estimate": "analysts", "return": "ytd 1year 3year 5year"}
 
 # Measures that add up over time, so that a year's figure is the sum of its quarters'.
@@ -285,7 +290,7 @@ RATES = "margin rate yield return weight change yoy qoq mom ytd ratio percent pe
 ADDITIVE = "weight percentof percent percentage pct change".split()
 COUNTS = "volume quantity employees analysts count payrolls beta pe pb".split()
 CHANGES = "change return yoy qoq mom ytd pnl surprise gain".split()
-GAPS = "spread difference gap".split()
+GAPS = "spread difference gap advantage pickup".split()
 # Measures that improve by falling.
 BURDENS = [*OUTFLOWS, *"loss debt unemployment cpi liabilities combined efficiency churn".split()]
 # A figure with one of these words is not the figure without it.

@@ -115,7 +115,7 @@ KNOWN = (NEUTRAL | MINOR | MEASURES | RATES | COUNTS | QUALIFIERS | STOP).union(
 # The words by which one column's measure differs from another's.
 DISTINCTIVE = (MEASURES | QUALIFIERS | CHANGES).union(*OPPOSITES, term_set(["target budget percentof thereafter"]))
 CHANGE, TOTAL, AVERAGE, ESTIMATE, LOSS, RATIO = terms("change total average estimate loss ratio")
-PREVIOUS, REVENUE, WEIGHT = terms("previous revenue weight")
+PREVIOUS, PRICE, REVENUE, WEIGHT = terms("previous price revenue weight")
 PER_SHARE, SHARE, INCOME, MARGIN, PERCENTAGE, PEER, FUND = terms("pershare share income margin percentage peer fund")
 
 
