@@ -124,12 +124,13 @@ def test_the_direction_must_be_right(twins):
         ("Tessilva's revenue rose by $35.1 million in 2024.", {"412.5", "377.4"}, "412.5 - 377.4 = 35.1"),
         ("Tessilva's net margin was 14.8% in 2024.", {"61.2", "412.5"}, "61.2 / 412.5 = 14.8"),
         ("Tessilva's revenue totalled $789.9M in 2023 and 2024.", {"412.5", "377.4"}, "377.4 + 412.5 = 789.9"),
+        ("Oderan's net income fell by $62.1 million in 2024.", {"-37.8", "24.3"}, "-37.8 - 24.3 = -62.1"),
     ],
 )
 def test_each_operand_is_cited_and_the_working_shown(answer, operands, working):
     judged = claim(answer, LONG)
     assert set(quotes(judged)) == set(quotes(judged, "operand")) == operands
-    assert judged.working.replace("$", "").startswith(working)
+    assert judged.working.replace("$", "").startswith(working), judged.working
 
 
 def test_a_highest_cites_the_winning_cell_alone():
@@ -153,8 +154,7 @@ PRICES = source(
 def test_an_aggregate_of_many_cells_names_their_range(twins):
     right = assert_twins(twins, PRICES, verdict="computed")
     assert len(right.evidence) <= 20
-    assert "30" in right.working
-    assert len(right.working) < 120
+    assert "from 2025-03-01 to 2025-03-30" in right.working
 
 
 @pytest.mark.parametrize(
