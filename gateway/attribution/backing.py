@@ -15,9 +15,11 @@ from gateway.domain.claim import Evidence, Verdict
 from gateway.domain.source import Source
 
 # The share of a claim's weight that passages must hold to support it, and to bear on it.
-_SUPPORTS, _BEARS = 0.6, 0.15
+_SUPPORTS, _BEARS = 0.65, 0.15
 # The same in a long text, where the first is a share of the ordinary words alone.
 _LONG_SUPPORTS, _LONG_BEARS = 0.75, 0.45
+# And for a claim that retells a paragraph there, or whose figure has shown the place.
+_RETOLD = 0.6
 # The share of a claim's ordinary words that they must hold too, or the right names would carry any statement.
 _SAYS = 0.2
 # So many words in a row that are nowhere in the source are no paraphrase.
@@ -43,7 +45,8 @@ def backing(sought: Sought, sources: Sequence[Source]) -> tuple[Verdict, tuple[E
     covers = [cover for each in found for cover in each][:_MOST_READ]
     if supporting := next(filter(_supports, covers), None):
         return Verdict.SUPPORTED, tuple(_evidence(supporting))
-    if related := max(filter(_bears, covers), key=Cover.share, default=None):
+    nearest = (max(each, key=Cover.share) if each[0].search.index.is_long else each[0] for each in found)
+    if related := next(filter(_bears, nearest), None):
         return Verdict.PARTIAL, tuple(_evidence(related))
     return Verdict.UNSUPPORTED, ()
 
@@ -83,17 +86,14 @@ def _departs(cover: Cover) -> bool:
 
 def _holds(cover: Cover, exact: set[str]) -> bool:
     search = cover.search
-    runs = groupby(
-        (word for word in search.words if word.kind is not Kind.FILLER),
-        key=lambda word: not search.index.count(word.term),
-    )
+    telling = (word for word in search.words if word.kind is not Kind.FILLER)
+    runs = groupby(telling, key=lambda word: not search.index.count(word.term))
     if any(foreign and len(list(run)) >= _FOREIGN for foreign, run in runs):
         return False
     ordinary = terms_of(search.words, Kind.WORD)
     granted = search.subjects | (search.labels & exact)
-    return search.weigh(_connected(cover) | granted) >= _SUPPORTS * search.total and len(
-        ordinary & cover.found
-    ) >= _SAYS * len(ordinary)
+    says_enough = len(ordinary & cover.found) >= _SAYS * len(ordinary)
+    return says_enough and search.share(_connected(cover) | granted) >= _SUPPORTS
 
 
 def _connected(cover: Cover) -> frozenset[str]:
@@ -125,7 +125,7 @@ def _holds_closely(cover: Cover, exact: set[str]) -> bool:
     if missing & (exact | SIGNS.keys()):
         return False
     ordinary = terms_of(search.words, Kind.WORD)
-    needed = _SUPPORTS if search.is_anchored or search.is_retelling else _LONG_SUPPORTS
+    needed = _RETOLD if search.is_anchored or search.is_retelling else _LONG_SUPPORTS
     return search.weigh(missing & ordinary) <= (1 - needed) * search.weigh(ordinary)
 
 

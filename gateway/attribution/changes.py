@@ -58,7 +58,7 @@ def is_changed(said: list[Word], sentences: list[list[Word]], owners: Set[str]) 
         or _is_anothers(said, main, owners)
         or _redates(said, main)
         or _reverses(said, main)
-        or _edits(said, main)
+        or _edits(said, main, owners)
     )
 
 
@@ -71,7 +71,9 @@ def _denies(said: list[Word], main: list[Word], sentences: list[list[Word]]) -> 
     source = main + [word for word in source if word.term not in in_main]
     for one, other in ((said, source), (source, said)):
         affirmed = terms_of(other) - {word.term for word in other if word.denied}
-        denied = {word.term for word in one if 0 < word.denied <= 2} - {word.term for word in one if not word.denied}
+        denied = {word.term for word in one if word.denied == 1 or (word.denied == 2 and word.kind is Kind.WORD)} - {
+            word.term for word in one if not word.denied
+        }
         if denied & affirmed:
             return True
     return False
@@ -133,7 +135,7 @@ def _replaces(said: list[Word], sentence: list[Word], found: set[str], owners: S
     return False
 
 
-def _edits(said: list[Word], sentence: list[Word]) -> bool:
+def _edits(said: list[Word], sentence: list[Word], owners: Set[str]) -> bool:
     """Whether a claim that copies the sentence has, word against word, another name or date, or another negation."""
     own, present = terms_of(said), terms_of(sentence)
     if len(own - present) > _MOST_EDITS:
@@ -146,7 +148,9 @@ def _edits(said: list[Word], sentence: list[Word]) -> bool:
         if operation == "equal" and any((a.denied == 1) != (b.denied == 1) for a, b in zip(ours, theirs, strict=True)):
             return True
         # Words that have only moved are not changed.
-        new = {word.kind for word in ours if word.kind.is_exact and word.term not in present}
+        new = {
+            word.kind for word in ours if word.kind.is_exact and word.term not in present and word.term not in owners
+        }
         exact = any(word.kind in new and word.term not in own for word in theirs)
         if operation == "replace" and exact and len(theirs) <= _MOST_EDITS:
             return True

@@ -1,8 +1,10 @@
 """The fewest passages of a source that hold a claim's words."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
+from itertools import pairwise
 
 from gateway.attribution.passages import Passages
 from gateway.attribution.quotations import labels
@@ -19,11 +21,17 @@ _EMPHASIS = {Kind.FILLER: 0.3, Kind.WORD: 1.0, Kind.NAME: 3.0, Kind.MONTH: 3.0, 
 _FLOOR = 0.3
 _CANDIDATES = 30
 _MOST_PASSAGES = 3
-# A further passage must add this share of the claim, and this much weight. Words held already count for the third.
-_LEAST_SHARE, _LEAST_WEIGHT, _AGAIN = 0.1, 0.5, 0.4
-# What counts for a passage beside what it adds: the weight that it holds, standing by one already chosen, being
-# pointed to, each word of the claim's context in it, and being short.
-_HELD, _NEIGHBOUR, _POINTED, _CONTEXT, _LENGTH = 0.2, 2.0, 0.5, 0.2, -0.02
+# A passage is worth the share of the claim that it adds. Beside that count the share that it repeats, the share that
+# the sentences around it hold, and, against it, what it adds only by naming the source's subject.
+_AGAIN, _AROUND, _SUBJECT = 0.45, 0.29, -0.4
+# What a further one must be worth. It is less the more of the claim is left, and the longer the claim is.
+_LEAST, _LEFT, _LONGER = 0.555, 0.17, 0.073
+# The same on a second try, for a claim that the first passages fall short of supporting.
+_LEAST_TO_SUPPORT = 0.4
+# Between passages of like worth: being pointed to, each word of the claim's context, and each word of length.
+_POINTED, _CONTEXT, _LENGTH = 0.05, 0.015, -0.001
+# What a sentence must add to the place that it stands by.
+_WIDENS = 0.1
 # How many places in a long text are read closely, and how many sentences to either side may belong to one.
 _PLACES, _REACH = 5, 4
 # So many terms do not come together by chance, and may retell a paragraph.
@@ -56,7 +64,7 @@ class Cover:
     found: frozenset[str]
 
     def share(self) -> float:
-        return self.search.weigh(self.found) / self.search.total
+        return self.search.share(self.found)
 
 
 class Search:
@@ -69,7 +77,7 @@ class Search:
         self.labels = frozenset(terms(labels(source)))
         names = terms_of(self.said, Kind.NAME)
         # The names for which the source says "we", and those that it is about and does not repeat in every sentence.
-        self.owners = (names | terms_of(self.said, Kind.NUMBER)) & index.owner | (names & self.labels)
+        self.owners = names & (self._owners(self.said) | self.labels - index.ordinary)
         self.subjects = self.owners.union(() if index.is_long else filter(index.is_subject, names))
         # The words that need a passage.
         self.words = [
@@ -101,9 +109,9 @@ class Search:
         candidates = self.index.search(self.weights.keys() | terms_of(self.said) - self.owners, _CANDIDATES)
         merits = {at: self._merit(at) for at in candidates if self._held(at)}
         if not self.index.is_long:
-            chosen = self._gather(self._given, merits, _MOST_PASSAGES)
-            return [self._cover(chosen)] if chosen else []
-        best = sorted(merits, key=lambda at: -self.weigh(self._held(at)) - merits[at])[:_PLACES]
+            tries = dict.fromkeys(tuple(self._gather(merits, least)) for least in (_LEAST, _LEAST_TO_SUPPORT))
+            return [self._cover(chosen) for chosen in tries if chosen]
+        best = sorted(merits, key=lambda at: -self.share(self._held(at)) - merits[at])[:_PLACES]
         places = sorted((self._widened([at]) for at in best), key=lambda place: len(place.chosen) > 1)
         return [self._widened(self._given), *places] if self._given else places
 
@@ -119,15 +127,29 @@ class Search:
         """A first word or a label ("Key Risks: ...") has capitals anyway, so the source decides what is a name."""
         words = read(text)
         label = _LABEL.match(text)
+        owners = self._owners(words)
         for at, word in enumerate(words[: len(terms(label[1])) if label else 1]):
-            if word.term in self.index.owner:
-                words[at] = word._replace(kind=Kind.NAME) if word.kind is Kind.WORD and text[0].isupper() else word
+            if word.term in owners:
+                words[at] = word._replace(kind=Kind.NAME)
             elif word.kind is Kind.NAME and word.term in self.index.ordinary:
                 words[at] = word._replace(kind=Kind.WORD)
         return words
 
+    def _owners(self, words: Sequence[Word]) -> set[str]:
+        """Of "Best Buy" or "General Mills", one ordinary word alone is not the owner's name."""
+        own = self.index.owner
+        pairs = (pair for pair in pairwise(words) if pair[1].kind is Kind.NAME and own >= terms_of(pair))
+        return (terms_of(words) & own - self.index.ordinary).union(*map(terms_of, pairs))
+
     def _widened(self, start: Sequence[int]) -> Cover:
-        return self._cover(self._gather(start, dict.fromkeys(self._run(start[0]), 0.0), _REACH + 1))
+        """A place, with those of the sentences that read as one with it that add to it."""
+        cover, run = self._cover(start), list(self._run(start[0]))
+        while run:
+            best = max(run, key=lambda at: self.weigh(self._held(at) - cover.found))
+            if self.share(self._held(best) - cover.found) < _WIDENS:
+                break
+            cover = self._cover([*cover.chosen, best])
+        return self._cover(self._needed(cover.chosen, self._given))
 
     def _cover(self, chosen: Sequence[int]) -> Cover:
         return Cover(self, sorted(chosen), frozenset().union(*map(self._held, chosen)))
@@ -135,40 +157,42 @@ class Search:
     def _held(self, at: int) -> frozenset[str]:
         return self.index.all[at].terms.intersection(self.weights)
 
+    def share(self, held: Set[str]) -> float:
+        return self.weigh(held) / self.total
+
     def _merit(self, at: int) -> float:
         passage = self.index.all[at]
         is_pointed = passage.table is None and any(span.start <= passage.start < span.end for span in self._spans)
-        return (
-            self.weigh(passage.terms) * _HELD
-            + _POINTED * is_pointed
-            + _CONTEXT * len(passage.terms & self._context)
-            + _LENGTH * len(passage.terms)
-        )
+        return _POINTED * is_pointed + _CONTEXT * len(passage.terms & self._context) + _LENGTH * len(passage.terms)
 
-    def _gather(self, given: Sequence[int], merits: dict[int, float], most: int) -> list[int]:
-        """Chooses passages one at a time, each for what it adds, after those `given`."""
-        chosen = list(given)
+    def _gather(self, merits: dict[int, float], bar: float) -> list[int]:
+        """Chooses passages one at a time, each for what it adds, after those that are cited already."""
+        chosen = list(self._given)
         held = {at: self._held(at) for at in merits}
-        found = frozenset().union(*map(self._held, chosen))
-        least = _LEAST_SHARE * self.total + _LEAST_WEIGHT
-        while len(chosen) < most and not (chosen and self.weights.keys() <= found | self.subjects):
-            scores = {
-                at: self.weigh(its - found) + merits[at] + _NEIGHBOUR * any(abs(at - other) <= 2 for other in chosen)
-                for at, its in held.items()
-                if its - found
-            }
-            best = max(scores, key=scores.__getitem__, default=None)
-            if best is None:
-                break
-            adds = self.weigh(held[best] - found) + self.weigh(held[best] & found) * _AGAIN
-            if chosen and self.index.all[best].table is None and adds < least:
+        beside = {at: self.share(self.around([at], 2, 2) - held[at]) for at in held if at < self.index.sentence_count}
+        found = self._cover(chosen).found
+
+        def worth(at: int) -> float:
+            new = held[at] - found
+            own = self.share(new) + _SUBJECT * self.share(new & self.subjects)
+            return own + _AGAIN * self.share(held[at] & found) + _AROUND * beside.get(at, 0)
+
+        while len(chosen) < _MOST_PASSAGES and not (chosen and self.weights.keys() <= found | self.subjects):
+            best = max((at for at in held if held[at] - found), key=lambda at: worth(at) + merits[at], default=None)
+            least = bar - _LEFT * (1 - self.share(found)) - _LONGER * math.log(self.total)
+            if best is None or (chosen and best < self.index.sentence_count and worth(best) < least):
                 break
             chosen.append(best)
             found |= held[best]
-        for at in chosen[len(given) :]:
-            if held[at] <= frozenset().union(*(self._held(other) for other in chosen if other != at)):
-                chosen.remove(at)
-        return chosen
+        return self._needed(chosen, self._given)
+
+    def _needed(self, chosen: Sequence[int], kept: Sequence[int]) -> list[int]:
+        """Without the passages whose words the others have too."""
+        needed = list(chosen)
+        for at in chosen:
+            if at not in kept and self._held(at) <= self._cover([other for other in needed if other != at]).found:
+                needed.remove(at)
+        return needed
 
     def _run(self, at: int) -> Iterator[int]:
         """The sentences that read as one with a sentence: its heading, its list, and those that refer back."""

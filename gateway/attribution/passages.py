@@ -25,12 +25,14 @@ _LONGEST_LABEL = 80
 _LONG, _LONG_REPORT = 1000, 100
 # Whose document it is, by its opening: the name above "(Exact name of registrant", or one that introduces itself.
 _OPENING = 5000
+_NAME = r"(?:(?:\d?[A-Z][\w&'’-]{0,20}|&),? ){1,4}"
 _OWNERS = (
     re.compile(r"([^\n]{2,80})\s{1,9}\(Exact name of", re.IGNORECASE),
-    re.compile(
-        r"((?:[A-Z][\w&'’-]{0,20},? ){1,4})(?i:Inc|Corp|Corporation|Company|plc|Ltd)\b(?=[.,]? ?[(,]| today| and its)"
-    ),
+    re.compile(rf"({_NAME})\((?i:NYSE|Nasdaq) ?:"),
+    re.compile(rf"({_NAME})(?i:Inc|Corp|Corporation|Company|plc|Ltd)\b(?=[.,]? ?[(,]| today| and its)"),
+    re.compile(rf"^({_NAME})(?:INC\.|CORPORATION|COMPANY)", re.MULTILINE),
 )
+_FILE_NUMBER = re.compile(r"^.*\d-\d+")
 _LOWER_CASE = re.compile(r"(?<!\S)[a-z]+")
 # A number, a date or a time.
 _NO_WORDS = re.compile(r"[\W\d]*(?:(?<=\d)T[\W\d]+Z?)?")
@@ -58,13 +60,8 @@ class Passages:
         self.sentence_count = len(self._starts)
         # The terms that it writes without a capital.
         self.ordinary = frozenset(terms(" ".join(set(_LOWER_CASE.findall(content.text)))))
-        named = (found[1] for pattern in _OWNERS if (found := pattern.search(content.text, 0, _OPENING)))
-        self.owner = frozenset(terms(next(named, "")))
+        self.owner = _introduced(content.text[:_OPENING])
         self.is_long = self.sentence_count > (_LONG_REPORT if self.owner or content.pages else _LONG)
-        if self.is_long and not self.owner:
-            # The names in its title that it keeps using.
-            names = self.all[0].terms - self.ordinary
-            self.owner = frozenset(term for term in names if term.isalpha() and self.count(term) >= _OFTEN)
 
     def count(self, term: str) -> int:
         return len(self._holders.get(term, ()))
@@ -98,6 +95,11 @@ class Passages:
     def at(self, offset: int) -> int:
         """The sentence that holds `offset`."""
         return max(bisect_left(self._starts, offset + 1) - 1, 0)
+
+
+def _introduced(opening: str) -> frozenset[str]:
+    names = (_FILE_NUMBER.sub("", found[1]) for pattern in _OWNERS if (found := pattern.search(opening)))
+    return frozenset(next(filter(None, map(terms, names)), ()))
 
 
 def _sentences(content: Content) -> Iterator[Passage]:

@@ -116,6 +116,8 @@ def read(text: str) -> list[Word]:
 
 
 def _kind(written: str, term: str, first: bool) -> Kind:
+    if term[0].isdigit() and term[-1].isupper():
+        return Kind.NAME
     if term[0].isdigit():
         return Kind.YEAR if len(term) == 4 and "1000" < term < "2200" and "," not in written else Kind.NUMBER
     if term in _SEASONS:

@@ -10,7 +10,7 @@ import Stemmer
 # Scripts without spaces: Thai, Lao, Burmese, Khmer, kana and Han. Their terms are pairs of characters.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(
-    rf"[{UNSPACED}]+|\d+(?:[.,]\d+)*(?:st|nd|rd|th|s)?|[A-Z](?:\.[A-Z]\b)+"
+    rf"[{UNSPACED}]+|(?<![$€£])\d[A-Z]\b|\d+(?:[.,]\d+)*(?:st|nd|rd|th|s)?|[A-Z](?:\.[A-Z]\b)+"
     rf"|(?:[^\W\d_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963])+(?:[&'’][^\W\d_]+)?"
 )
 _UNSPACED_START = re.compile(f"[{UNSPACED}]")

@@ -138,3 +138,24 @@ def test_income_attributable_to_someone_gives_no_cause():
 )
 def test_spellings_of_one_thing_have_the_same_terms(one, other):
     assert terms(one) == terms(other) != []
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Commission file number 1-442 GENERAL TURBINES, INC.\n(Exact name of registrant as specified in its charter)\n",
+        "Porto, May 5 - General Turbines (NYSE: GTB) today reported its results.\n",
+        "General Turbines Corporation and its subsidiaries make turbines.\n",
+    ],
+)
+def test_we_is_the_company_that_the_opening_introduces_and_not_one_word_of_its_name(opening):
+    report = source(opening + "Further general matters are set out in the notes.\n" * 120 + "Our legal expenses rose.")
+    found = support("General Turbines' legal expenses rose.", report)
+    assert (found.verdict, quotes(found)) == (Verdict.SUPPORTED, ["Our legal expenses rose."])
+    assert support("General expenses rose.", report).verdict is not Verdict.SUPPORTED
+
+
+def test_what_another_company_did_is_not_the_owners():
+    report = source(REPORT.content.text + "Corvanta closed its foundry in Leeds.")
+    assert support("Corvanta closed its foundry in Leeds.", report).verdict is Verdict.SUPPORTED
+    assert support("Norvane closed its foundry in Leeds.", report).verdict is Verdict.PARTIAL
