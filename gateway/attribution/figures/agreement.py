@@ -10,6 +10,11 @@ from gateway.attribution.figures.words import Terms
 _TELLING = (words.MEASURES | words.QUALIFIERS | words.RESTATINGS) - {words.LOSS} - words.VERBS
 _UNDERSTOOD = {words.stem(word): words.term_set(each.split()) for word, each in vocabulary.UNDERSTOOD.items()}
 _EARLIER = words.term_set(["previous old former earlier ago before last"])
+_NET_POSITION = re.compile(r"(?i)\bnet debt\b")
+_POSITIONS = words.term_set(["debt"])
+_AS_NOUN = re.compile(r"^The (?:open|close) (?:on|was)\b")
+_OF_A_SPAN = words.CHANGES | words.FLOWS | words.RESTATINGS
+_INTENDED = words.term_set(["target budget"])
 _SPAN = re.compile(r"\d+(?:day|week|month|year)|ytd")
 
 
@@ -26,7 +31,7 @@ def are_opposed(said: Terms, label: Terms) -> bool:
 
 def _is_other_span(figure: Figure, label: Terms) -> bool:
     """Whether the label is for one month, say, where the list that the figure is in is for the year to date."""
-    if not (held := set(filter(_SPAN.fullmatch, label))):
+    if not (held := set(filter(_SPAN.fullmatch, label))) or label - held - _OF_A_SPAN - words.MINOR:
         return False
     spans = (set(filter(_SPAN.fullmatch, phrase.weights)) for phrase in figure.phrases)
     return held.isdisjoint(next(filter(None, spans), held))
@@ -37,7 +42,7 @@ def clashes(figure: Figure, said: Terms, label: Terms, around: Callable[[str], b
     if are_opposed(said, label) or (said.isdisjoint(words.MEASURES) and _is_other_span(figure, label)):
         return True
     missing = unexplained(said, label)
-    telling = missing & _TELLING
+    telling = missing & (_TELLING | words.VERBS if _AS_NOUN.search(figure.own.text) else _TELLING)
     for word, labels in _UNDERSTOOD.items():
         telling -= {word} if label & labels and not said.isdisjoint(label) else set()
     if any(not around(term) for term in telling):
@@ -45,6 +50,10 @@ def clashes(figure: Figure, said: Terms, label: Terms, around: Callable[[str], b
     if telling & words.MEASURES and label & words.MEASURES and said & words.MEASURES <= missing:
         return True
     if words.PER_SHARE in missing and label & words.SIZES and not around(words.PER_SHARE):
+        return True
+    if _NET_POSITION.search(figure.own.text) and "net" not in label and label & _POSITIONS:
+        return True
+    if label & _INTENDED - figure.said and not label <= _INTENDED and figure.own.content:
         return True
     is_base = figure.cues.role in ("from", "versus")
     if words.PREVIOUS in label and not (is_base or said & _EARLIER or figure.own.when.shift):

@@ -116,8 +116,9 @@ _QUALIFIER = re.compile(
     re.IGNORECASE,
 )
 _RANGE = re.compile(r" ?[-–—] ?| to | and ")
+_IS_BETWEEN = re.compile(r"\b(?:is|was|were|are) between $")
 _FROM = re.compile(r",? (?:from|versus|vs\.?|against) ")
-_NAME_AFTER = re.compile(r"\w|-[^\W\d]|:\d| (?:call|put|strike)\b")
+_NAME_AFTER = re.compile(r"\w|-[^\W\d]|:\d|\(k\)|\.[A-Z]{1,2}\b| ?[ap]\.m\.| (?:call|put|strike)\b")
 _NAME_BEFORE = re.compile(r"(?:[^\W\d][-/]|\d:|#|\b(?P<word>[^\W\d_][\w&]*)\.? )$")
 _DURATION = re.compile(
     r"(?:[-–]\d+)? (?:fiscal |trading |consecutive |straight )?(?:year|quarter|month|week|day|session|decimal)", re.I
@@ -133,6 +134,8 @@ def find_amounts(text: str, decimal_comma: bool = False, names: bool = False) ->
     for amount in _candidates(text, decimal_comma):
         if amounts and (joint := _RANGE.fullmatch(text, amounts[-1].end, amount.start)):
             amounts[-1] = _range_start(amounts[-1], amount, joint[0], text)
+            if _IS_BETWEEN.search(text, max(0, amounts[-1].start - 16), amounts[-1].start):
+                amounts[-1], amount = replace(amounts[-1], bound=1), replace(amount, bound=-1)
         if amounts and amount.is_bare and _FROM.fullmatch(text, amounts[-1].end, amount.start):
             amount = _range_start(amount, amounts[-1], " to ", text)
         if qualifier := _QUALIFIER.search(text, max(0, amount.start - 16), amount.start):

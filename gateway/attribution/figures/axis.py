@@ -147,6 +147,12 @@ class Axis:
             sharing = list(filter(allowed, self.sharing(phrase)))
             if not (best := _best(sharing, phrase)):
                 continue
+            if (
+                best[0].is_total
+                and words.TOTAL not in phrase.terms
+                and (parts := _parts(sharing, phrases[depth + 1 :]))
+            ):
+                return Pick([*parts, *best], depth)
             hits = best[0].hits(phrase)
             is_partial = best[0].missed(phrase.weights) & words.MEASURES
             rivals = (
@@ -214,6 +220,11 @@ def _is_member(line: Line, phrase: Phrase) -> bool:
         or line.terms - words.MINOR <= words.NEUTRAL - words.DISTINCTIVE
     )
     return not is_measure and len(line.names) == 1 and not line.missed(phrase.terms)
+
+
+def _parts(lines: Sequence[Line], later: Sequence[Phrase]) -> list[Line]:
+    """ "Cloud led, with revenue of" may be of the line for Cloud under "Revenue" as well as of the total."""
+    return [line for phrase in later[:1] for line in lines if line.section and line.terms and _is_member(line, phrase)]
 
 
 def _most_named(lines: list[Line], phrase: Phrase, first: Phrase) -> list[Line]:

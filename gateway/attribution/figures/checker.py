@@ -14,9 +14,8 @@ bounded by the lines that its words pick, and is linear in a table's length at w
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
-from gateway.attribution.figures import elimination, findings, operations, telling
+from gateway.attribution.figures import directions, elimination, findings, operations, provisos, telling, words
 from gateway.attribution.figures.amounts import Amount
 from gateway.attribution.figures.arithmetic import Term, may_be_constant, results, work_out
 from gateway.attribution.figures.context import Context
@@ -35,9 +34,9 @@ from gateway.attribution.figures.findings import Finding
 from gateway.attribution.figures.ledger import Ledger
 from gateway.attribution.figures.library import Library
 from gateway.attribution.figures.operands import Operands
-from gateway.attribution.figures.patterns import EITHER_WAY
 from gateway.attribution.figures.quantity import Quantity
-from gateway.attribution.figures.series import Combined, Series
+from gateway.attribution.figures.series import Cells, Combined, Series
+from gateway.attribution.figures.timing import FIGURE
 from gateway.attribution.statement import Statement
 from gateway.domain.claim import Verdict
 
@@ -74,7 +73,7 @@ class Checker:
         for start, figure in sorted(figures.items(), key=lambda entry: entry[1].is_relation):
             if start not in found:
                 found[start] = self._figure(figure, formulas.get(start), self._ledger.carried_over(figure))
-        _check_directions(figures, found)
+        directions.check(figures, found, sentence.marked)
         values = [each.quantity if (each := found.get(start)) else None for start in figures]
         self._context.remember(statement, mentions, values)
         return [each for _, each in sorted(found.items()) if each] if figures else None
@@ -94,7 +93,9 @@ class Checker:
 
     def _find(self, figure: Figure, formula: str | None, worked: Sequence[Quantity] | None) -> Finding:
         if value := next(filter(figure.matches, worked or ()), None):
-            named = operations.readings(self.library, figure) if figure.own.content else ()
+            # In "R&D of 2 plus SG&A of 3 equals 5" the words are the first operand's, and not the result's.
+            is_named = figure.own.content and f" of {FIGURE}" not in figure.own.text
+            named = operations.readings(self.library, figure) if is_named else ()
             rivals = [each for each in named if not _is_printed(each)]
             if any(figure.matches(each.quantity) for each in rivals) or not (
                 other := findings.contradiction(figure, rivals)
@@ -113,11 +114,15 @@ class Checker:
             if not meant.matches(reading.quantity):
                 seen.append(reading)
                 doubtful = doubtful or findings.but_for_scale(meant, reading)
-            elif not reading.doubt:
-                self._series = reading.series
-                return findings.vouched(meant, reading, self._rivals(figure))
+            elif not (fitting := provisos.qualified(figure, reading)):
+                return findings.untraced(figure)
+            elif whole := self._of_whole_company(figure, fitting):
+                return findings.contradicted(figure, whole)
+            elif not fitting.doubt:
+                self._series = fitting.series
+                return findings.vouched(meant, fitting, self._rivals(figure))
             else:
-                doubtful = doubtful or reading
+                doubtful = doubtful or fitting
         if doubtful:
             return findings.vouched(figure, doubtful)
         other = findings.contradiction(figure, seen)
@@ -131,10 +136,26 @@ class Checker:
             term, _ = self._work_out(node, figure, spelled_out=False)
             if term and (value := next(filter(figure.matches, results(term)), None)) and value.is_computed:
                 return findings.vouched(figure, Reading(value))
-        left = () if other else elimination.readings(self.library, figure)
-        if fitting := sorted((each for each in left if figure.matches(each.quantity)), key=lambda each: each.doubt):
-            return findings.vouched(figure, fitting[0])
-        return findings.contradicted(figure, other) if other else findings.untraced(figure)
+        return findings.contradicted(figure, other) if other else self._by_elimination(figure)
+
+    def _of_whole_company(self, figure: Figure, reading: Reading) -> Quantity | None:
+        """The statement's own figure, where the one that matches is a segment's and the claim names no segment."""
+        cells = reading.series
+        if not isinstance(cells, Cells) or not cells.sheet.table.extent or reading.is_primary:
+            return None
+        named = (
+            frozenset().union(*(each.capitalised for each in figure.phrases)) - words.KNOWN - cells.shelf.cover_terms
+        )
+        if named & (cells.terms | cells.terms_above) or figure.own.content - cells.terms - cells.shelf.cover_terms:
+            return None
+        stated = [each for each in operations.readings(self.library, figure) if each.is_primary]
+        same = [each for each in stated if each.quantity.terms - words.MINOR == cells.terms - words.MINOR]
+        return None if any(figure.matches(each.quantity) for each in stated) else findings.contradiction(figure, same)
+
+    def _by_elimination(self, figure: Figure) -> Finding:
+        matching = (each for each in elimination.readings(self.library, figure) if figure.matches(each.quantity))
+        left = [fitting for each in matching if (fitting := provisos.qualified(figure, each))]
+        return findings.vouched(figure, min(left, key=lambda each: each.doubt)) if left else findings.untraced(figure)
 
     def _readings(self, figure: Figure) -> Iterator[tuple[Figure, Reading]]:
         for find in (operations.readings, telling.stated):
@@ -200,7 +221,7 @@ class Checker:
                 return None, missing
             steps: list[Term] = []
             term = work_out(node, terms, tracer.allowed, steps)
-            if term and tracer.fit_together(list(terms.values())):
+            if term and tracer.fit_together(list(terms.values())) and (spelled_out or tracer.fit_name(node, terms)):
                 for step in steps[:-1] if spelled_out else ():
                     self._ledger.add(figure, step.quantity, is_step=True)
                 return term, []
@@ -230,24 +251,3 @@ def _formulas(statement: Statement, shift: int, amounts: Sequence[Amount]) -> di
     """Each formula by the start of the nearest figure before it."""
     starts = [amount.start for amount in amounts]
     return {starts[at - 1]: each.text for each in statement.formulas if (at := bisect_left(starts, each.at + shift))}
-
-
-def _check_directions(figures: dict[int, Figure], found: dict[int, Finding | None]) -> None:
-    """ "Rose from 5 to 4", and "4, up from 5"."""
-    levels = [
-        (start, each.quantity)
-        for start in figures
-        if not figures[start].cues.is_move and (each := found.get(start)) and each.quantity
-    ]
-    for pair in pairwise(levels):
-        for (old_at, old), (new_at, new) in (pair, pair[::-1]):
-            if (
-                figures[old_at].cues.role != "from"
-                or (old_at < new_at and figures[new_at].cues.role != "to")
-                or old.terms != new.terms
-            ):
-                continue
-            for at in (old_at, new_at):
-                figure = figures[at]
-                if not figure.cues.verb.startswith(EITHER_WAY) and findings.goes_against(figure, new, old):
-                    found[at] = findings.against(figure, new, old)

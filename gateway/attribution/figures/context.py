@@ -23,7 +23,7 @@ _REMEMBERED = 10
 _LONGEST_LABEL = 200
 # The figures under "EPS against consensus" are not the consensus unless they say so.
 _YARDSTICK = re.compile(
-    r"(?i)\b(?:against|versus|vs\.?|compare[ds]? (?:with|to)|beat|miss\w*) (?:the )?"
+    r"(?i)\b(?:against|versus|vs\.?|compare[ds]? (?:with|to)|beat\w*|miss\w*) (?:the )?"
     r"(?:consensus|estimate|expectation)s?"
 )
 

@@ -1,13 +1,14 @@
 """The row and the column of one sheet that a figure's words pick, and how well they account for those words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from gateway.attribution.figures import vocabulary, words
-from gateway.attribution.figures.agreement import clashes, unexplained
+from gateway.attribution.figures.agreement import are_opposed, clashes, unexplained
 from gateway.attribution.figures.amounts import Unit
 from gateway.attribution.figures.axis import Axis, Line, Pick
 from gateway.attribution.figures.cues import Operation
@@ -30,17 +31,19 @@ _CASH_FLOWS, _BALANCES = (
     words.term_set(["cash flows"]),
     words.term_set(["inventories receivables payables liabilities"]),
 )
+_PLAIN = words.term_set(["net total"])
+_MISSPELT = 0.85
 _MOST_TIES = 12
 # How many of the rows last spoken of "they" may stand for.
 _MOST_MEANT = 5
 _EXCLUDING = re.compile(r"(?i)\b(?:excluding|ex-|without|other than|apart from|aside from)")
-_PLACE = re.compile(r"\b(?:revenues?|sales|growth|income|profit|margins?) (?:in|from) (?:the )?([A-Z]\w+)")
+_PLACE = re.compile(r"\b(?i:revenues?|sales|growth|income|profit|margins?) (?:in|from) (?:the )?([A-Z]\w+)")
 _HAPPENED = re.compile(r"(?i)\b(?:was|were|came|rose|fell|grew|actuals?|\w{3,}ed)\b")
 _THEM = re.compile(r"(?i)\b(?:them|they|their|these|those|together|combined)\b")
+_FULL_NAME = re.compile(r"(?=\b([A-Z][a-z]+) \(?([A-Z][a-z]+|(?<=\()[A-Z]+)\b)")
 _THE_REST = re.compile(r"(?i)\bthe (?:\w+ )?(?:other|remaining|rest)\b")
 _KINDS = frozenset().union(*words.OPPOSITES)
 _LISTING = re.compile(r"\b(?:and|plus|as well as|with)\b|[+&,]")
-_WORD_PAIR = re.compile(r"\b(?=(?!\w+(?:ly|ed|ing)\b)([^\W\d]{3,}) (\w+))")
 
 
 class Subject(NamedTuple):
@@ -130,6 +133,7 @@ class Crossing:
         figure, axis = self._figure, self.sheet.rows
         if (count := figure.count) and len(spoken := self._spoken_of()) >= count:
             yield spoken[:count]
+            yield [line for line in spoken if line not in self.rows.lines][:count]
         elif not count and _THEM.search(figure.own.text):
             spoken = self._spoken_of()
             yield from (spoken[:size] for size in range(2, min(len(spoken), _MOST_MEANT) + 1))
@@ -178,7 +182,7 @@ class Crossing:
             and depth >= figure.local
             and not self.missing(self.rows.lines[0].terms if self.rows.lines else frozenset())
         )
-        usual = usual if depth >= figure.local or lines[0].missed(figure.said) else []
+        usual = usual if depth >= figure.local or lines[0].missed({words.AVERAGE, *figure.said}) else []
         return list(
             dict.fromkeys([*lines, *former, *usual, *suited * (is_open and self._wanted in ("money", "count"))])
         )
@@ -228,17 +232,15 @@ class Crossing:
         return Subject(cells_at(self.shelf, self.sheet, row, column), named, explains, doubt, names, self._is_guess)
 
     def _doubt(self, row: Line, column: Line, label: Terms) -> str:
-        if self._is_guess:
+        is_one_of_many = self.sheet.lists_entities and len(self.rows.lines) > 1 and not _is_spoken_of(row, self._figure)
+        if self._is_guess or is_one_of_many:
             return f"The figure is that of {row.label}, which the claim does not name."
         missing = self.missing(label)
         for place in _PLACE.findall(self._figure.own.text) if missing else ():
             if missing.intersection(words.terms(place)):
                 return f"The source gives this figure for {_described(row, column)}, and says nothing of “{place}”."
-        for word, noun in _WORD_PAIR.findall(self._figure.own.text) if missing else ():
-            # "Cloud revenue" is not shown by a line for revenue.
-            if (missing - words.MINOR).intersection(words.terms(word)) and (label & words.MEASURES).intersection(
-                words.terms(noun)
-            ):
+        for word, noun in self._figure.own.pairs if missing else ():
+            if _narrows(word, noun, missing, row if self.sheet.lists_entities else None, label):
                 return f"The source gives this figure for {_described(row, column)}, and says nothing of “{word}”."
         return ""
 
@@ -285,6 +287,10 @@ class Crossing:
         lines = (*rows[:_MOST_TIES], *columns)
         label = frozenset().union(*(line.terms | line.section for line in lines))
         measure = frozenset().union(*(line.terms for line in (columns if sheet.lists_entities else lines)))
+        if are_opposed(self._said, measure | rows[0].section) and len(rows) == 1:
+            return False
+        if self.is_of_other(rows, label):
+            return False
         if clashes(
             figure, self._said - (label - measure), measure, lambda term: term in label or self._is_around(term)
         ):
@@ -311,14 +317,38 @@ class Crossing:
             return True
         return not missing & figure.own.subjects and len(missing & figure.own.nouns) < 2
 
+    def is_of_other(self, rows: Sequence[Line], label: Terms) -> bool:
+        """ "Braxton Motors" is not Braxton Foods, and a bare "Total" is not the item before it."""
+        figure, depth = self._figure, self.rows.depth
+        if not figure.own.content:
+            asked = next((each for each in figure.phrases if each.content & words.MEASURES), figure.own)
+            measures = asked.content & words.MEASURES - words.VERBS
+            is_bare = not figure.own.terms and not figure.cues.role and FIGURE not in asked.text
+            if is_bare and measures and measures <= self.missing(label, measures):
+                return True
+            is_listed = depth and figure.phrases[depth] in figure.loose and len(rows) == 1 and not rows[0].is_total
+            return bool(is_listed and figure.own.text.lower().startswith("total"))
+        if not (self.sheet.lists_entities and depth == 0 and len(rows) == 1):
+            return False
+        for first, second in _FULL_NAME.findall(figure.own.text):
+            mine, rest = (
+                set(words.terms(first)),
+                {words.ticker_term(second)} if second.isupper() else set(words.terms(second)),
+            )
+            others = {line for term in mine ^ rest for line in self.sheet.rows.index.get(term, ())} - {rows[0]}
+            is_mine = [bool(each & rows[0].terms) for each in (mine, rest)]
+            if is_mine[0] != is_mine[1] and (others if second.isupper() else is_mine[0] and self.missing(label, rest)):
+                return True
+        return False
+
     def _is_one_of_kinds(self) -> bool:
         """Whether the words fit several lines in part, as "total debt" fits short-term and long-term debt."""
         picks = (pick for pick in (self.rows, self.columns) if pick.depth == 0 and len(pick.lines) > 1)
         return any(all(line.missed(self._said) & _KINDS and not line.is_total for line in pick.lines) for pick in picks)
 
-    def missing(self, label: Terms) -> Terms:
-        """The words of its own that nothing here accounts for."""
-        missing = unexplained(self._said, label) - words.NEUTRAL
+    def missing(self, label: Terms, said: Iterable[str] | None = None) -> Terms:
+        """The words of its own, or of those given, that nothing here accounts for."""
+        missing = unexplained(self._said if said is None else said, label) - words.NEUTRAL
         missing = unexplained(missing, self.shelf.terms | self.sheet.headers)
         return frozenset(term for term in missing if not self._is_around(term)) - self.shelf.aliases
 
@@ -329,6 +359,21 @@ class Crossing:
 def _is_base(figure: Figure) -> bool:
     """A figure without words of its own that another is compared with may be its estimate or its former value."""
     return figure.cues.role in ("from", "versus") and not figure.own.content
+
+
+def _narrows(word: str, noun: str, missing: Terms, company: Line | None, label: Terms) -> bool:
+    """ "Cloud revenue" is not shown by a line for revenue, nor "food inflation" by one for inflation."""
+    unknown, named = (missing - words.MINOR).intersection(words.terms(word)), label.intersection(words.terms(noun))
+    if not unknown or get_close_matches(min(unknown), label, cutoff=_MISSPELT):
+        return False
+    if company and named & company.terms:
+        return word[0].isupper() and noun[0].isupper()
+    return bool(named & words.MEASURES or (named - words.NEUTRAL - words.MINOR and unknown - words.KNOWN))
+
+
+def _is_spoken_of(row: Line, figure: Figure) -> bool:
+    """Whether a company is named at all. In a long table its measure alone may have picked the row."""
+    return any(name.terms & figure.said - words.MEASURES - _PLAIN for name in row.names)
 
 
 def _is_covered(row: Line, figure: Figure) -> bool:

@@ -55,9 +55,13 @@ _HEDGE = (
 _DIRECTION = re.compile(rf"\b(?:(?P<up>{patterns.RISES})|{patterns.FALLS})\b")
 _EITHER_WAY = re.compile(r"(?:increase|decrease) ?(?:/|or)? ?\(?(?:increase|decrease)\)?")
 _PHRASAL = re.compile(r"\b(ma[kd]es?|making|end(?:s|ed)?|takes?|took|t[iy]ed?s?) up\b|\bthr[eo]ws? off\b")
+_ARROWS = str.maketrans({"▲": "up", "↑": "up", "▼": "down", "↓": "down"})
 _CAUSE = re.compile(rf"\b(?:{patterns.CAUSES})\b")
 _ASIDE = re.compile(r"/? ?\((?:loss|losses|deficit|used in|used for|gain|income|profit)\)|profit ?/ ?loss")
-_ROLE = re.compile(rf"\b(?:(to|at|reach\w*|hit\w*)|(from)|(versus|vs\.?|compared (?:with|to)|against|than)){_HEDGE} ?$")
+_ROLE = re.compile(
+    rf"\b(?:(to|at|reach\w*|hit\w*)|(from)|(versus|vs\.?|compared (?:with|to)|against|than(?: the)?))"
+    rf"(?: an? (?:net )?(?:loss|profit|deficit|surplus) of)?{_HEDGE} ?$"
+)
 _VERB_BEFORE = re.compile(
     rf"\b(?:{patterns.RISES}|{patterns.FALLS}|moved|changed|swung|shifted)"
     rf"(?: (?:in|during) {PERIOD}| you| of| by| (?:up|down))?{_HEDGE} ?$"
@@ -72,7 +76,8 @@ _WORD_AFTER = re.compile(
     r"|short(?![ -]))\b"
 )
 _COMPARED = re.compile(
-    r"\b(?:than|above|below|ahead of|behind|short of|premium|discount|le(?:ads?|d) \w+ by|beat\w*|exceed\w*|trail[se]"
+    r"\b(?:than|above|below|ahead of|behind|short of|premium|discount|leads?(?: \w+)? by|led \w+ by|beat\w*|exceed\w*"
+    r"|trail[se]"
     r"|lag|outpac|out-?"
     r"(?:yield|earn|gr|s[eo]l)|faster|slower|shy of|cheaper|more|less|higher|lower|larger|smaller|\w+perform)"
 )
@@ -111,7 +116,9 @@ def read_cues(text: str, amount: Amount) -> Cues:
 
 @lru_cache(maxsize=1024)
 def _cues(text: str, amount: Amount) -> Cues:
-    either_way = _PHRASAL.sub(r"\1-up_", _EITHER_WAY.sub("change", _ASIDE.sub("", _CAUSE.sub(" ", text))))
+    either_way = _PHRASAL.sub(
+        r"\1-up_", _EITHER_WAY.sub("change", _ASIDE.sub("", _CAUSE.sub(" ", text.translate(_ARROWS))))
+    )
     head, _, tail = either_way.partition(FIGURE)
     head = _BOUND_AT_END.sub("", head) if amount.bound else head
     operations = {Operation[noun.lastgroup or ""] for noun in _NOUN.finditer(head)}

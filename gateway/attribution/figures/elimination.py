@@ -51,7 +51,9 @@ def _is_open(crossing: Crossing, figure: Figure, row: Line, column: Line, column
     is_inherited = _TIMES.union(row.terms).issuperset(figure.own.terms) and column.missed(figure.said)
     if is_inherited and any(_fits_better(each, label, columns) for each in figure.phrases):
         return False
-    if any(words.terms(name)[0] in crossing.missing(label) for name in figure.own.companies):
+    if crossing.is_of_other([row], label) or any(
+        words.terms(name)[0] in crossing.missing(label) for name in figure.own.companies
+    ):
         return False
     said = frozenset(figure.own.terms) - row.terms
     return not clashes(figure, said, column.terms, lambda term: term in label)

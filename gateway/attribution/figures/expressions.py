@@ -81,7 +81,7 @@ def in_worded_formulas(text: str, amounts: Sequence[Amount]) -> Iterator[Amount]
 def equations(text: str, amounts: Sequence[Amount]) -> Iterator[list[Node]]:
     """Each run of arithmetic in a sentence, as the sides that its equals signs part."""
     run: list[Token] = []
-    has_equals = bool(re.search("[=≈]", text))
+    has_equals = bool(re.search(r"[=≈]|\bequals\b|[Dd]ividing .* gives\b", text[:2000]))
     for at, amount in enumerate(amounts):
         before = amounts[at - 1].end if at else 0
         joint = (

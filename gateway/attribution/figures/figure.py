@@ -11,7 +11,7 @@ from gateway.attribution.figures.cues import Cues, Operation, read_cues
 from gateway.attribution.figures.patterns import EITHER_WAY, SURPRISES
 from gateway.attribution.figures.phrase import Phrase
 from gateway.attribution.figures.quantity import Quantity
-from gateway.attribution.figures.series import Series
+from gateway.attribution.figures.series import Cells, Series
 from gateway.attribution.figures.timing import FIGURE
 from gateway.attribution.figures.vocabulary import NUMBER_WORDS
 from gateway.attribution.figures.words import Terms
@@ -110,9 +110,9 @@ class Figure:
         by_size = is_loss or not label.isdisjoint(words.OUTFLOWS) or label.isdisjoint(words.SIGNED)
         if value < 0:
             return amount.sign < 0 or cues.polarity < 0 or (not amount.sign and by_size and cues.polarity <= 0)
-        if amount.sign < 0:
+        if amount.sign < 0 or f"negative {FIGURE}" in self.own.text:
             return is_loss or not label.isdisjoint(words.OUTFLOWS)
-        return cues.polarity >= 0 or by_size
+        return cues.polarity >= 0 or by_size or self.has(Operation.SHARE)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -128,6 +128,11 @@ class Reading:
     # For a level, the values that it may have moved from.
     earlier: Callable[[], Iterable[Quantity]] = tuple
     series: Series | None = None
+
+    @property
+    def is_primary(self) -> bool:
+        """Whether it is from a filing's own income statement, balance sheet or cash flow statement."""
+        return isinstance(self.series, Cells) and self.series.sheet in self.series.shelf.catalogue.primary
 
 
 def variants(figure: Figure) -> Iterator[Figure]:

@@ -65,7 +65,14 @@ def untraced(figure: Figure) -> Finding:
 
 def contradicted(figure: Figure, value: Quantity, stated: str = "", instead: str = "") -> Finding:
     conflicts = _conflicts(value)
-    fault = Fault(stated or figure.stated, instead or written(figure, value), tuple(conflicts))
+    shown = instead or written(figure, value)
+    # Where only the sign is wrong, the source's figure shows its own.
+    is_sign = (
+        not instead
+        and value.value > 0
+        and (figure.cues.direction * figure.cues.is_move < 0 or figure.cues.polarity < 0)
+    )
+    fault = Fault(stated or figure.stated, f"+{shown}" if is_sign else shown, tuple(conflicts))
     verdict = Verdict.UNSUPPORTED if not instead and _is_slip(figure, value) else Verdict.CONTRADICTED
     return Finding(verdict, None, conflicts, working(figure, value), fault)
 
@@ -82,6 +89,7 @@ def contradiction(figure: Figure, readings: Sequence[Reading]) -> Quantity | Non
     if figure.supposed or figure.amount.bound:
         return None
     named = [each for each in readings if each.named and _is_comparable(figure, each.quantity)]
+    named = [each for each in named if each.is_primary] or named
     # With the right digits and the wrong sign, there is no doubt what was meant.
     for each in named:
         if figure.cues.is_move and any(figure.amount.shows(abs(value)) for value in figure.values(each.quantity)):
@@ -99,7 +107,9 @@ def contradiction(figure: Figure, readings: Sequence[Reading]) -> Quantity | Non
 def _is_unlike(figure: Figure, value: Quantity) -> bool:
     """A figure of another order of size, and with other digits, is likelier about something else than mistaken."""
     size, held = figure.amount.size, [abs(each) for each in figure.values(value)]
-    if not (size and held and all(held)) or any(1 / _FAR < size / each < _FAR for each in held):
+    if not (size and held and all(1e-30 < each < 1e30 for each in held)) or any(
+        1 / _FAR < size / each < _FAR for each in held
+    ):
         return False
     return not any(figure.amount.shows(each * 10.0 ** round(math.log10(size / each))) for each in held)
 
@@ -125,11 +135,14 @@ def goes_against(figure: Figure, new: Quantity, old: Quantity) -> bool:
 
 
 def against(figure: Figure, new: Quantity, old: Quantity) -> Finding:
-    both = replace(new, place=None, formula="{} - {}", parts=(new, old))
     move = "a fall" if figure.cues.direction > 0 else "a rise"
     stated = f"{figure.cues.verb} {figure.cues.role} {figure.stated}"
-    found = contradicted(figure, both, stated, f"{move} from {written(figure, old)} to {written(figure, new)}")
-    return replace(found, working="")
+    return out_of_order(figure, new, old, stated, f"{move} from {written(figure, old)} to {written(figure, new)}")
+
+
+def out_of_order(figure: Figure, first: Quantity, second: Quantity, stated: str, instead: str) -> Finding:
+    both = replace(first, place=None, formula="{} - {}", parts=(first, second))
+    return replace(contradicted(figure, both, stated, instead), working="")
 
 
 def _disagreeing(figure: Figure, cited: set[Source], others: Iterable[Reading]) -> Quantity | None:

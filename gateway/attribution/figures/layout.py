@@ -141,7 +141,7 @@ def _sheet(number: int, table: Table, labels: Sequence[str], body: range) -> She
         notation = notation.under(next((each for each in map(read_notation, labels) if each.scale), UNSAID))
     common = frozenset(words.terms(title[-600:]))
     for line in rows.lines if table.extent is None else ():
-        line.common = common
+        line.common = common - {words.PER_SHARE}
     return Sheet(number, table, labels, kinds, rows, columns, notation, common)
 
 

@@ -22,6 +22,7 @@ _LONGEST_QUESTION = 8000
 _SUPPOSED = re.compile(rf"\b(?:{patterns.SUPPOSITIONS})\b", re.IGNORECASE)
 _SUBTRACTED = re.compile(r"\W*(?:less|minus|subtract\w*)\b", re.IGNORECASE)
 _FALL = re.compile(rf"\b(?:{patterns.FALLS})\b")
+_SURPRISE = words.term_set(["surprise"])
 _ADDED = re.compile(r"\W*(?:plus|add)\b|\+", re.IGNORECASE)
 
 
@@ -109,6 +110,8 @@ class Ledger:
             if (only_computed or figure.cues.is_move != entry.figure.cues.is_move) and not entry.quantity.is_computed:
                 continue
             known = entry.name | entry.quantity.terms
+            if not said and figure.has(Operation.TOTAL) and words.TOTAL not in known and not entry.quantity.is_computed:
+                continue
             if not said and self.statement - entry.statement < 3:
                 yield Reading(entry.quantity)
             elif not clashes(figure, said, entry.name, (known | entry.figure.said).__contains__):
@@ -144,7 +147,7 @@ class Ledger:
             known = result.terms.union(
                 words.GAPS, words.terms(figure.cues.verb), *(each.figure.said for each in levels[-8:])
             )
-            known |= {words.MARGIN} if figure.is_ratio else set()
+            known |= {words.MARGIN} if figure.is_ratio else _SURPRISE if words.ESTIMATE in result.terms else set()
             if not clashes(figure, figure.own.content, frozenset(), known.__contains__) and not unexplained(
                 figure.own.subjects, known
             ):

@@ -1,5 +1,6 @@
 """All the sources of one answer, and which of their series a figure may be about."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from gateway.attribution.figures.glossary import Glossary
 from gateway.attribution.figures.layout import Sheet
 from gateway.attribution.figures.shelf import Shelf
 from gateway.domain.claim import Evidence
+from gateway.domain.content import Content
 from gateway.domain.source import Source
 
 
@@ -64,8 +66,12 @@ class Library:
             if not (company.tickers or company.stranger):
                 yield shelf, ""
             elif not is_of_one_company:
-                is_unknown = company.stranger in figure.own.companies and not self._knows(company.stranger, figure)
-                yield shelf, f"The sources do not name {company.stranger}." if is_unknown else ""
+                is_unknown = (
+                    company.stranger in figure.own.companies
+                    and not company.stranger.isupper()
+                    and not self._knows(company.stranger, figure)
+                )
+                yield from [] if is_unknown else [(shelf, "")]
             elif company.tickers:
                 if not shelf.tickers or company.tickers.intersection(shelf.tickers):
                     shelf.aliases |= company.names
@@ -79,7 +85,11 @@ class Library:
 
     def _knows(self, company: str, figure: Figure) -> bool:
         name = words.term_set([company])
-        return bool(name & figure.asked) or any(not each.is_short or each.mentions(name) for each in self.shelves)
+        return bool(name & figure.asked) or any(
+            each.mentions(name)
+            or (not each.is_short and company.split()[0].lower() in each.source.content.derive(_lower))
+            for each in self.shelves
+        )
 
     def sheets(self, shelf: Shelf, figure: Figure, by_value: bool) -> Sequence[Sheet]:
         """In a long document: those that print the figure, or else those with a line that it names."""
@@ -119,6 +129,10 @@ class Library:
             if any(crossing.is_local for crossing, _ in found):
                 return [each if crossing.is_local else each._replace(named=False) for crossing, each in found]
         return [subject for _, subject in found]
+
+
+def _lower(content: Content) -> frozenset[str]:
+    return frozenset(re.findall(r"[\w&]+", content.text.lower()))
 
 
 def _of_named_source(found: list[tuple[Crossing, Subject]], figure: Figure) -> list[tuple[Crossing, Subject]]:

@@ -27,20 +27,22 @@ class Mention:
 
 
 _CLAUSE = re.compile(
-    r"[;(]|,(?! (?:net|plant)\b)|[—–]| - |\b(?:but|while|whereas|versus|vs|compared|against|which|before(?! ?[.,;])"
+    r"[;(]|,(?! (?:net|plant)\b)|[—–]| - |\b(?:but|while|whereas|versus|vs|compared|against|which|that(?= \w+ed )"
+    r"|before(?! ?[.,;])"
     r"|after"
     r"|including"
     rf"|beat(?:s|ing)?(?! by)|miss(?:ed|ing)(?! by)|topp(?:ed|ing)|{patterns.CAUSES})\b|\b(?:up|down) "
     rf"(?=from|{FIGURE}|$)"
 )
-_CONJUNCTION = re.compile(r"\b(?:and|or|with|plus|leaves|gives|produced|yielded|resulted)\b|[:=]")
+_CONJUNCTION = re.compile(r"\b(?:and|or|with|plus|leaves|brings|gives|produced|yielded|resulted)\b|[:=]")
 _PREPOSITION = re.compile(r"\b(?:from|to|on|at|for|by|out of)\b")
 _COMPARISON = re.compile(
     r" (?:premium to|discount to|above|below|ahead of|short of|shy of|behind|\w+ than|over|under)\b"
 )
 _ENDS_COMPARING = re.compile(rf"{FIGURE}{_COMPARISON.pattern}$")
 _COMPARING = re.compile(
-    r"\b(?:than|versus|vs|compared|against|above|below|ahead of|short of|behind|beat\w*|trail\w*|lag\w*|\w+perform\w*"
+    r"\b(?:than|versus|vs|compared|against|above|below|ahead of|short of|behind|beat\w*|trail"
+    r"(?:s|ed|ing(?= [A-Z]| the))|lag\w*|\w+perform\w*"
     r"|outpac\w+|out-?(?:grew|grow|earn|yield|s[eo]l)\w*|unlike"
     r"|exceed\w*|cleared|surpass\w*|topp\w+|miss(?:ed|ing)|followed by|premium to|discount to|as \w+ as)\b"
 )
@@ -52,6 +54,7 @@ _IN_A_NAME = re.compile(
     r"|\bBest (?=([A-Z]\w+))"
 )
 _AFTER = re.compile(r",? ?after (?!buying|selling)")
+_CONTRAST = re.compile(r"\W*(?:whereas|while|but|followed by)\b")
 _BY = re.compile(rf"(?:and )?by {FIGURE}")
 _BETWEEN_NAMES = re.compile(r"^([A-Z]\w+)((?: (?!and )[a-z-]+){1,4}) ([A-Z]\w+)")
 _FORECASTING = re.compile(
@@ -112,7 +115,7 @@ class Sentence:
                 ("to ", "and ", "-", "–")
             ):
                 mentions[at - 1 : at + 1] = _ends(*mentions[at - 1 : at + 1])
-        return self._respectively(mentions, cuts)
+        return [_without_object(each) for each in self._respectively(mentions, cuts)]
 
     def _phrase(self, start: int, end: int, amount: Amount | None = None) -> Phrase:
         text = self.marked[start:end]
@@ -209,6 +212,15 @@ def split_at_comparison(phrase: Phrase) -> tuple[Phrase, Phrase]:
     return (phrase.part(0, found.start()), phrase.part(found.end(), len(phrase.text))) if found else (phrase, Phrase())
 
 
+def _without_object(mention: Mention) -> Mention:
+    """In "at 7x it is cheaper than Orynth" the figure is not Orynth's."""
+    own = mention.own
+    compared = None if mention.cues.is_move else _COMPARING.search(own.text, own.text.find(FIGURE) + 1)
+    if not compared or not own.part(compared.end(), len(own.text)).content:
+        return mention
+    return replace(mention, own=own.part(0, compared.start()))
+
+
 def _subjects_of(phrases: Sequence[Phrase]) -> list[Phrase]:
     """In "A grew 5%, against 3% at B, and its margin is 20%" the margin is A's."""
     return [subject for phrase in phrases if (subject := split_at_comparison(phrase)[0]).text]
@@ -216,7 +228,7 @@ def _subjects_of(phrases: Sequence[Phrase]) -> list[Phrase]:
 
 def _aside(phrase: Phrase, names_it: bool) -> Phrase:
     """Later words may give a figure its period or its company and, in "At $5m, revenue was flat", its measure."""
-    subject = split_at_comparison(phrase)[0]
+    subject = Phrase() if _CONTRAST.match(phrase.text) else split_at_comparison(phrase)[0]
     if FIGURE in subject.text or not names_it:
         subject = marked_phrase(" ".join(word for word in subject.text.split()[:3] if word[0].isupper()))
     return replace(subject, text="", when=phrase.when)

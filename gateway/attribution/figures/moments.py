@@ -115,7 +115,7 @@ def levels(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[Moment
         yield from (Moment(run) for end in dict.fromkeys(ends) if len(run := _last(timeline, last, end)) > 1)
     if is_flow and own.step == "start of year" and len(run := _year_so_far(timeline, figure)) > 1:
         yield Moment(run)
-    is_stepped = is_base and own.step is not None and not own.periods
+    is_stepped = is_base and own.step is not None and not (own.periods or own.shift)
     if role == "from" or is_stepped:
         yield from (Moment(old, sure) for _, old, sure in moves(timeline, figure, is_flow))
         if is_stepped or (found and len(timeline) > 1 and not own.periods and not found[0].when.ranged):
@@ -229,7 +229,9 @@ def moves(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[tuple[S
             for later in ends:
                 yield from ((later, old, sure) for old in _stepped(timeline, later, said.step, -1))
         else:
-            yield from ((later, old, False) for later, old in _customary(timeline, anchor, figure, ends))
+            pairs = list(_customary(timeline, anchor, figure, ends))
+            is_only = anchor.local and len({(*later, *old) for later, old in pairs}) == 1
+            yield from ((later, old, sure and is_only) for later, old in pairs)
 
 
 def _customary(

@@ -1,16 +1,17 @@
 """Traces the operands of an expression to places that fit the claim: its company, its periods and its measure."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from gateway.attribution.figures import definitions, moments, patterns, telling, words
+from gateway.attribution.figures import definitions, moments, patterns, subjects, telling, words
 from gateway.attribution.figures.agreement import are_opposed
 from gateway.attribution.figures.amounts import Amount, Unit
 from gateway.attribution.figures.arithmetic import Allowed, Term, operand
 from gateway.attribution.figures.axis import Axis, Line
 from gateway.attribution.figures.cues import Cues, Operation
+from gateway.attribution.figures.expressions import Node, Operator
 from gateway.attribution.figures.figure import Figure
 from gateway.attribution.figures.layout import Sheet
 from gateway.attribution.figures.ledger import Ledger
@@ -34,6 +35,11 @@ _INPUTS = [
         if name not in ("growth", "cagr")
     ),
 ]
+_DEFINED = {
+    tuple(words.terms(name)): [[words.terms(side) for side in re.split(r" [-+/] ", each)] for each in formulas]
+    for name, formulas in definitions.DEFINITIONS.items()
+}
+_LESS = re.compile(r"\b(?:less|minus|net of)\b(?! than)")
 _PERIODIC = re.compile(rf"\b(?:{patterns.PERIODIC})\b", re.IGNORECASE)
 _MOST_LINES, _MOST_ENTRIES = 40, 300
 
@@ -77,6 +83,21 @@ class Operands:
             return False
         latest = not self._asked or self._figure.supposed or any(self._is_asked(each.period) for each in sources)
         return bool(sources) and latest
+
+    def fit_name(self, node: Node, terms: Mapping[Amount, Term]) -> bool:
+        """A measure with a definition must be made of what defines it, "less" must subtract, and no cell counts twice."""
+        own = self._figure.own
+        if isinstance(node, Operator) and node.symbol == "+":
+            sides = [
+                terms[side].quantity.evidence()
+                for side in (node.left, node.right)
+                if isinstance(side, Amount) and side in terms
+            ]
+            if _LESS.search(own.text) or (len(sides) == 2 and sides[0] == sides[1]):
+                return False
+        held = [leaf.terms for term in terms.values() for leaf in term.quantity.leaves()]
+        name = max((name for name in _DEFINED if subjects.names(own.terms, name)), key=len, default=None)
+        return name is None or self._figure.supposed or _is_made_of(name, held)
 
     def _candidates(self, amount: Amount) -> Iterator[Quantity]:
         for entry in reversed(self._ledger.entries):
@@ -166,6 +187,14 @@ class Operands:
             <= 12 * period.end[0] + period.end[1]
             <= max(months)
         )
+
+
+def _is_made_of(name: Sequence[str], held: Sequence[Terms]) -> bool:
+    """Whether one of the labels is the measure, or they hold each side of one of its definitions."""
+    needed = frozenset(name) - words.MINOR
+    if any(needed <= label and not are_opposed(frozenset(name), label) for label in held):
+        return True
+    return any(all(_is_made_of(side, held) for side in sides) for sides in _DEFINED.get(tuple(name), ()))
 
 
 def _with_inputs(said: Terms) -> Terms:

@@ -80,7 +80,8 @@ def projections(library: Library, figure: Figure, factors: Sequence[Quantity]) -
     """ "At 8% growth revenue would be ...": the latest value, grown at a rate that the user supplied."""
     for subject in library.subjects(figure, wanted_by(figure)) if factors else ():
         timeline = subject.series.timeline
-        if not subject.doubt and (latest := _values(subject.series, range(len(timeline))[-3:])):
+        latest = [] if subject.doubt else _values(subject.series, range(len(timeline))[-3:])
+        if latest and all(each.named_year <= latest[-1].period.named_year + 1 for each in figure.own.when.periods):
             yield from (Reading(grown) for factor in factors if (grown := quantity.product([latest[-1], factor])))
 
 
@@ -287,8 +288,12 @@ def changes(subject: Subject, figure: Figure) -> Iterator[Reading]:
         for moment in moments.levels(series.timeline, _at_one_time(figure), is_flow=False):
             new, old = series.over(moment.indexes), former.over(moment.indexes)
             yield from (Reading(each, doubt=subject.doubt) for each in (moved(new, old, figure) if new and old else ()))
+    both = subjects.outlook(series) if words.ESTIMATE in figure.said | series.terms else None
     for later, earlier, sure in moments.moves(series.timeline, figure, series.is_flow):
         new, old = series.over(later), series.over(earlier)
+        if both and not both[1].over(later):
+            # Growth that is expected is from what was reported.
+            new, old, sure = both[0].over(later), both[1].over(earlier), False
         for result in moved(new, old, figure) if new and old else ():
             yield Reading(result, subject.named, sure, subject.doubt)
 

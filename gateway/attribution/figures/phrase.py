@@ -12,8 +12,12 @@ from gateway.attribution.figures.words import Terms
 
 LIGHT, IMPLIED = 0.3, 0.6
 LONGEST = 600
-# "The income statement shows", "dividends cost $5 million".
-_NO_MEASURE = re.compile(rf"{patterns.STATEMENTS}|(?<=[a-z]s )cost(?= (?:\w+ )?{FIGURE})", re.IGNORECASE)
+# Words that name neither the measure nor its owner: "the income statement shows", "dividends cost $5 million".
+_NO_MEASURE = re.compile(
+    rf"{patterns.STATEMENTS}|\bin return\b|, an? (?:rival|competitor|peer) of [^,]+,|"
+    rf"(?:(?<=[a-z]s )|(?<=together ))cost(?= (?:\w+ )?{FIGURE})",
+    re.IGNORECASE,
+)
 # As bond traders speak: "10s", "2s10s".
 _TENOR = re.compile(r"(?<!['’])\b([2357]|[123]0)s\b")
 _TENOR_PAIR = re.compile(r"\b(\d\d?)s[/-]?(\d\d?)s\b")
@@ -24,6 +28,7 @@ _SUBJECT = re.compile(
     rf"(\w+)\)?(?: (?:in|for) {PERIOD})?(?::| (?:was|were|is|are|of|total\w+|stood|came|reached|rose|fell|grew)\b)"
     rf"|{FIGURE} (?:(?:in|of) |(?=\w+s\b))(?!\w+(?:ly|ed|ing)\b)(\w+)"
 )
+_WORD_PAIR = re.compile(r"\b(?=(?!\w+(?:ly|ed)\b|[a-z]+ing\b)([^\W\d]{3,}) (\w+))")
 _LOOSE = re.compile(
     r"[,:;]|\b(?:is|are|was|were|and|but|into|than|with|exceeds?|covers?|\w{3,}ed(?= (?:the|its|an?) ))\b"
 )
@@ -31,8 +36,8 @@ _TIED = re.compile(
     rf"{FIGURE}(?: (?:of|in|times))?(?: (?!(?:{'|'.join(vocabulary.STOP_WORDS)}|exceed\w*|cover\w*)\b)[\w&/-]+){{0,4}}"
 )
 _COMPANY = re.compile(
-    rf"\b([A-Z][\w&]+(?: [A-Z][\w&]+){{0,2}})(?:['’]s\b| (?:{patterns.COMPANY_VERBS})\b)"
-    rf"|{FIGURE} (?:at|for) ([A-Z]\w+)"
+    rf"\b([A-Z][\w&]+(?: [A-Z][\w&]+){{0,2}})(?:['’]s\b| (?:{patterns.COMPANY_VERBS}|is an?|Inc|Corp|plc)\b)"
+    rf"|(?:{FIGURE} (?:at|for)|[Rr]evenue at) ([A-Z]\w+)"
 )
 
 
@@ -62,6 +67,11 @@ class Phrase:
     def nouns(self) -> Terms:
         """Its telling words, less those that end as verbs and adverbs do."""
         return self.content - words.term_set(_VERB_OR_ADVERB.findall(self.text))
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """Each word that may describe the next, with that word."""
+        return _WORD_PAIR.findall(self.text)
 
     @property
     def capitalised(self) -> Terms:

@@ -59,7 +59,8 @@ class Quantity:
     def working(self, depth: int = 0) -> str:
         if not self.parts or depth > 2:
             return self.formula if self.formula and not self.parts else number(self.value) + self._mark()
-        text = self.formula.format(*(part.working(depth + 1) for part in self.parts))
+        parts = [part.working(depth + 1) for part in self.parts]
+        text = self.formula.format(parts[0], *(f"({each})" if each.startswith("-") else each for each in parts[1:]))
         return f"({text})" if depth and self.formula != "{}" else text
 
     def _mark(self) -> str:

@@ -22,6 +22,8 @@ from gateway.domain.locator import CellAt
 
 _NIL = frozenset("-–—")
 _SAMPLE = 12
+_REACH = 1500
+_VALUATIONS = words.term_set(["pe pb ev beta"])
 _MULTIPLE = re.compile(
     r"(?i)[a-z][ _-]to[ _-][a-z]|[a-z]/[a-z]|ratio\b|multiple|coverage|turnover|leverage|\bev[ _]|peg"
 )
@@ -92,6 +94,12 @@ class Cells(Series):
             quantity.percent = self._percent_factor
         return quantity
 
+    @property
+    def terms_above(self) -> Terms:
+        """The words of the text above a document's table, where the heading of a segment would be."""
+        start = self.sheet.table.extent.start if self.sheet.table.extent else 0
+        return frozenset(words.terms(self.shelf.source.content.text[max(0, start - _REACH) : start])) | self.sheet.title
+
     def _own_scale(self, scale: float | None, column: int) -> float | None:
         return scale if self.row.notation.scale or self._is_scaled or self.column.terms else None
 
@@ -114,7 +122,8 @@ class Cells(Series):
         if not named or (named == {words.CHANGE} and self.sheet.table.keys is None) or self.row.notation.scale:
             return False
         scaled = self.column.notation.scale or (self.sheet.notation.scale and self.sheet.table.keys is None)
-        return max(self._sample, default=0) < (1 if scaled else 200) and not self.column.notation.scale
+        is_small = max(self._sample, default=0) < (1 if scaled else 200)
+        return is_small and not self.column.notation.scale and self._measure.isdisjoint(_VALUATIONS)
 
     @cached_property
     def _is_money(self) -> bool:
@@ -143,7 +152,10 @@ class Cells(Series):
         """Some feeds call a column "percent" and fill it with fractions: 0.0031, -0.0058."""
         sizes = sorted(self._sample)
         is_fine = sum(round(size, 2) != size for size in sizes) * 2 > len(sizes)
-        return is_fine and sizes[len(sizes) // 2] < 0.1 and sizes[-1] < 1 and self.shelf.source.origin.kind != "query"
+        is_small = (
+            sizes[len(sizes) // 2] < 0.1 or (words.WEIGHT in self.terms and sum(sizes) < 1.01) if sizes else False
+        )
+        return is_fine and is_small and sizes[-1] < 1 and self.shelf.source.origin.kind != "query"
 
     @cached_property
     def _sample(self) -> list[float]:

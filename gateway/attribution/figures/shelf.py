@@ -21,7 +21,7 @@ _OWNER = re.compile(rf"([A-Z]\w+)[ _]?(?i:{patterns.OWNED})\b")
 _US_TICKER = re.compile(r"[A-Za-z]{1,5}")
 # Text no longer than this, supplied beside a table, is read as the notes to it.
 _LONGEST_NOTES = 20_000
-_COVER = 1000
+_OPENING, _COVER = 300, 1000
 
 
 class Shelf:
@@ -81,6 +81,11 @@ class Shelf:
     def text_terms(self) -> Terms:
         """The words of a short text, or of the opening of a long one."""
         return frozenset(words.terms(self.source.content.text[: _LONGEST_NOTES if self.is_short else 2000]))
+
+    @cached_property
+    def opening_terms(self) -> Terms:
+        """The words with which a short text opens, among which is the name of the company that it is about."""
+        return frozenset(words.terms(self.source.content.text[:_OPENING].lstrip().partition("\n\n")[0]))
 
     @cached_property
     def cover_terms(self) -> Terms:

@@ -62,6 +62,7 @@ _YARDSTICKS: tuple[tuple[re.Pattern[str], Aggregate], ...] = (
 )
 _GROWING = re.compile(r"\bgr(?:ew|ows?|own|owing)\b")
 _SURPRISE_WORDS = words.term_set(["estimate surprise actual street guidance short"])
+_WHOLES = words.term_set(vocabulary.WHOLES)
 _MOST_SPLITS, _MOST_PARTS = 5, 3
 
 
@@ -71,9 +72,9 @@ def defined(library: Library, figure: Figure, depth: int = 0) -> Iterator[Subjec
     for phrase in figure.phrases:
         said += (term for term in phrase.terms if term in _DEFINING or term not in words.NEUTRAL)
         # "Margin" alone is the one that was last spoken of.
-        if words.MEASURES.intersection(said) - {words.MARGIN} or any(_names(said, name) for name, _ in _DEFINITIONS):
+        if words.MEASURES.intersection(said) - {words.MARGIN} or any(names(said, name) for name, _ in _DEFINITIONS):
             break
-    found = [(name, formula) for name, formula in _DEFINITIONS if _names(said, name)]
+    found = [(name, formula) for name, formula in _DEFINITIONS if names(said, name)]
     for name, formula in found if depth < 2 else ():
         rest = [term for term in figure.own.terms if term not in name]
         if len(name) < len(found[0][0]) or (words.MEASURES | words.QUALIFIERS).intersection(rest) - {words.LOSS}:
@@ -85,7 +86,7 @@ def defined(library: Library, figure: Figure, depth: int = 0) -> Iterator[Subjec
             is_settled = (
                 set(rest) <= words.NEUTRAL | first.explains | _aliases(library) and frozenset(name) not in _CONVENTIONS
             )
-            is_settled = is_settled and _names(figure.wording.terms, name)
+            is_settled = is_settled and names(figure.wording.terms, name)
             yield Subject(series, first.named and second.named and is_settled, frozenset(name), first.doubt)
 
 
@@ -93,7 +94,7 @@ def _aliases(library: Library) -> Terms:
     return frozenset().union(*(shelf.aliases for shelf in library.shelves))
 
 
-def _names(said: Sequence[str], name: Sequence[str]) -> bool:
+def names(said: Sequence[str], name: Sequence[str]) -> bool:
     """Whether a name's words stand together, in either order of speaking."""
     starts = (at for at, term in enumerate(said) if term in name)
     return any(set(said[at : at + len(name)]) == set(name) for at in starts)
@@ -186,13 +187,14 @@ def shares(library: Library, figure: Figure) -> Iterator[Subject]:
         if figure.amount.unit is Unit.TIMES and _TRADING.search(part.text) and not part.content & words.MEASURES:
             part = part.with_terms([*part.terms, words.PRICE])
         parts = amounts_of(library, figure.worded(part, _measure_of(library, figure, whole)))
+        parts = parts or (amounts_of(library, figure.worded(part, whole)) if part.content else [])
         # "Cloud made up a fifth of revenue" is of cloud revenue.
         parts = parts or telling.subjects(library, figure.worded(whole.with_terms([*part.terms, *whole.terms])))
         wholes = amounts_of(library, figure.worded(whole, part)) if parts and whole.terms else []
         wholes = [each for each in wholes if each.explains or not isinstance(each.series, Cells)]
         for first in parts[: 2 * _MOST_PARTS]:
             pairs = list(_pairs([first], wholes))
-            if not whole.content - first.series.terms - words.term_set(vocabulary.WHOLES) or words.TOTAL in whole.terms:
+            if not whole.content - first.series.terms - _WHOLES - _aliases(library) or words.TOTAL in whole.terms:
                 pairs += [(first, Subject(each, first.named)) for each in _totals(first.series, bool(pairs))]
             for _, second in pairs:
                 series = Combined(_share, [first.series, second.series], first.series.terms | second.series.terms)
@@ -236,7 +238,9 @@ def _totals(part: Series, is_named: bool) -> Iterator[Series]:
     totals = [line for line in sheet.rows.index.get(words.TOTAL, ()) if line.is_total]
     if below := [line for line in totals if line.members[0] > cells.row.members[0]]:
         yield from (Cells(shelf, sheet, line, column) for line in below[: not is_named])
-    elif not totals and not sheet.table.extent and len(sheet.rows.lines) > 1:
+    elif (
+        not totals and not sheet.table.extent and len(sheet.rows.lines) > 1 and column.terms.isdisjoint(words.UNSCALED)
+    ):
         yield Combined(
             quantity.total, [Cells(shelf, sheet, row, column) for row in sheet.rows.lines], cells.terms, whole=False
         )
@@ -277,6 +281,20 @@ def former(series: Series) -> Cells | None:
     implied = frozenset().union(*(words.IMPLIED.get(term, ()) for term in series.column.terms))
     same = (line for line in lines if line.terms - words.NEUTRAL <= series.column.terms | implied)
     return next((Cells(series.shelf, series.sheet, series.row, line) for line in same), None)
+
+
+def outlook(series: Series) -> tuple[Cells, Cells] | None:
+    """The estimates and the actual values of a measure that a table gives both of."""
+    if not isinstance(series, Cells) or words.ESTIMATE not in series.sheet.columns.index:
+        return None
+    measure = series.column.terms - _SURPRISE_WORDS - words.MINOR
+    same = [line for line in series.sheet.columns.lines if line.terms - _SURPRISE_WORDS - words.MINOR == measure]
+    same.sort(key=lambda line: words.ESTIMATE not in line.terms)
+    if len(same) != 2 or words.ESTIMATE not in same[0].terms:
+        return None
+    return Cells(series.shelf, series.sheet, series.row, same[0]), Cells(
+        series.shelf, series.sheet, series.row, same[1]
+    )
 
 
 def _by_size(value: Quantity) -> Quantity:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from gateway.attribution.figures import words
+from gateway.attribution.figures import nuances, words
 from gateway.attribution.figures.agreement import clashes, unexplained
 from gateway.attribution.figures.amounts import Amount, Unit
 from gateway.attribution.figures.crossing import Subject
@@ -36,7 +36,7 @@ def stated(library: Library, figure: Figure) -> Iterator[Reading]:
             for mention in passage.mentions:
                 value = _quantity(shelf, passage, mention)
                 if figure.matches(value) and _agrees(figure, said, shelf, passage, mention):
-                    yield Reading(value, doubt=doubt)
+                    yield Reading(value, doubt=doubt or nuances.doubt(figure, shelf, passage, mention))
 
 
 def printed(shelf: Shelf, amount: Amount) -> Iterator[Quantity]:
@@ -58,7 +58,8 @@ def subjects(library: Library, figure: Figure, moves: bool = False) -> list[Subj
             names = words.term_set(name for each in passage.mentions for name in each.own.companies)
             for mention in passage.mentions:
                 is_just_that = measure <= _subject(mention) and _subject(mention) - words.NEUTRAL - names <= said
-                if is_just_that and mention.cues.is_move == moves and _same_company(figure, shelf, passage):
+                is_just_that = is_just_that and mention.cues.is_move == moves and _same_company(figure, shelf, passage)
+                if is_just_that and nuances.is_plain(figure, shelf, passage, mention):
                     value = _quantity(shelf, passage, mention)
                     values += [value] if value.period.is_dated or mention.cues.role not in ("from", "versus") else []
         if values:
@@ -99,6 +100,8 @@ def _agrees(figure: Figure, said: Terms, shelf: Shelf, passage: Passage, mention
     subject = _subject(mention)
     if clashes(figure, said, subject, passage.around.__contains__) or not _same_company(figure, shelf, passage):
         return False
+    if nuances.differ(figure, shelf, passage, mention):
+        return False
     shared = said - unexplained(said, passage.around)
     # The fewer digits a figure has, the likelier it is to stand somewhere in a long document by chance.
     needed = 1 if shelf.is_short or figure.amount.digits > 3 else 2 if figure.amount.digits > 1 else 3
@@ -131,7 +134,9 @@ def _same_company(figure: Figure, shelf: Shelf, passage: Passage) -> bool:
     theirs = words.term_set(name for mention in passage.mentions for name in mention.own.companies)
     if theirs:
         return not theirs.isdisjoint(figure.said & shelf.aliases)
-    return bool(mine & (passage.around | shelf.text_terms | shelf.terms | shelf.aliases)) or mine <= figure.asked
+    # A sentence that names nobody is about the company that the text opens with, and not one that it names later.
+    owner = shelf.text_terms if not shelf.is_short else shelf.opening_terms
+    return bool(mine & (passage.around | owner | shelf.terms | shelf.aliases)) or mine <= figure.asked
 
 
 def _is_timely(figure: Figure, shelf: Shelf, passage: Passage, mention: Mention) -> bool:

@@ -84,7 +84,7 @@ _AT_END = re.compile(
     rf"(?:end of|(?<!year )\bend(?:ed)?|finish(?:ed)?|closed?) (?:{PERIOD}|the (?:year|quarter))|year-end"
 )
 _OPENS_WITH_OVER = re.compile(r"\W*over (?:the )?")
-_UP_ON = re.compile(rf"\b(?:up|down) {FIGURE} on (?:the )?$|times (?:its|the) $")
+_UP_ON = re.compile(rf"\b(?:(?:up|down) {FIGURE}|growth) on (?:the )?$|times (?:its|the) $")
 _WHOLE_YEAR = re.compile(r"full[ -]year|for the (?:whole |entire )?year\b(?! end)")
 _LATEST = re.compile(
     r"\b(?:latest|most recent|currently|now|today|ha(?:s|ve) since|(?:last|final|current) "
@@ -159,7 +159,7 @@ def _roles(text: str, periods: Sequence[Period]) -> tuple[list[Period], list[Per
     bases: list[Period] = []
     for mark, period in zip(re.finditer(PERIOD, text), periods, strict=False):
         before = text[max(0, mark.start() - 50) : mark.start()]
-        is_base = _BASE.search(before) or (_UP_ON.search(before) and not period.day)
+        is_base = _BASE.search(before) or (_UP_ON.search(before) and not (period.day and "on" in before[-8:]))
         if _OPENS_WITH_OVER.fullmatch(text, 0, mark.start()):
             is_base = False
         (bases if is_base else mains).append(period)

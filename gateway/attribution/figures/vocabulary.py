@@ -137,13 +137,15 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
     "analysts": ("num estimates", "number of estimates", "estimate count", "num analysts"),
     "number": ("num",),
     "estimate": ("modeled", "modelled", "penciled in", "pencilled in"),
+    "52week high": ("year high", "fifty two week high"),
+    "52week low": ("year low", "fifty two week low"),
     "high": ("high price",),
     "low": ("low price",),
     "open": ("open price",),
     "average cost": (
         "average purchase price",
         "avg purchase price",
-        "your purchase price",
+        "purchase price",
         "entry price",
         "cost per share",
         "cost basis per share",
@@ -178,8 +180,8 @@ IMPLIED = {
     "traded": "price close volume",
     "stock": "price close",
     "analysts": "estimate",
-    "shares": "volume quantity price close",
-    "own": "shares quantity",
+    "shares": "volume quantity units price close",
+    "own": "shares quantity units",
     "worth": "market value cap",
     "valued": "market value cap",
     "valuation": "market cap",
@@ -228,6 +230,7 @@ IMPLIED = {
     "cost": "expense",
     "spending": "expense",
     "bought": "cost",
+    "paydown": "repayment",
     "assets": "aum weight",
     "manages": "aum",
     "inflation": "cpi",
@@ -288,7 +291,7 @@ UNSCALED = "pershare price margin ratio rate yield employees pe beta".split()
 RATES = "margin rate yield return weight change yoy qoq mom ytd ratio percent percentage pct cpi surprise".split()
 # Rates that can be added up over holdings or segments.
 ADDITIVE = "weight percentof percent percentage pct change".split()
-COUNTS = "volume quantity employees analysts count payrolls beta pe pb".split()
+COUNTS = "volume quantity units employees analysts count payrolls beta pe pb".split()
 CHANGES = "change return yoy qoq mom ytd pnl surprise gain".split()
 GAPS = "spread difference gap advantage pickup".split()
 # Measures that improve by falling.
@@ -310,10 +313,13 @@ OPPOSITES = (
     "reported estimate",
     "domestic international",
     "headline core",
+    "actual budget",
+    "operating nonoperating",
+    "income expense",
 )
 WHOLES = "total portfolio whole all overall company group".split()
 # The column that is meant when none is named, as in "the stock fell 5%".
-DEFAULT_LABELS = ("total", "close", "close price", "market value", "price", "settle", "actual")
+DEFAULT_LABELS = ("total", "close", "close price", "market value", "price", "current price", "settle", "actual")
 
 # Companies whose ticker does not resemble their name.
 TICKERS = {

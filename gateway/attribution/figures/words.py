@@ -41,7 +41,7 @@ def _tenor(match: re.Match[str]) -> str:
 def _stems(text: str) -> list[str]:
     text = text if text.isascii() else unicodedata.normalize("NFKC", text)
     plain = _INITIALS.sub("", _CAMEL.sub(" ", text).lower().replace("_", " ").replace("% of", " percent of"))
-    return [stem(word) for word in _WORD.findall(_TENOR.sub(_tenor, plain)) if word != "and"]
+    return [stem(word) for word in _WORD.findall(_TENOR.sub(_tenor, plain.replace("non-", "non"))) if word != "and"]
 
 
 def _rewrites(spellings: dict[str, tuple[str, ...]]) -> dict[str, list[tuple[list[str], list[str]]]]:
