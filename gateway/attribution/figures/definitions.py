@@ -13,7 +13,7 @@ DEFINITIONS: dict[str, tuple[str, ...]] = {
     "gross income": ("revenue - cogs",),
     "ebitda": ("operating income + depreciation and amortization",),
     "free cash flow": ("operating cash flow - capex",),
-    "total debt": ("short term debt + long term debt",),
+    "total debt": ("short term debt + long term debt", "current debt + long term debt"),
     "net debt": ("total debt - cash",),
     "net cash": ("cash - total debt",),
     "working capital": ("total current assets - total current liabilities",),

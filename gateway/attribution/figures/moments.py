@@ -67,7 +67,15 @@ def anchors(timeline: Timeline, figure: Figure) -> list[Anchor] | None:
         spots = [Spot(each, Fit.MAYBE if len(each) == 1 else Fit.WITHIN) for each in moved]
         found = [Anchor([spot], When((timeline.periods[spot.indexes[0]]._replace(months=0),))) for spot in spots]
         return found or [Anchor([])]
+    if found and found[0].spots and not figure.own.when.named and _goes_on(figure):
+        later = _stepped(timeline, found[0].spots[-1].indexes, "entry", 1)
+        found += [Anchor([Spot(each, Fit.MAYBE)], When((timeline.periods[each[0]],))) for each in later]
     return found or None
+
+
+def _goes_on(figure: Figure) -> bool:
+    """ "And then fell" may be in the period after the one named."""
+    return any("then " in each.text for each in figure.phrases[: min(2, figure.local)])
 
 
 def _spots(timeline: Timeline, when: When, figure: Figure) -> list[Spot]:

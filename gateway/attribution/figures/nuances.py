@@ -49,8 +49,8 @@ def doubt(figure: Figure, shelf: Shelf, passage: Passage, mention: Mention) -> s
     said = " ".join(each.text for each in figure.phrases[: figure.local])
     start, end, cues = mention.amount.start, mention.amount.end, mention.cues
     is_end = _BEFORE_LIMIT.search(passage.text, max(0, start - 30), start) or _AFTER_LIMIT.match(passage.text, end)
-    is_end = is_end and not re.search(r"\b(?:from|by)\b|%.* to ", passage.text[:end]) and cues.verb in ("", "up")
-    if is_end and not (_LIMITING.search(said) or figure.local > 1):
+    is_move = re.search(r"\b(?:from|by)\b|%.* to ", passage.text[:end]) or cues.verb not in ("", "up")
+    if is_end and not (is_move or _LIMITING.search(said) or figure.local > 1):
         return "The source gives this figure as a limit, or as one end of a range."
     if _BOUNDED.search(mention.own.text) and not (figure.amount.bound or figure.amount.hedged):
         return "The source gives this figure only as a bound."

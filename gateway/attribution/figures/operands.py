@@ -85,7 +85,7 @@ class Operands:
         return bool(sources) and latest
 
     def fit_name(self, node: Node, terms: Mapping[Amount, Term]) -> bool:
-        """A measure with a definition must be made of what defines it, "less" must subtract, and no cell counts twice."""
+        """A defined measure is made of what defines it, "less" subtracts, and nothing is doubled or times a 1."""
         own = self._figure.own
         if isinstance(node, Operator) and node.symbol == "+":
             sides = [
@@ -95,6 +95,8 @@ class Operands:
             ]
             if _LESS.search(own.text) or (len(sides) == 2 and sides[0] == sides[1]):
                 return False
+        if any(amount.is_bare and amount.size == 1 and not amount.decimals for amount in terms):
+            return False
         held = [leaf.terms for term in terms.values() for leaf in term.quantity.leaves()]
         name = max((name for name in _DEFINED if subjects.names(own.terms, name)), key=len, default=None)
         return name is None or self._figure.supposed or _is_made_of(name, held)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, pairwise
 
-from gateway.attribution.figures import moments, quantity, subjects, telling, words
+from gateway.attribution.figures import comparisons, moments, quantity, subjects, telling, words
 from gateway.attribution.figures.amounts import Unit
 from gateway.attribution.figures.crossing import Subject, Wanted
 from gateway.attribution.figures.cues import Operation
@@ -72,7 +72,7 @@ def readings(library: Library, figure: Figure) -> Iterator[Reading]:
         yield from changes(subject, figure)
     for new, old in telling.moves(library, bare):
         yield from map(Reading, moved(new, old, figure))
-    for subject in subjects.baselines(library, bare, is_percent):
+    for subject in comparisons.baselines(library, bare, is_percent):
         yield from of_series(subject, _at_one_time(figure))
 
 
@@ -110,7 +110,7 @@ def _gaps(library: Library, figure: Figure) -> Iterator[Reading]:
     if figure.has(Operation.HIGHEST) and figure.has(Operation.LOWEST):
         yield from _spreads(library, figure)
     for relative in (True, False) if figure.amount.unit is Unit.PERCENT else (False,):
-        for subject in subjects.gaps(library, figure, relative):
+        for subject in comparisons.gaps(library, figure, relative):
             # A spread is a level of its own, and may itself widen.
             is_moving = is_spread and figure.has(Operation.CHANGE)
             for reading in changes(subject, figure) if is_moving else of_series(subject, figure):
@@ -284,11 +284,11 @@ def changes(subject: Subject, figure: Figure) -> Iterator[Reading]:
         yield from _of_changes(subject, figure, operation)
         if operation is Operation.AVERAGE and not figure.has(Operation.COMPOUND):
             return
-    if former := subjects.former(series):
+    if former := comparisons.former(series):
         for moment in moments.levels(series.timeline, _at_one_time(figure), is_flow=False):
             new, old = series.over(moment.indexes), former.over(moment.indexes)
             yield from (Reading(each, doubt=subject.doubt) for each in (moved(new, old, figure) if new and old else ()))
-    both = subjects.outlook(series) if words.ESTIMATE in figure.said | series.terms else None
+    both = comparisons.outlook(series) if words.ESTIMATE in figure.said | series.terms else None
     for later, earlier, sure in moments.moves(series.timeline, figure, series.is_flow):
         new, old = series.over(later), series.over(earlier)
         if both and not both[1].over(later):

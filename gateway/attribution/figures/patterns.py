@@ -12,7 +12,8 @@ RISES = (
     r"|outpac\w+"
 )
 FALLS = (
-    r"fell|fall\w*|declin\w+|decreas\w+|drop\w*|down|lower|shr[aiu]nk\w*|contract(?:ed|ing|ion)|narrow\w+|slip\w*"
+    r"fell|fall\w*|declin\w+|decreas\w+|drop\w*|down|lower|shr[aiu]nk\w*|contract(?:ed|ing|ion)|narrow\w+|tighten\w*"
+    r"|slip\w*"
     r"|slid\w*"
     r"|eas(?:ed|ing)|dip(?:s|ped|ping)?|plung\w+|tumbl\w+|s[au]nk|slump\w*|lost|losing|shed|compress\w+|slow(?:ed|ing)"
     r"|cool(?:ed|ing)|reduc\w+|miss\w*|trail(?:s|ed)|lag\w*|underperform\w*|below|behind|less|fewer|smaller|downside"

@@ -89,7 +89,7 @@ NEUTRAL_WORDS = """amount value figure number level result reading print metric 
     comparable implied lost recover lift raise cut rally sell alone beaten faster slower growth contribute swung
     winners losers ahead behind invested returned netted twice double triple range off back sector stretch span peer
     percentof sequential stated accounts intraday management investors results headline consolidated unadjusted dollar
-    usd million billion thousand plus minus times wall paper expensive traded""".split()
+    usd million billion thousand plus minus times wall paper divisional red black green expensive traded""".split()
 
 # Label words that a reader leaves out without meaning something else.
 MINOR_WORDS = """total net actual amount value number ratio rate expense consolidated common shareholders reported
@@ -167,6 +167,16 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
     "france": ("french",),
     "china": ("chinese",),
     "europe": ("european",),
+    "netherlands": ("dutch",),
+    "switzerland": ("swiss",),
+    "italy": ("italian",),
+    "spain": ("spanish",),
+    "sweden": ("swedish",),
+    "canada": ("canadian",),
+    "australia": ("australian",),
+    "korea": ("korean",),
+    "india": ("indian",),
+    "brazil": ("brazilian",),
 }
 
 # A word of a claim, and the label words that it points to when no label holds the word itself.
@@ -262,7 +272,13 @@ IMPLIED = {
 
 # A word of a claim that goes without saying in a label with one of these words: "R&D expense" is "R&D".
 _COSTS = "research selling marketing administrative depreciation amortization cogs compensation"
-UNDERSTOOD = {"expense": _COSTS, "cost": _COSTS, "estimate": "analysts", "return": "ytd 1year 3year 5year"}
+UNDERSTOOD = {
+    "expense": _COSTS,
+    "cost": _COSTS,
+    "estimate": "analysts",
+    "price": "pe pb",
+    "return": "ytd 1year 3year 5year",
+}
 
 # Measures that add up over time, so that a year's figure is the sum of its quarters'.
 _MONEY_FLOWS = "revenue cogs income loss ebitda expense flow capex dividend buybacks research depreciation".split()
