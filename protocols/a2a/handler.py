@@ -33,7 +33,7 @@ POLL_SECONDS = 0.25
 CANCEL_SECONDS = 2
 
 # The task, its updates, then its final status. The SDK's event types would cost several pydantic objects a token.
-Stream = AsyncGenerator[Task | Update | TaskStatus, None]
+Stream = AsyncGenerator[Task | list[Update] | TaskStatus, None]
 
 
 class Handler(RequestHandler):
@@ -143,10 +143,9 @@ class Handler(RequestHandler):
                     raise
             if time.monotonic() - spoken > KEEP_ALIVE_SECONDS:
                 spoken = time.monotonic()
-                yield ""
+                yield []
         for artifact in task.artifacts or ():
-            for update in replay(artifact):
-                yield update
+            yield list(replay(artifact))
         yield task.status
 
     async def _cancel_elsewhere(self, task: Task) -> Task:
@@ -163,8 +162,8 @@ class Handler(RequestHandler):
 
 
 async def _follow_here(run: Run) -> Stream:
-    async for update in run.follow():
-        yield update
+    async for updates in run.follow():
+        yield updates
     yield run.task.status
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import aclosing
+from itertools import count
 from typing import Any
 
 import orjson
@@ -98,13 +99,14 @@ def event(body: bytes) -> bytes:
 async def events(request_id: RequestId, stream: Stream) -> AsyncIterator[bytes]:
     """A stream as SSE. Its last event is a final status or an error."""
     ids: dict[str, str] = {}
-    count = 0
+    numbers = count(1)
     try:
         async with aclosing(stream):
             async for item in stream:
-                count += 1
-                if isinstance(item, str | dict):
-                    yield event(_body(request_id, "result", _working(ids, count, item))) if item else KEEP_ALIVE
+                if isinstance(item, list):
+                    # One write for all that are ready, since a write costs more than an event.
+                    bodies = (_body(request_id, "result", _working(ids, next(numbers), each)) for each in item if each)
+                    yield b"".join(map(event, bodies)) or KEEP_ALIVE
                 elif isinstance(item, types.Task):
                     ids = {"taskId": item.id, "contextId": item.context_id}
                     yield event(result_body(request_id, item))
@@ -114,9 +116,9 @@ async def events(request_id: RequestId, stream: Stream) -> AsyncIterator[bytes]:
         yield event(error_body(request_id, error))
 
 
-def _working(ids: dict[str, str], count: int, update: Update) -> dict[str, Any]:
+def _working(ids: dict[str, str], number: int, update: Update) -> dict[str, Any]:
     content = {"parts": [{"kind": "text", "text": update}]} if isinstance(update, str) else {"metadata": update}
-    message = {"kind": "message", "role": "agent", "messageId": f"{ids['taskId']}-{count}", "parts": [], **ids}
+    message = {"kind": "message", "role": "agent", "messageId": f"{ids['taskId']}-{number}", "parts": [], **ids}
     status = {"state": "working", "message": message | content}
     return {"kind": "status-update", **ids, "status": status, "final": False}
 

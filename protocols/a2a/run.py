@@ -74,34 +74,25 @@ class Run:
             self._stopped = outcome
             self._answering.cancel()
 
-    async def follow(self) -> AsyncIterator[Update]:
-        """Every update from the first on, with waiting text joined. An empty text means that nothing has happened."""
+    async def follow(self) -> AsyncIterator[list[Update]]:
+        """Every update from the first on, all that are waiting at once. An empty list means that nothing is new."""
         news = asyncio.Event()
         self._listeners.add(news)
         try:
             position = 0
             while position < len(self._updates) or not self.life.done():
                 if position < len(self._updates):
-                    update, position = self._next(position)
-                    yield update
+                    waiting, position = self._updates[position:], len(self._updates)
+                    yield _joined(waiting)
                     continue
                 news.clear()
                 reminder = asyncio.get_running_loop().call_later(KEEP_ALIVE_SECONDS, news.set)
                 await news.wait()
                 reminder.cancel()
                 if position == len(self._updates) and not self.life.done():
-                    yield ""
+                    yield []
         finally:
             self._listeners.discard(news)
-
-    def _next(self, position: int) -> tuple[Update, int]:
-        if not isinstance(update := self._updates[position], str):
-            return update, position + 1
-        position += 1
-        while position < len(self._updates) and isinstance(more := self._updates[position], str):
-            update += more
-            position += 1
-        return update, position
 
     def _send(self, update: Update) -> None:
         self._updates.append(update)
@@ -189,6 +180,17 @@ class Run:
 
     def _failed(self, error: str) -> Task:
         return self.task.model_copy(update={"status": status(self.task, TaskState.failed, error)})
+
+
+def _joined(updates: list[Update]) -> list[Update]:
+    """The same updates, with each run of text as one."""
+    joined: list[Update] = []
+    for update in updates:
+        if joined and isinstance(update, str) and isinstance(joined[-1], str):
+            joined[-1] += update
+        else:
+            joined.append(update)
+    return joined
 
 
 def _with_notices(report: Report, *notices: str) -> Report:

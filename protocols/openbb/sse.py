@@ -16,6 +16,8 @@ HEADERS = {"Cache-Control": "no-cache, no-transform", "X-Accel-Buffering": "no"}
 KEEP_ALIVE_SECONDS = 5.0
 # How long a client may stay connected without reading.
 UNREAD_SECONDS = 60.0
+# A write costs more than a frame, so frames that are ready together go in one write, up to this many.
+FRAMES_AT_ONCE = 16
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -31,7 +33,7 @@ def chunk(delta: str) -> bytes:
 
 
 class EventStream(Response):
-    """Sends each frame as it comes, and a comment while none does. It closes `frames` when the client goes."""
+    """Sends frames as they come, and a comment while none does. It closes `frames` when the client goes."""
 
     media_type = MEDIA_TYPE
 
@@ -39,12 +41,14 @@ class EventStream(Response):
         self.status_code = 200
         self.init_headers(HEADERS)
         self._frames = frames
+        self._ready: asyncio.Queue[bytes] = asyncio.Queue(FRAMES_AT_ONCE)
         self._quiet = True
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
-        writing = asyncio.create_task(self._write(send))
-        tasks = (writing, asyncio.create_task(_departure(receive)), asyncio.create_task(self._keep_alive(send)))
+        collecting, writing = asyncio.create_task(self._collect()), asyncio.create_task(self._write(send))
+        watching = asyncio.create_task(_departure(receive)), asyncio.create_task(self._keep_alive(send))
+        tasks = (collecting, writing, *watching)
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -53,13 +57,24 @@ class EventStream(Response):
             await asyncio.gather(*tasks, return_exceptions=True)
         if not writing.cancelled():
             writing.result()
+        if not collecting.cancelled():
+            collecting.result()
             await send({"type": "http.response.body", "body": b""})
 
-    async def _write(self, send: Send) -> None:
+    async def _collect(self) -> None:
         async with aclosing(self._frames) as frames:
             async for frame in frames:
-                await send({"type": "http.response.body", "body": frame, "more_body": True})
-                self._quiet = False
+                await self._ready.put(frame)
+        await self._ready.join()
+
+    async def _write(self, send: Send) -> None:
+        while True:
+            frames = [await self._ready.get()]
+            frames += (self._ready.get_nowait() for _ in range(self._ready.qsize()))
+            await send({"type": "http.response.body", "body": b"".join(frames), "more_body": True})
+            self._quiet = False
+            for _ in frames:
+                self._ready.task_done()
 
     async def _keep_alive(self, send: Send) -> None:
         """Ends, with TimeoutError, only if the client has stopped reading."""
