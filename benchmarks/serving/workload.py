@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 ROWS, CLAIMS, TOKENS = 250, 15, 300
-DAYS = [day for n in range(400) if (day := date(2024, 1, 2) + timedelta(n)).weekday() < 5][:ROWS]
+LAST_DAY = date(2024, 12, 16)
 WIDGET_UUID = "000000a1-5c1e-4b7a-9d42-7e0f3a6b00a1"
 
 
@@ -19,14 +19,15 @@ class Case:
     tokens: list[str]
 
 
-def case(number: int) -> Case:
+def case(number: int, rows: int = ROWS, claims: int = CLAIMS) -> Case:
+    days = [day for n in range(2 * rows) if (day := LAST_DAY - timedelta(n)).weekday() < 5][:rows]
     chance, close, records = random.Random(number), 100.0, []
-    for day in DAYS:
+    for day in reversed(days):
         opened, close = close, round(close * chance.uniform(0.97, 1.03), 2)
         high, low = round(max(opened, close) * 1.01, 2), round(min(opened, close) * 0.99, 2)
         prices = {"open": opened, "high": high, "low": low, "close": close, "vwap": round((high + low) / 2, 2)}
         records.append({"date": day.isoformat(), **prices, "volume": chance.randrange(10**6, 10**7)})
-    text = " ".join(_claim(kind, records, chance.randrange(1, ROWS)) for kind in range(CLAIMS))
+    text = " ".join(_claim(kind, records, chance.randrange(1, rows)) for kind in range(claims))
     cuts = [len(text) * n // TOKENS for n in range(TOKENS + 1)]
     return Case(f"How did QLMR trade? (case {number})", records, [text[a:b] for a, b in pairwise(cuts)])
 
@@ -34,7 +35,8 @@ def case(number: int) -> Case:
 def _claim(kind: int, records: list[dict], row: int) -> str:
     """Twelve claims look figures up, and three compute one. None carries a pointer, which would only help."""
     now, before = records[row], records[row - 1]
-    day, day_before = (f"{each:%B} {each.day}, {each.year}" for each in (DAYS[row], DAYS[row - 1]))
+    dates = (date.fromisoformat(record["date"]) for record in (now, before))
+    day, day_before = (f"{each:%B} {each.day}, {each.year}" for each in dates)
     match kind % 5:
         case 0:
             change = now["close"] / before["close"] - 1
