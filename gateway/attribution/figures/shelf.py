@@ -90,7 +90,10 @@ class Shelf:
     @cached_property
     def cover_terms(self) -> Terms:
         """The words of a filing's first page, which has the filer's name."""
-        return frozenset(words.terms(self.source.content.text[:_COVER]))
+        content = self.source.content
+        has_table = any(table.extent and content.page_at(table.extent.start) == 1 for table in content.tables[:1])
+        end = min(_COVER, *content.pages[1:2], len(content.text))
+        return frozenset() if has_table and end < _COVER else frozenset(words.terms(content.text[:end]))
 
     def noted(self, sheet: Sheet, term: str) -> bool:
         """Whether the text that comes with a sheet has a word."""
