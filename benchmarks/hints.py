@@ -34,7 +34,9 @@ from gateway.service.batch import CaseSource
 Case = dict[str, Any]
 
 NUMBER = re.compile(r"(?P<minus>[-−(]\$? ?)?(?P<digits>\d[\d,]*(?:\.\d+)?)")
-UNIT = re.compile(r"\)?(?: ?(?:%|[KMBx]\b|[bmt]r?illion|thousand|bps|basis points|(?:percentage )?points?|pp))?\)?")
+UNIT = re.compile(
+    r"\)?(?: ?(?:%|(?:[KMBxm]|bn)\b|[bmt]r?illion|thousand|bps|basis points|(?:percentage )?points?|pp))?\)?"
+)
 OF_TWO: dict[str, Callable[..., float]] = {
     "{} - {}": lambda a, b: a - b,
     "{} / {} - 1": lambda a, b: a / b - 1,
