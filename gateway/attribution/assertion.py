@@ -108,11 +108,10 @@ def clauses(text: str) -> list[str]:
 
 def further_clauses(text: str, known: str) -> Iterator[str]:
     """The clauses of a claim with figures that tell of something else. Words in `known` are nothing else."""
-    familiar = _COMMENTARY.union(terms(known))
-    parts = [part.strip() for part in _JOINT.split(_CAUSE.split(text)[0])]
-    parts = [part for part in parts if not _NOT_A_CLAIM.search(part)]
-    parts = [part for part in parts if _ACTION.search(part) and not _AMOUNT.search(_DAY.sub("", part))]
-    return (part for part in parts if _adds(part, familiar, 2))
+    for part in map(str.strip, _JOINT.split(_CAUSE.split(text)[0])):
+        is_event = _ACTION.search(part) and not _AMOUNT.search(_DAY.sub("", part))
+        if is_event and not _NOT_A_CLAIM.search(part) and _adds(part, _COMMENTARY.union(terms(known)), 2):
+            yield part
 
 
 def beside_figures(text: str, known: str, quoted: str) -> str:

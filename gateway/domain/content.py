@@ -82,12 +82,8 @@ class Content:
 
 def cell_text(cell: Cell) -> str:
     """A cell as it is quoted: 412537000.0 is 412537000, and an empty cell is ''."""
-    match cell:
-        case None:
-            return ""
-        case bool():
-            return str(cell).lower()
-        case float():
-            return f"{cell:.15g}"
-        case _:
-            return str(cell)
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return "" if cell is None else str(cell)
