@@ -14,7 +14,7 @@ _NET_POSITION = re.compile(r"(?i)\bnet debt\b")
 _POSITIONS = words.term_set(["debt"])
 _AS_NOUN = re.compile(r"^The (?:open|close) (?:on|was)\b")
 _OF_A_SPAN = words.CHANGES | words.FLOWS | words.RESTATINGS
-_INTENDED = words.term_set(["target budget"])
+_INTENDED = words.term_set(["target budget benchmark"])
 _SPAN = re.compile(r"\d+(?:day|week|month|year)|ytd")
 
 

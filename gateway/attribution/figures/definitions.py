@@ -24,8 +24,8 @@ DEFINITIONS: dict[str, tuple[str, ...]] = {
     "effective tax rate": ("tax expense / pretax income",),
     "payout ratio": ("dividends / net income", "dividend per share / eps"),
     "range": ("high - low",),
-    "dividend yield": ("dividend per share / price",),
-    "yield": ("dividend per share / price",),
+    "dividend yield": ("dividend per share / price", "dividend per share / close"),
+    "yield": ("dividend per share / price", "dividend per share / close"),
     "shareholder distributions": ("dividends + buybacks",),
     "operating expenses": ("gross income - operating income",),
     "cash conversion": ("free cash flow / net income",),
@@ -55,6 +55,7 @@ CONVENTIONS = (
 BASELINES = (
     ("upside downside", "target", "price"),
     ("price cost pnl gain loss return", "price", "average cost"),
+    ("price cost pnl gain loss return", "close", "average cost"),
 )
 
 # What other derived measures are made from, for a formula to draw on. `domain.statements` has more.

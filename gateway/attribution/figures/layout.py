@@ -3,12 +3,13 @@
 Building a sheet reads each label once and no value. Rows that differ only in their period share one line.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from gateway.attribution.figures import words
+from gateway.attribution.figures import vocabulary, words
 from gateway.attribution.figures.amounts import NO_CURRENCY, Currency, Unit, read_cell
 from gateway.attribution.figures.axis import Axis, Line, Name, label_name, proper_name, ticker_name
 from gateway.attribution.figures.columns import Kind, cell_period, column_kinds, split_period
@@ -20,6 +21,7 @@ from gateway.domain.content import Cell, Table, cell_text
 
 # Statements are short. A longer table is not searched for sections and further headers.
 _LONGEST_STATEMENT = 400
+_STREET = re.compile(r"(?i)(?<![^\W_])street(?![^\W_])")
 _NAMERS = {Kind.LABEL: label_name, Kind.NAME: proper_name, Kind.TICKER: ticker_name}
 
 
@@ -155,7 +157,9 @@ def _columns(table: Table, labels: Sequence[str], kinds: Sequence[Kind], body: r
         text, period = split_period(labels[column], table.day_first)
         if period.is_dated and not (years_down and period.named_year):
             texts[column], periods[column] = text, _whole(period.filled(heading), table)
-    names = {column: label_name(texts[column]) for column in values}
+    meant = vocabulary.AMONG_COMPANIES if Kind.TICKER in kinds else {}
+    spelled = {column: _STREET.sub("estimate", meant.get(texts[column].lower(), texts[column])) for column in values}
+    names = {column: label_name(text) for column, text in spelled.items()}
     for left, right in pairwise(values):
         # Under "Change", a column headed "Amount" is followed by one headed "Percent".
         if words.CHANGE in names[left].terms and names[right].terms <= words.MINOR and right not in periods:

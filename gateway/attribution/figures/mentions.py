@@ -9,6 +9,7 @@ from gateway.attribution.figures.amounts import Amount, Unit, find_amounts
 from gateway.attribution.figures.cues import Cues, Operation, read_cues
 from gateway.attribution.figures.phrase import Phrase, marked_phrase
 from gateway.attribution.figures.timing import FIGURE, PERIOD, blank_periods, like_dated
+from gateway.attribution.figures.vocabulary import COUNTED
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,6 +56,7 @@ _IN_A_NAME = re.compile(
 )
 _AFTER = re.compile(r",? ?after (?!buying|selling)")
 _CONTRAST = re.compile(r"\W*(?:whereas|while|but|followed by)\b")
+_COUNTED = re.compile(rf" (?:{'|'.join(COUNTED)})\b")
 _BY = re.compile(rf"(?:and )?by {FIGURE}")
 _BETWEEN_NAMES = re.compile(r"^([A-Z]\w+)((?: (?!and )[a-z-]+){1,4}) ([A-Z]\w+)")
 _FORECASTING = re.compile(
@@ -142,7 +144,10 @@ class Sentence:
             return found.start()
         if compared := _COMPARISON.match(*gap):
             return compared.end()
-        return max((found.start() for found in _PREPOSITION.finditer(*gap)), default=first.end)
+        counted = _COUNTED.match(*gap)
+        return max(
+            (found.start() for found in _PREPOSITION.finditer(*gap)), default=counted.end() if counted else first.end
+        )
 
     def _measures(self, start: int, end: int) -> bool:
         return not words.MEASURES.isdisjoint(words.terms(self.marked[start : min(end, start + 200)]))
@@ -253,6 +258,8 @@ def _following(mention: Mention, before: Mention) -> Mention:
     is_alike = mention.amount.unit is before.amount.unit
     if own.text.startswith(("on ", "and ")) and _FORECASTING.search(before.own.text):
         own = own.with_terms([*own.terms, words.ESTIMATE])
+    if own.text.startswith("when ") and not own.when.named and before.own.when.bases:
+        own = replace(own, when=replace(own.when, periods=before.own.when.bases))
     if _AFTER.match(own.text) and not cues.verb:
         cues = replace(cues, role="")
     if (

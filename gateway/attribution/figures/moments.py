@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gateway.attribution.figures import words
+from gateway.attribution.figures.cues import Operation
 from gateway.attribution.figures.figure import Figure
 from gateway.attribution.figures.periods import Fit, Period, fit
 from gateway.attribution.figures.timeline import Spot, Timeline
@@ -238,7 +239,11 @@ def moves(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[tuple[S
                 yield from ((later, old, sure) for old in _stepped(timeline, later, said.step, -1))
         else:
             pairs = list(_customary(timeline, anchor, figure, ends))
-            is_only = anchor.local and len({(*later, *old) for later, old in pairs}) == 1
+            is_only = (
+                anchor.local
+                and figure.cues.operations == {Operation.CHANGE}
+                and len({(*later, *old) for later, old in pairs}) == 1
+            )
             yield from ((later, old, sure and is_only) for later, old in pairs)
 
 

@@ -79,7 +79,7 @@ class Cells(Series):
             quantity.currency = amount.currency & currency or amount.currency or currency
         if scale := amount.scale or self._own_scale(own.scale, column):
             quantity.scale, quantity.as_printed = scale, not amount.scale and self.sheet.table.keys is None
-        elif self._is_scaled:
+        elif self._is_scaled and not (above.currency and self.sheet.table.keys and not wide.currency):
             shares = wide.share_scale if words.SHARE in self.terms and not amount.currency else None
             borrowed = self.shelf.borrowed_scale(self.sheet) if not (shares or wide.scale) else None
             quantity.scale, quantity.borrowed = shares or wide.scale or borrowed or 1, bool(borrowed)

@@ -139,6 +139,8 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
     "estimate": ("modeled", "modelled", "penciled in", "pencilled in"),
     "52week high": ("year high", "fifty two week high"),
     "52week low": ("year low", "fifty two week low"),
+    "cpi yoy": ("cpi annual",),
+    "close": ("close price",),
     "high": ("high price",),
     "low": ("low price",),
     "open": ("open price",),
@@ -147,6 +149,7 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
         "avg purchase price",
         "purchase price",
         "entry price",
+        "unit cost",
         "cost per share",
         "cost basis per share",
     ),
@@ -280,6 +283,9 @@ UNDERSTOOD = {
     "return": "ytd 1year 3year 5year",
 }
 
+# What a column of this name holds in a list of companies.
+AMONG_COMPANIES = {"turnover": "revenue", "dividend": "dividend per share"}
+
 # Measures that add up over time, so that a year's figure is the sum of its quarters'.
 _MONEY_FLOWS = "revenue cogs income loss ebitda expense flow capex dividend buybacks research depreciation".split()
 FLOWS = [*_MONEY_FLOWS, "volume", "payrolls"]
@@ -335,7 +341,7 @@ OPPOSITES = (
 )
 WHOLES = "total portfolio whole all overall company group".split()
 # The column that is meant when none is named, as in "the stock fell 5%".
-DEFAULT_LABELS = ("total", "close", "close price", "market value", "price", "current price", "settle", "actual")
+DEFAULT_LABELS = ("total", "close", "market value", "price", "current price", "settle", "actual")
 
 # Companies whose ticker does not resemble their name.
 TICKERS = {
