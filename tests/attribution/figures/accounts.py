@@ -88,3 +88,25 @@ Adjusted EBITDA was $341.8 million in 2024. The board approved a buyback of up t
 """,
     "release",
 )
+ECONOMY = source(
+    records(
+        "country year inflation_pct core_inflation_pct unemployment_pct gdp_growth_pct",
+        ("North Avalia", 2023, 5.9, 4.7, 6.4, -0.3),
+        ("North Avalia", 2024, 3.2, 3.6, 6.8, 1.4),
+        ("South Avalia", 2023, 8.1, 7.3, 9.5, 2.6),
+        ("South Avalia", 2024, 6.6, 5.2, 8.7, 3.9),
+    )
+)
+CALL = source(
+    """Tessilva's revenue was $412.5 million in 2024, while Oderan's was $958.1 million.
+Tessilva had forecast a margin of 18% for 2024, but achieved only 14.8%.
+The fine was not $40 million, as some papers reported, but $4.5 million.
+If the merger closes, savings could reach $65 million a year.
+Tessilva cut its dividend from $0.48 to $0.36 per share.
+Of its 3,120 employees, 840 work in Porto.
+Oderan paid $215 million for Kestrel Labs, which had revenue of $38 million.
+Excluding a one-time gain of $12.6 million, Tessilva's net income was $48.6 million.
+Churn was less than 3%. Bookings grew more than 20%.
+""",
+    "call",
+)

@@ -30,6 +30,8 @@ from tests.attribution.figures.checking import assert_twins, claim, claims, quot
         "<$412.5 million|-$412.5 million|$(412.5) million|minus $412.5 million>",
         "<412.5 million|412.5%|412.5x|412.5 basis points>",
         "<$412.5 million|$412.5 million per share>",
+        "<between $400 million and $420 million|between $420 million and $440 million>",
+        "<$412.5 million|negative $412.5 million>",
     ],
 )
 def test_a_raw_number_may_be_written_in_any_scale_and_precision(amount):
@@ -58,6 +60,7 @@ def test_a_raw_number_may_be_written_in_any_scale_and_precision(amount):
         "Free cash flow was an <outflow|inflow> of $12.8 million in 2022.",
         "Free cash flow was an <inflow|outflow> of $58.6 million in 2023.",
         "Free cash flow was <$58.6 million|-$58.6 million|negative $58.6 million> in 2023.",
+        "Revenue <was|was not|wasn't|never reached> $1,842.6 million in 2024.",
     ],
 )
 def test_a_table_gives_its_cells_their_scale_currency_and_sign(twins):
@@ -96,6 +99,7 @@ def test_a_key_gives_its_column_a_unit(twins):
         "Net debt was <1.8x|1.8%|8.1x> EBITDA.",
         "Norvane expects revenue of <$1.95–2.05|$1.95–2.15|$1.85–2.05> billion in 2025.",
         "Norvane expects 2025 revenue between $1.95 billion and <$2.05 billion|$2.05 million>.",
+        "Tessilva's P/E ratio is <24.6x|24.6%>.",
     ],
 )
 def test_multiples_yields_and_ranges(twins):
@@ -159,6 +163,9 @@ def test_a_currency_column_holds_for_its_row(twins):
         "Norvane holds Level 3 assets and Tier 1 capital.",
         "Norvane grew through the 1990s and in 2019–2021.",
         "The 10-year Treasury yield weighs on Norvane.",
+        "The meeting is on 7 March 2025 at 9 a.m.",
+        "Norvane trades as 7203.T and 0700.HK.",
+        "Norvane offers a 401(k) plan.",
     ],
 )
 def test_a_date_or_a_name_is_no_amount_and_draws_no_warning(answer):

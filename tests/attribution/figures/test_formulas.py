@@ -13,6 +13,10 @@ from tests.attribution.figures.checking import assert_twins, assert_warns, claim
         "Revenue <grew|fell> 11.3% [= (1,842.6 - 1,655.3) / 1,655.3 * 100] in 2024.",
         "Revenue grew <11.3%|12.3%> [= 1842.6 / 1710.9 - 1] in 2024.",
         "Revenue compounded at <3.8%|4.8%> [= (1842.6 / 1710.9) ^ (1 / 2) - 1] a year from 2022 to 2024.",
+        "Interest cover was <9.6x|6.9x> [= 263.1 / 27.4] in 2024.",
+        "Interest cover was <9.6x [= 263.1 / 27.4]|8.3x [= 263.1 / 31.8]|4.6x [= 146.6 / 31.8]> in 2024.",
+        "Interest cover was <9.6x [= 263.1 / 27.4]|0.10x [= 27.4 / 263.1]|67.2x [= 1842.6 / 27.4]> in 2024.",
+        "Operating income less interest expense was <$235.7M [= 263.1 - 27.4]|$290.5M [= 263.1 + 27.4]> in 2024.",
     ],
 )
 def test_a_declared_formula_is_recomputed_from_traced_operands(twins):
@@ -52,6 +56,9 @@ def test_a_declared_formula_is_recomputed_from_traced_operands(twins):
         "Interest coverage was 7.7x [= abs(7.7)] in 2024.",
         "Interest coverage was 7.7x [= 263.1 / 27.4 = 7.7] in 2024.",
         "Interest coverage was 7.7x [= 9 ^ 9 ^ 9 ^ 9] in 2024.",
+        "Return on equity was 10.2% [= 187.9 / 1842.6] in 2024.",
+        "EBITDA margin was 14.3% [= 263.1 / 1842.6] in 2024.",
+        "Adjusted net income was $375.8 million [= 187.9 + 187.9] in 2024.",
     ],
 )
 def test_a_formula_cannot_launder_a_number(answer):
@@ -84,6 +91,8 @@ def test_a_formula_cannot_borrow_another_companys_operands_or_drop_a_sign(answer
         "<Operating margin|Return on equity|Zephyrix's operating margin> in 2024 = 263.1 / 1,842.6 = 14.3%.",
         "Operating margin in <2024|2021> = 263.1 / 1,842.6 = 14.3%.",
         "In 2024, <gross profit|inventory|net income> was 1,842.6 - 1,063.2 = $779.4 million.",
+        "- 2024 R&D: $214.8M\n- 2024 SG&A: $301.5M\n- Total: <$516.3M|$561.3M|$301.5M>",
+        "2024 costs:\n\n- R&D: $214.8M\n- SG&A: <$301.5M|$311.5M>\n\nTotal: <$516.3M|$526.3M>",
     ],
 )
 def test_arithmetic_that_the_answer_spells_out(twins):
@@ -126,6 +135,7 @@ ASSUME = "Assume 8% growth. What will revenue be in 2025?"
         "Revenue would be <$1,990.0M [= 1842.6 * 1.08]|$2,008.4M [= 1842.6 * 1.09]> in 2025.",
         "Revenue would be <$1,990.0M [= 1842.6 * (1 + 8%)]|$202.9M [= 187.9 * (1 + 8%)]> in 2025.",
         "Revenue <would be|was> $1,990.0M [= 1842.6 * 1.08] in <2025|2024>.",
+        "At 8% growth, revenue would be $1,990.0M in <2025|2027>.",
     ],
 )
 def test_the_users_assumption_may_be_an_operand(twins):
@@ -143,6 +153,7 @@ def test_repeating_an_assumption_is_neither_vouched_for_nor_warned_about(answer)
     ("question", "answer"),
     [
         ("Was revenue $1,900 million in 2024?", "Yes, revenue was $1,900 million in 2024."),
+        ("Why did revenue grow 25% in 2024?", "Revenue grew 25% in 2024."),
     ],
 )
 def test_a_figure_from_the_question_that_the_sources_deny_is_warned_about(question, answer):

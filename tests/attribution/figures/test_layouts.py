@@ -61,6 +61,8 @@ def test_a_header_of_two_rows_parts_actual_from_budget(twins):
         "Devices had an operating <loss|profit> of $19.6 million in 2024.",
         "Cloud <operating income|capex> was $148.2 million in 2024.",
         "<Cloud|Advertising> revenue was $812.4 million in 2024.",
+        "Cloud <operating income|net income> was $148.2 million in 2024.",
+        "<Cloud|Non-cloud> revenue was $812.4 million in 2024.",
     ],
 )
 def test_a_section_row_labels_the_rows_below_it(twins):
@@ -139,6 +141,11 @@ FILING = filing(
         ("<Long-term|Short-term> debt was $615.0 million in 2024.", 3),
         ("The current ratio was <1.60|2.12|1.34> in 2024.", 3),
         ("Backlog was <$733.9|$612.2> million at the end of 2024.", 1),
+        ("<Norvane|Zephyrix>'s net sales were $1,842.6 million in 2024.", 2),
+        ("Net sales were $1,842.6 million in <2024|Q4 2024>.", 2),
+        ("Operating margin was <14.3% [= 263.1 / 1842.6]|10.2% [= 187.9 / 1842.6]> in 2024.", 2),
+        ("<Long-term|Net> debt was $615.0 million in 2024.", 3),
+        ("The current ratio was <1.60 [= 702.5 / 438.6]|2.12 [= 2914.3 / 1377.2]> in 2024.", 3),
     ],
 )
 def test_a_statement_in_a_pdf_is_read_by_its_lines_and_columns(twins, page):
@@ -167,6 +174,11 @@ def test_a_statement_in_a_pdf_is_read_by_its_lines_and_columns(twins, page):
         "Norvane <approved a buyback of up to|paid dividends of> $250 million.",
         "Norvane had 5,466 <employees|customers> at the end of 2024.",
         "Net income grew <103%|51%> in 2024.",
+        "<Revenue|Cloud revenue> rose 11.3% in 2024.",
+        "<Cloud|Licensing> revenue was $812.4 million.",
+        "Operating margin was 14.3% in <2024|Q4 2024>.",
+        "<Norvane|Oderan> had net income of $187.9 million in 2024.",
+        "Norvane had 5,466 <employees|stores> at the end of 2024.",
     ],
 )
 def test_a_sentence_labels_its_figures(twins):
@@ -184,3 +196,36 @@ def test_of_equal_cells_the_one_named_is_cited():
     judged = claim("Backlog was $75.5 million in 2023.", grid)
     assert [(each.locator.row, each.locator.column) for each in judged.evidence] == [(2, 2)]
     assert quotes(judged, "value") == ["75.5"]
+
+
+def test_a_segments_total_is_not_the_companys():
+    report = filing(
+        [
+            "Consolidated Statements of Operations",
+            "(in millions)",
+            ("", "2024", "2023"),
+            ("Total revenue", "$ 1,842.6", "$ 1,655.3"),
+            ("Cost of sales", "1,063.2", "988.7"),
+            ("Gross profit", "779.4", "666.6"),
+            ("Research and development", "214.8", "197.1"),
+            ("Selling, general and administrative", "301.5", "322.9"),
+            ("Operating income", "263.1", "146.6"),
+            ("Interest expense", "27.4", "31.8"),
+            ("Income taxes", "47.8", "22.4"),
+            ("Net income", "187.9", "92.4"),
+        ],
+        [
+            "Marine segment",
+            "(in millions)",
+            ("", "2024", "2023"),
+            ("Products", "$ 471.6", "$ 512.3"),
+            ("Services", "132.3", "129.4"),
+            ("Total revenue", "603.9", "641.7"),
+        ],
+    )
+    judged = claim("Total revenue was $603.9 million in 2024.", report)
+    assert judged.verdict == "contradicted"
+    assert [fault.instead for fault in judged.faults] == ["$1,842.6 million"]
+    assert {each.locator.page for each in judged.evidence} == {1}
+    assert claim("Total revenue was $1,842.6 million in 2024.", report).vouched
+    assert claim("The Marine segment's total revenue was $603.9 million in 2024.", report).vouched

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.attribution.figures.accounts import CALL, ECONOMY
 from tests.attribution.figures.checking import assert_twins, records, source
 
 CASH = source(
@@ -74,6 +75,10 @@ QUOTES = source(
         "ODRN is <down|up> 12.9% year to date.",
         "TSLV's YTD return is <18.4%|-3.8%>.",
         "ODRN's <1-month|3-month|one-year|YTD> return is 6.1%.",
+        "TSLV's 52-week high is <$97.64|$86.92>.",
+        "TSLV's <price target|price|share price> is $102.50.",
+        "TSLV's price target implies <upside|downside> of 18.8% [= 102.5 / 86.31 - 1].",
+        "TSLV closed 11.6% [= 1 - 86.31 / 97.64] <below|above> its 52-week high.",
     ],
 )
 def test_columns_of_a_quote_that_differ_by_a_word(twins):
@@ -100,21 +105,11 @@ EARNINGS = source(
         "EPS <beat|missed> the estimate by $0.07 in Q1 FY2025.",
         "Revenue was $402.8 million in <Q2 FY2025|Q4 FY2025|Q2 FY2024>.",
         "Revenue was $402.8 million in the quarter ended <December 28, 2024|September 28, 2024|December 28, 2025>.",
+        "EPS of $1.18 <missed|beat> the estimate of $1.27 in Q2 FY2025.",
     ],
 )
 def test_an_estimate_is_not_a_result(twins):
     assert_twins(twins, EARNINGS)
-
-
-ECONOMY = source(
-    records(
-        "country year inflation_pct core_inflation_pct unemployment_pct gdp_growth_pct",
-        ("North Avalia", 2023, 5.9, 4.7, 6.4, -0.3),
-        ("North Avalia", 2024, 3.2, 3.6, 6.8, 1.4),
-        ("South Avalia", 2023, 8.1, 7.3, 9.5, 2.6),
-        ("South Avalia", 2024, 6.6, 5.2, 8.7, 3.9),
-    )
-)
 
 
 @pytest.mark.parametrize(
@@ -160,28 +155,23 @@ def test_rows_that_differ_by_a_number_or_a_letter(twins):
     assert_twins(twins, BONDS)
 
 
-CALL = source(
-    """Tessilva's revenue was $412.5 million in 2024, while Oderan's was $958.1 million.
-Tessilva had forecast a margin of 18% for 2024, but achieved only 14.8%.
-The fine was not $40 million, as some papers reported, but $4.5 million.
-If the merger closes, savings could reach $65 million a year.
-Tessilva cut its dividend from $0.48 to $0.36 per share.
-Of its 3,120 employees, 840 work in Porto.
-Oderan paid $215 million for Kestrel Labs, which had revenue of $38 million.
-Excluding a one-time gain of $12.6 million, Tessilva's net income was $48.6 million.
-Churn was less than 3%. Bookings grew more than 20%.
-""",
-    "call",
-)
-
-
 @pytest.mark.parametrize(
     "twins",
     [
         "<Oderan|Tessilva>'s revenue was $958.1 million in 2024.",
         "Oderan paid <$215|$38> million for Kestrel Labs.",
         "Bookings grew <more than 20%|more than 30%>.",
+        "<Tessilva|Oderan>'s revenue was $412.5 million in 2024.",
+        "The fine was <$4.5|$40> million.",
+        "Tessilva <cut|raised> its dividend to $0.36 per share.",
+        "Tessilva cut its dividend to <$0.36|$0.48> per share.",
+        "Churn was <less than 3%|more than 3%>.",
+        "Bookings grew <more than 20%|less than 20%>.",
     ],
 )
 def test_figures_that_share_a_sentence(twins):
     assert_twins(twins, CALL)
+
+
+def test_a_figure_that_the_source_denies_supports_only_a_denial():
+    assert_twins("The fine <was not|was> $40 million.", CALL)

@@ -74,6 +74,7 @@ def test_an_operation_over_quarters(twins):
         "<Tessilva|Braxton>'s net margin was 14.8%.",
         "Excluding Oderan, total revenue was <$1.45|$2.41> billion.",
         "Tessilva and Quillmere had combined revenue of <$649.4|$412.5> million.",
+        "<Oderan|Braxton> accounts for 39.8% of total revenue.",
     ],
 )
 def test_an_operation_across_companies(twins):
@@ -111,6 +112,10 @@ def test_an_operation_keeps_to_one_section(twins):
         "Interest expense <fell|rose> by $4.4 million in 2024.",
         "In 2024 revenue <rose|fell> 11.3% while capex <fell|rose> 11.6%.",
         "Gross margin <expanded|narrowed|compressed> to 42.3% in 2024.",
+        "Revenue was $1,842.6 million in 2024, <higher|lower> than the $1,655.3 million of 2023.",
+        "Revenue <rose|did not rise> 11.3% in 2024.",
+        "2024 revenue: $1,842.6M (<▲|▼> 11.3%)",
+        "2024 revenue: $1,842.6M (<↑|↓>11.3%)",
     ],
 )
 def test_the_direction_must_be_right(twins):
@@ -166,6 +171,7 @@ def test_an_aggregate_of_many_cells_names_their_range(twins):
         "The latest close was <124|107>.",
         "The average close in <March|February> 2025 was 115.5.",
         "The average close from March 1 to March 4, 2025 was <117.5|115.5>.",
+        "The <close|open> on March 5, 2025 was 104.",
     ],
 )
 def test_a_daily_series(twins):

@@ -135,7 +135,7 @@ def test_any_answer_is_judged(seed):
             assert judged.evidence or not judged.vouched, answer
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, 1, 18, 19])
 def test_any_cells_may_be_worked_on(seed):
     random = Random(seed)
     for _ in range(100):
@@ -144,3 +144,12 @@ def test_any_cells_may_be_worked_on(seed):
         answer = f"Revenue {random.choice(NAMED)} 77.31% {period}. Net income {random.choice(NAMED)} $77.31 {period}."
         judged = claims(answer, source(records("year revenue net_income", *rows)))
         assert [each.warns for each in judged] == [True, True], (answer, rows)
+
+
+@pytest.mark.parametrize("named", NAMED)
+@pytest.mark.parametrize("cells", [(1e-300, 1e-300, 1e29), (1e29, 1e-300, 1e29), (1e29, 1e29, 1e-300)])
+def test_a_ratio_too_large_for_a_float_is_no_match(cells, named):
+    rows = zip((2022, 2023, 2024), cells, reversed(cells), strict=True)
+    table = source(records("year revenue net_income", *rows))
+    for period in ("in 2024", "from 2022 to 2024"):
+        assert claim(f"Revenue {named} 77.31% {period}.", table).warns

@@ -26,6 +26,9 @@ from tests.attribution.figures.checking import assert_twins, claim
         "In 2024 Norvane earned net income of <$187.9M|$263.1M> on revenue of $1,842.6M.",
         "In 2024 Norvane spent $214.8 million on <R&D|capex> and $133.7 million on <capex|R&D>.",
         "Unlike <net income|revenue>, <revenue|net income> reached $1,842.6 million in 2024.",
+        "<EPS|Basic EPS|Adjusted EPS|The dividend per share> was $2.47 in 2024.",
+        "<Operating profit|Non-operating income> stood at $263.1M in 2024.",
+        "Interest <expense|income> was $27.4 million in 2024.",
     ],
 )
 def test_a_real_value_must_be_of_the_measure_named(twins):
@@ -46,6 +49,8 @@ def test_a_real_value_must_be_of_the_measure_named(twins):
         "Revenue in the latest year was <$1,842.6M|$1,655.3M>.",
         "Revenue was $1,842.6 million in <2024|each of 2022, 2023 and 2024>.",
         "Revenue <in 2024 was|next year will be> $1,842.6 million.",
+        "Revenue was $1,842.6 million in <2024|December 2024>.",
+        "<Annual|Quarterly|Monthly> revenue was $1,842.6 million in 2024.",
     ],
 )
 def test_a_real_value_must_be_of_the_year_named(twins):
@@ -87,6 +92,9 @@ def test_a_real_value_must_be_of_the_quarter_and_the_symbol_named(twins):
         "Revenue: Tessilva (<$412.5M|$958.1M>), Oderan (<$958.1M|$412.5M>).",
         "Revenue was $412.5M for <Tessilva|Oderan> and $958.1M for <Oderan|Tessilva>.",
         "The <Consumer|Energy> company had revenue of $671.4 million.",
+        "Revenue at <Braxton|Braxton Motors|Zephyrix Foods> was $671.4 million.",
+        "<Tessilva (TSLV)|Oderan (TSLV)|Tessilva (ODRN)> had revenue of $412.5 million.",
+        "<Tessilva|Oderan>, a rival of <Oderan|Tessilva>, had revenue of $412.5 million.",
     ],
 )
 def test_a_real_value_must_be_of_the_company_named(twins):
@@ -98,6 +106,9 @@ def test_a_real_value_must_be_of_the_company_named(twins):
     [
         "<Norvane|Zephyrix|Apple> had revenue of $1,842.6 million in 2024.",
         "<Norvane's|Zephyrix's> revenue was $1,842.6 million in 2024.",
+        "In 2024, revenue at <Norvane|Zephyrix Inc.> was $1,842.6 million.",
+        "## <Norvane|Zephyrix Inc.>\n\nRevenue was $1,842.6 million in 2024.",
+        "<Norvane|Zephyrix> is a software maker. Its revenue was $1,842.6 million in 2024.",
     ],
 )
 def test_a_company_in_no_source_does_not_get_anothers_figures(twins):
@@ -122,6 +133,7 @@ def test_a_company_in_no_source_does_not_get_anothers_figures(twins):
         "Tessilva's revenue was $412.5M in 2024. Oderan's was <$958.1M|$1,013.6M|$412.5M>.",
         "Tessilva's revenue was $412.5M in 2024. <Revenue|EBITDA|Debt> was $412.5M.",
         "Oderan struggled. Tessilva did well. Its revenue was <$412.5M|$958.1M> in 2024.",
+        "Tessilva's revenue was $412.5M in 2024. <Its|Zephyrix's> revenue was $377.4M in 2023.",
     ],
 )
 def test_a_heading_or_the_sentence_before_says_what_a_figure_is_about(twins):
@@ -156,6 +168,7 @@ def test_a_cell_of_the_answer_is_about_its_row_and_column(header, row, cell):
         ("What was Oderan's revenue in 2023?", "Tessilva's revenue was <$412.5M|$1,013.6M> in 2024."),
         ("Compare Tessilva and Oderan in 2024.", "Oderan's revenue was <$958.1M|$412.5M|$1,013.6M>."),
         ("How much did Tessilva's revenue grow in 2024?", "By <9.3%|15.9%|5.5%>."),
+        ("What was Tessilva's <revenue|EBITDA> in 2024?", "$412.5 million."),
     ],
 )
 def test_the_question_says_what_the_answer_leaves_out(question, answer):

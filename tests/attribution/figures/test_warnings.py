@@ -19,6 +19,8 @@ ALL = {"income": INCOME, "long": LONG, "peers": PEERS, "quarters": QUARTERS, "re
         ("peers", "Oderan's revenue was $412.5M.", "$412.5M", "958.1", "958114000"),
         ("long", "Oderan's 2023 revenue was $958.1 million.", "$958.1 million", "$1,013.6 million", "1013.6"),
         ("release", "Net income was $178.9 million in 2024.", "$178.9 million", "$187.9 million", "$187.9"),
+        ("income", "Revenue grew 12.5% in 2024.", "12.5%", "11.3", "1,655.3"),
+        ("income", "Revenue rose by $197.3 million in 2024.", "$197.3 million", "$187.3 million", "1,655.3"),
     ],
 )
 def test_a_contradiction_gives_the_sources_value_and_cites_it(name, answer, stated, instead, cited):
@@ -38,6 +40,8 @@ def test_a_contradiction_gives_the_sources_value_and_cites_it(name, answer, stat
         "Revenue fell to $1,842.6 million in 2024.",
         "Revenue grew 3.2% in 2023.",
         "Revenue was €1,842.6 million in 2024.",
+        "Revenue fell 11.3% in 2024.",
+        "Norvane had a net loss of $92.4 million in 2023.",
     ],
 )
 def test_where_the_digits_are_right_the_warning_shows_what_is_not(answer):
@@ -62,6 +66,7 @@ def test_where_the_digits_are_right_the_warning_shows_what_is_not(answer):
         ("peers", "Tessilva's forward P/E is 21.9."),
         ("long", "Zephyrix's revenue was $77.7 million in 2024."),
         ("release", "Net income was $44.9 million in Q4 2024."),
+        ("release", "Licensing revenue was $426.3 million in 2024."),
     ],
 )
 def test_a_figure_on_which_the_sources_are_silent_is_unsupported_and_not_contradicted(name, answer):
