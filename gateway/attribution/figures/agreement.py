@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from gateway.attribution.figures import vocabulary, words
 from gateway.attribution.figures.figure import Figure
@@ -23,6 +24,7 @@ def unexplained(said: Iterable[str], label: Terms) -> Terms:
     return frozenset(term for term in said if term not in label and label.isdisjoint(words.IMPLIED.get(term, ())))
 
 
+@lru_cache(maxsize=1024)
 def are_opposed(said: Terms, label: Terms) -> bool:
     """As "net" and "operating" are, or "year to date" and "3-month"."""
     spans = {term for term in said | label if _SPAN.fullmatch(term)}

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import lru_cache
 
 from gateway.attribution.figures import patterns, vocabulary
 from gateway.attribution.figures.vocabulary import CURRENCY_CODES, CURRENCY_SIGNS, CURRENCY_WORDS, NUMBER_WORDS
@@ -126,6 +127,8 @@ _DURATION = re.compile(
 _DETERMINER = re.compile(r"\b(?:the|these|those|all|your|last|first) $", re.IGNORECASE)
 _LINK = re.compile(r"(?:\b(?:is|was|were|at|to|on|about|approximately|now|only|just)|[=:≈]) $")
 _LONGEST_DIGITS = 30
+# A claim reads the same cells many times over, so those shorter than this are remembered.
+_SHORT_CELL = 40
 
 
 def find_amounts(text: str, decimal_comma: bool = False, names: bool = False) -> list[Amount]:
@@ -148,18 +151,25 @@ def find_amounts(text: str, decimal_comma: bool = False, names: bool = False) ->
 def read_cell(cell: Cell, decimal_comma: bool = False) -> Amount | None:
     """The amount that a cell holds, if it holds nothing else but a footnote mark."""
     if isinstance(cell, str):
-        text = " ".join((cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).split())
-        # Accounting systems print the minus sign last.
-        text = f"-{text[:-1]}" if text.endswith("-") else text
-        if decimal_comma or "," not in text:
-            text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text)
-        match = _AMOUNT.match(re.sub(r"^([-−–+]) ", r"\1", text))
-        if not match or not re.fullmatch(r" ?(?:\(\w\)|\*+|†)*", match.string[match.end() :]):
-            return None
-        return _amount(match, decimal_comma, in_cell=True)
+        return (_read_short if len(cell) < _SHORT_CELL else _read_text)(cell, decimal_comma)
     if cell is None or isinstance(cell, bool) or not abs(cell) < 10**_LONGEST_DIGITS:
         return None
     return Amount(abs(cell), len(f"{cell:.10g}".partition(".")[2]), -1 if cell < 0 else 0)
+
+
+def _read_text(cell: str, decimal_comma: bool) -> Amount | None:
+    text = " ".join((cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).split())
+    # Accounting systems print the minus sign last.
+    text = f"-{text[:-1]}" if text.endswith("-") else text
+    if decimal_comma or "," not in text:
+        text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text)
+    match = _AMOUNT.match(re.sub(r"^([-−–+]) ", r"\1", text))
+    if not match or not re.fullmatch(r" ?(?:\(\w\)|\*+|†)*", match.string[match.end() :]):
+        return None
+    return _amount(match, decimal_comma, in_cell=True)
+
+
+_read_short = lru_cache(maxsize=4096)(_read_text)
 
 
 def currency_named(text: str) -> Currency:

@@ -25,6 +25,8 @@ _BARE_TOTAL = 0.55
 _COMMON = 0.4
 _TIE = 0.12
 _LONGEST = 240
+_MEASURING = words.MEASURES | words.RATES | words.COUNTS
+_BLAND = words.NEUTRAL - words.DISTINCTIVE
 
 
 class Name(NamedTuple):
@@ -100,6 +102,8 @@ class Line:
 
     def missed(self, said: Iterable[str]) -> Terms:
         """What is left out of the name that comes closest to being said."""
+        if len(self.names) == 1:
+            return self.names[0].needed.difference(said)
         return min((name.needed.difference(said) for name in self.names), key=len, default=frozenset())
 
     def score(self, phrase: Phrase, hits: Terms) -> float:
@@ -195,6 +199,8 @@ def _has_two_of(phrase: Phrase, name: Name) -> bool:
 
 def _best(lines: Iterable[Line], phrase: Phrase) -> list[Line]:
     hits = {line: found for line in lines if (found := line.hits(phrase))}
+    if len(hits) < 2:
+        return list(hits)
     if any(
         (found & words.MEASURES or line.terms == {words.SHARE}) and found & set(phrase.terms)
         for line, found in hits.items()
@@ -215,10 +221,7 @@ def _best(lines: Iterable[Line], phrase: Phrase) -> list[Line]:
 
 def _is_member(line: Line, phrase: Phrase) -> bool:
     """Whether a line is a part of something, such as a region or a segment, and the phrase names it in full."""
-    is_measure = (
-        line.terms & (words.MEASURES | words.RATES | words.COUNTS)
-        or line.terms - words.MINOR <= words.NEUTRAL - words.DISTINCTIVE
-    )
+    is_measure = line.terms & _MEASURING or line.terms - words.MINOR <= _BLAND
     return not is_measure and len(line.names) == 1 and not line.missed(phrase.terms)
 
 

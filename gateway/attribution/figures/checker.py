@@ -83,9 +83,13 @@ class Checker:
     ) -> Finding | None:
         """`worked` is what the arithmetic before its equals sign comes to."""
         supplied = list(self._ledger.supplied(figure.amount))
-        if supplied and (any(supplied) or figure.supposed) and not worked:
+        is_assumed = bool(supplied) and (any(supplied) or figure.supposed) and not worked
+        if is_assumed and (figure.supposed or not figure.own.when.periods):
             return None
         finding = self._find(figure, formula, worked)
+        if is_assumed:
+            # Said of a period that the sources cover, it is no longer an assumption.
+            return finding if finding.verdict is Verdict.CONTRADICTED else None
         if finding.quantity:
             self._ledger.add(figure, finding.quantity)
             self.library.cite(finding.evidence)

@@ -332,7 +332,8 @@ def _defaults(axis: Axis, lines: Sequence[Line]) -> list[Line]:
 
 def _less(phrase: Phrase, terms: Terms) -> Phrase:
     """A word that named the row names no column, unless it is said twice."""
-    spent = {term for term in terms if phrase.terms.count(term) == 1}
+    if not (spent := {term for term in terms if phrase.terms.count(term) == 1}):
+        return phrase
     return replace(phrase, weights={term: weight for term, weight in phrase.weights.items() if term not in spent})
 
 

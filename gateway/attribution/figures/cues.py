@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 from typing import Literal
 
@@ -11,7 +11,7 @@ from gateway.attribution.figures.amounts import Amount, Unit
 from gateway.attribution.figures.timing import FIGURE, PERIOD
 
 
-class Operation(Enum):
+class Operation(IntEnum):
     CHANGE = auto()
     COMPOUND = auto()
     # Between two things, as against two periods.

@@ -39,12 +39,11 @@ class Glossary:
         return _WORD.sub(self._word, self._shortened(text) if self._acronyms else text)
 
     def _shortened(self, text: str) -> str:
-        found = list(_WORD.finditer(text))
-        initials = "".join(word[0][0] for word in found).lower()
+        initials = "".join([word[0] for word in _WORD.findall(text)]).lower()
         for acronym in sorted(self._acronyms):
             if (at := initials.find(acronym)) < 0:
                 continue
-            run = found[at : at + len(acronym)]
+            run = list(_WORD.finditer(text))[at : at + len(acronym)]
             start, end = run[0].start(), run[-1].end()
             said = text[start:end].lower()
             is_phrase = re.fullmatch(r"[a-z -]+", said) and len(words.terms(said)) >= len(acronym) - 1
@@ -55,6 +54,8 @@ class Glossary:
     def _word(self, match: re.Match[str]) -> str:
         written, word = match[0], match[0].lower()
         long = self._spelled_out.get(written)
+        if not long and word[:_FEWEST_LETTERS] not in self._by_start:
+            return written
         alike = [
             each
             for each in self._by_start.get(word[:_FEWEST_LETTERS], ())

@@ -11,6 +11,7 @@ from gateway.attribution.figures.series import Cells
 
 _EXCLUDING = re.compile(r"(?i)\b(?:excluding|ex-|without|other than|apart from|aside from)")
 _THEM = re.compile(r"(?i)\b(?:them|they|their|these|those|together|combined)\b")
+_THOSE = re.compile(r"(?i)\bbetween them|\b(?:those|these|the) two\b|\bboth\b")
 _THE_REST = re.compile(r"(?i)\bthe (?:\w+ )?(?:other|remaining|rest)\b")
 _LISTING = re.compile(r"\b(?:and|plus|as well as|with)\b|[+&,]")
 # How many of the rows last spoken of "they" may stand for.
@@ -47,11 +48,17 @@ def _row_groups(crossing: Crossing) -> Iterator[Sequence[Line]]:
     if _THE_REST.search(figure.own.text) and (spoken := crossing.spoken_of()):
         yield [line for line in axis.lines if line is not spoken[0] and not line.is_total]
     is_aggregate = figure.cues.operations - {Operation.CHANGE, Operation.SHARE}
-    is_asked_for = is_aggregate or not crossing.sheet.columns.periods
+    is_asked_for = (is_aggregate or not crossing.sheet.columns.periods) and not _means_some(crossing)
     if is_asked_for and (
         depth is None or depth >= figure.local or picked[0].is_total or (is_aggregate and picked[0].missed(figure.said))
     ):
         yield [line for line in axis.lines if not line.is_total and line.notation.unit is axis.lines[0].notation.unit]
+
+
+def _means_some(crossing: Crossing) -> bool:
+    """ "Those two" and "between them", of companies that have been named, are not the whole list."""
+    text = crossing.figure.own.text
+    return crossing.sheet.lists_entities and bool(_THOSE.search(text)) and len(crossing.spoken_of()) > 1
 
 
 def _entity_groups(crossing: Crossing) -> Iterator[Sequence[Line]]:

@@ -63,7 +63,8 @@ class Sheet:
     def printed_currency(self) -> Currency:
         """A statement prints the sign on its first and last lines, and means it for all."""
         cells = (row[at] for row in self.table.rows[:60] for line in self.columns.lines[:8] for at in line.members[:2])
-        found = {amount.currency for cell in cells if (amount := read_cell(cell)) and amount.currency}
+        amounts = (read_cell(cell) for cell in cells if isinstance(cell, str))
+        found = {amount.currency for amount in amounts if amount and amount.currency}
         return found.pop() if len(found) == 1 else NO_CURRENCY
 
     def timeline(self, row: Line, column: Line) -> tuple[Timeline, list[tuple[int, int]]]:

@@ -17,6 +17,7 @@ _ANY_TIME = re.compile(r"\b(?:hit|reach|touch|peak|bottom|as (?:high|low) as|at 
 _PRESENT = re.compile(r"\b(?:is|are|has|have|remains?|stands?|sits?|finished at)\b|['’]s (?:up|down)")
 _FIRST = re.compile(r"\b(?:first|starting) (?:close|reading|price|value)|\b(?:began|started) at")
 _WHOLE_TIME = re.compile(r"\b(?:over|for|across) the (?:whole |full |entire )?(?:period|stretch|window)")
+_FIRST_MONTHS = re.compile(r"(?i)\bfirst \w+ (?:months|quarters)|\b(?:nine|six)-month\b")
 _AT_START = re.compile(r"\b(?:began|begin|start|enter|open)", re.IGNORECASE)
 
 
@@ -117,6 +118,9 @@ def levels(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[Moment
             if main is not None and "same" in figure.own.text:
                 spot = Spot(_in_same_month(timeline, spot, main) or spot.indexes)
             yield from _within(timeline, Anchor([spot], When((period,)), True), figure, is_flow)
+        return
+    if is_flow and (opening := _opening_of_year(timeline, figure)):
+        yield Moment(opening)
         return
     found = anchors(timeline, figure)
     if is_flow and (last := next((each.when.last for each in figure.phrases[: figure.local] if each.when.last), None)):
@@ -236,7 +240,7 @@ def moves(timeline: Timeline, figure: Figure, is_flow: bool) -> Iterator[tuple[S
                 yield from ((later, earlier, False) for earlier, later in pairwise(ends))
         elif said and said.step and not (said.step == "week" and anchor.when.ranged):
             for later in ends:
-                yield from ((later, old, sure) for old in _stepped(timeline, later, said.step, -1))
+                yield from ((later, old, sure) for old in _stepped(timeline, later, said.step, -said.steps))
         else:
             pairs = list(_customary(timeline, anchor, figure, ends))
             is_only = (
@@ -294,6 +298,9 @@ def _stepped(timeline: Timeline, indexes: Sequence[int], step: Step, direction: 
 
 def runs(timeline: Timeline, figure: Figure) -> Iterator[Moment]:
     """The entries that a total, an average or a highest is taken over."""
+    if opening := _opening_of_year(timeline, figure):
+        yield Moment(opening)
+        return
     everything = range(len(timeline))
     recent = next((each.when.last for each in figure.phrases if each.when.last), None)
     found = anchors(timeline, figure)
@@ -315,6 +322,20 @@ def runs(timeline: Timeline, figure: Figure) -> Iterator[Moment]:
         yield Moment(_year_so_far(timeline, figure))
     elif not (since.periods or since.last or (found and found[0].local and found[0].when.periods)):
         yield Moment(everything)
+
+
+def _opening_of_year(timeline: Timeline, figure: Figure) -> Sequence[int]:
+    """The quarters or months of "the first nine months", in the year last named."""
+    last = figure.own.when.last
+    if not (last and last[1] in _UNIT_MONTHS and _FIRST_MONTHS.search(figure.own.text)):
+        return ()
+    years = (period.named_year for each in figure.phrases for period in each.when.periods)
+    year = next(filter(None, years), timeline.periods[-1].named_year)
+    indexes = timeline.select(Period(year)).indexes if year else ()
+    length = timeline.periods[indexes[0]].months or 12 // (4 if len(indexes) < 5 else 12) if indexes else 0
+    count = last[0] * _UNIT_MONTHS[last[1]] // (length or 1)
+    is_even = len({timeline.periods[index].months for index in indexes}) == 1
+    return indexes[:count] if is_even and 1 < count <= len(indexes) else ()
 
 
 def _year_so_far(timeline: Timeline, figure: Figure) -> Sequence[int]:

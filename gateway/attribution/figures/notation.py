@@ -56,6 +56,7 @@ _SCALE_LINE = re.compile(
     rf"(?:{_WORDS})s\)",
     re.IGNORECASE,
 )
+_SCALE_CLUE = re.compile(r"in \w+s\b|\(", re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)
@@ -87,4 +88,6 @@ def without_notation(label: str) -> str:
 
 def scale_lines(text: str, start: int = 0, end: int | None = None) -> list[Notation]:
     """Each statement such as "(dollars in millions)" in running text."""
-    return [read_notation(line[0]) for line in _SCALE_LINE.finditer(text, start, len(text) if end is None else end)]
+    span = start, len(text) if end is None else end
+    lines = _SCALE_LINE.finditer(text, *span) if _SCALE_CLUE.search(text, *span) else ()
+    return [read_notation(line[0]) for line in lines]

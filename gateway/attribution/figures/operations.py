@@ -295,7 +295,9 @@ def changes(subject: Subject, figure: Figure) -> Iterator[Reading]:
             # Growth that is expected is from what was reported.
             new, old, sure = both[0].over(later), both[1].over(earlier), False
         for result in moved(new, old, figure) if new and old else ():
-            yield Reading(result, subject.named, sure, subject.doubt)
+            # A rate that "fell 2%" may be the move itself, or a move in points.
+            is_loose = bool(new and new.percent) and figure.amount.unit is Unit.PERCENT and not figure.own.when.bases
+            yield Reading(result, subject.named, sure and not is_loose, subject.doubt)
 
 
 def _of_changes(subject: Subject, figure: Figure, operation: Operation) -> Iterator[Reading]:

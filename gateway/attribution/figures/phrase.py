@@ -54,7 +54,7 @@ class Phrase:
 
     @property
     def content(self) -> Terms:
-        return frozenset(self.terms) - words.NEUTRAL
+        return _content(self.terms)
 
     @property
     def subjects(self) -> Terms:
@@ -75,7 +75,7 @@ class Phrase:
 
     @property
     def capitalised(self) -> Terms:
-        return words.term_set(word for word in self.text.split() if word[0].isupper())
+        return _capitalised(self.text)
 
     @property
     def core(self) -> "Phrase | None":
@@ -107,6 +107,16 @@ class Phrase:
             return self
         at = self.terms.index(term)
         return self.with_terms(self.terms[:at] + self.terms[at + 1 :])
+
+
+@lru_cache(maxsize=1024)
+def _content(terms: tuple[str, ...]) -> Terms:
+    return frozenset(terms) - words.NEUTRAL
+
+
+@lru_cache(maxsize=1024)
+def _capitalised(text: str) -> Terms:
+    return words.term_set(word for word in text.split() if word[0].isupper())
 
 
 @lru_cache(maxsize=1024)

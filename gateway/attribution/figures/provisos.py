@@ -71,14 +71,10 @@ def _of_others(figure: Figure, value: Quantity) -> str:
     text = figure.own.text
     if _OF_SEVERAL.search(text) and not value.is_computed:
         return "This is the figure for one of those that the claim names."
-    for match in (_OF_ANOTHER.search(text), None if value.is_computed else _LEAVING_OUT.search(text)):
-        if match and (said := words.terms(match[match.lastindex or 0])) and value.terms.isdisjoint(said):
-            quoted = words.term_set(each.quote for each in value.evidence())
-            return (
-                ""
-                if quoted.issuperset(said)
-                else f"The source gives this figure, and says nothing of “{match[0].strip('’s ')}”."
-            )
+    for match in filter(None, (_OF_ANOTHER.search(text), None if value.is_computed else _LEAVING_OUT.search(text))):
+        word = match[match.lastindex or 0]
+        if not value.terms.union(*(words.terms(each.quote) for each in value.evidence())).issuperset(words.terms(word)):
+            return f"The source gives this figure, and says nothing of “{word}”."
     return ""
 
 

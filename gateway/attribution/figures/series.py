@@ -59,6 +59,7 @@ class Cells(Series):
         self.terms = row.terms | column.terms | row.section
         # A company's name says nothing of what is measured.
         self._measure = column.terms if sheet.lists_entities else row.terms | column.terms
+        self._places: dict[tuple[int, int], Evidence] = {}
 
     def at(self, index: int) -> Quantity | None:
         if not (amount := self._amount(index)):
@@ -179,14 +180,16 @@ class Cells(Series):
 
     def _evidence(self, row: int, column: int) -> Evidence:
         sheet, source = self.sheet, self.shelf.source
-        return Evidence(
-            source,
-            source.content.locate_cell(sheet.number, row, column),
-            cell_text(sheet.table.rows[row][column]),
-            row_label=sheet.row_label(row) or self.row.label,
-            column_label=" ".join(sheet.labels[column].split()),
-            cell=CellAt(sheet.number, row, column),
-        )
+        if (row, column) not in self._places:
+            self._places[row, column] = Evidence(
+                source,
+                source.content.locate_cell(sheet.number, row, column),
+                cell_text(sheet.table.rows[row][column]),
+                row_label=sheet.row_label(row) or self.row.label,
+                column_label=" ".join(sheet.labels[column].split()),
+                cell=CellAt(sheet.number, row, column),
+            )
+        return self._places[row, column]
 
 
 def cells_at(shelf: Shelf, sheet: Sheet, row: Line, column: Line) -> Cells:

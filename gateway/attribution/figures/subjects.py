@@ -80,6 +80,8 @@ def _aliases(library: Library) -> Terms:
 
 def names(said: Sequence[str], name: Sequence[str]) -> bool:
     """Whether a name's words stand together, in either order of speaking."""
+    if name and name[0] not in said:
+        return False
     starts = (at for at, term in enumerate(said) if term in name)
     return any(set(said[at : at + len(name)]) == set(name) for at in starts)
 

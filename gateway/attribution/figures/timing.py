@@ -33,6 +33,8 @@ class When:
     whole_year: bool = False
     # "The end of 2024".
     at_end: bool = False
+    # How many steps: 2 for "than two years earlier".
+    steps: int = 1
 
     @property
     def named(self) -> tuple[Period, ...]:
@@ -134,19 +136,19 @@ def read_when(text: str, periods: Sequence[Period]) -> When:
     is_level = earlier and text.startswith((f"'s {FIGURE}", f"’s {FIGURE}"), earlier.end())
     is_compared = earlier and not is_level and _COMPARING.search(text, 0, earlier.end())
     shift = 0 if is_compared or periods else -1 if earlier else 1 if moved else 0
-    if moved and (several := _SEVERAL.search(text)):
-        shift *= _count(several[1])
+    steps = _count(several[1]) if moved and (several := _SEVERAL.search(text)) else 1
     return When(
         tuple(mains),
         tuple(bases),
         ranged,
         step,
-        shift,
+        shift * steps,
         # "Last year" may be the latest as well as the one before.
         bool(_LATEST.search(text)) and (not moved or (shift < 0 and "last" in moved[0])),
         last,
         bool(_WHOLE_YEAR.search(text)),
         at_end,
+        steps,
     )
 
 
