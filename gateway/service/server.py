@@ -73,6 +73,8 @@ def serve(settings: Settings) -> None:
         server = Server(build_app(settings), settings)
         # What was imported lives for good, so the collector need not walk it again and again.
         gc.freeze()
+        # Most of what an answer makes is freed by the time that it ends, which a later collection need not see.
+        gc.set_threshold(5000)
         # After its shutdown, uvicorn raises the signal again. With this handler, the exit status is still 0.
         signal.signal(signal.SIGTERM, server.handle_exit)
         server.run([listener])
