@@ -34,9 +34,10 @@ from gateway.attribution.figures.findings import Finding
 from gateway.attribution.figures.ledger import Ledger
 from gateway.attribution.figures.library import Library
 from gateway.attribution.figures.operands import Operands
+from gateway.attribution.figures.phrase import read_phrase
 from gateway.attribution.figures.quantity import Quantity
 from gateway.attribution.figures.series import Cells, Combined, Series
-from gateway.attribution.figures.timing import FIGURE
+from gateway.attribution.figures.timing import FIGURE, NEVER
 from gateway.attribution.statement import Statement
 from gateway.domain.claim import Verdict
 
@@ -199,7 +200,14 @@ class Checker:
                 )
                 found[side.start] = self._figure(figure, worked=worked)
                 continue
-            term, missing = self._work_out(side, first, spelled_out=True)
+            # The words between its operands name them.
+            inner = read_phrase(text[_span(side).start : _span(side).end])
+            worded = (
+                first.worded(first.own, replace(inner, when=NEVER))
+                if any(term.isalpha() for term in inner.content)
+                else first
+            )
+            term, missing = self._work_out(side, worded, spelled_out=True)
             found[_span(side).start] = None
             for amount in missing:
                 found[amount.start] = findings.untraced(replace(first, stated=text[amount.start : amount.end]))

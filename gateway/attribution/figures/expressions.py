@@ -85,7 +85,12 @@ def equations(text: str, amounts: Sequence[Amount]) -> Iterator[list[Node]]:
     for at, amount in enumerate(amounts):
         before = amounts[at - 1].end if at else 0
         joint = (
-            _joint(text[before : amount.start], amount, has_equals, "dividing" in text[max(0, before - 120) : before])
+            _joint(
+                text[before : amount.start],
+                amount,
+                has_equals,
+                "dividing" in text[max(0, before - 120) : before].lower(),
+            )
             if at
             else None
         )

@@ -7,7 +7,7 @@ from gateway.attribution.figures import words
 from gateway.attribution.figures.axis import Line
 from gateway.attribution.figures.crossing import Crossing
 from gateway.attribution.figures.cues import Operation
-from gateway.attribution.figures.series import Cells
+from gateway.attribution.figures.series import Cells, cells_at
 
 _EXCLUDING = re.compile(r"(?i)\b(?:excluding|ex-|without|other than|apart from|aside from)")
 _THEM = re.compile(r"(?i)\b(?:them|they|their|these|those|together|combined)\b")
@@ -24,14 +24,14 @@ def groups(crossing: Crossing) -> Iterator[list[Cells]]:
     for column in crossing.likely_columns()[:3]:
         for rows in _row_groups(crossing):
             if len(rows) > 1 and crossing.admits(rows, [column]):
-                yield [Cells(crossing.shelf, sheet, row, column) for row in rows]
+                yield [cells_at(crossing.shelf, sheet, row, column) for row in rows]
     if (
         _LISTING.search(figure.wording.text)
         and len(columns := list(filter(crossing.suits, sheet.columns.several(figure.wording)))) > 1
     ):
         for row in crossing.likely_rows()[:3]:
             if crossing.admits([row], columns):
-                yield [Cells(crossing.shelf, sheet, row, column) for column in columns]
+                yield [cells_at(crossing.shelf, sheet, row, column) for column in columns]
 
 
 def _row_groups(crossing: Crossing) -> Iterator[Sequence[Line]]:

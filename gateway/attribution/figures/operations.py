@@ -113,7 +113,9 @@ def _gaps(library: Library, figure: Figure) -> Iterator[Reading]:
         for subject in comparisons.gaps(library, figure, relative):
             # A spread is a level of its own, and may itself widen.
             is_moving = is_spread and figure.has(Operation.CHANGE)
-            for reading in changes(subject, figure) if is_moving else of_series(subject, figure):
+            # In "above the average" the subject has taken the average already.
+            level = _at_one_time(figure) if len(subject.series.timeline) == 1 else figure
+            for reading in changes(subject, figure) if is_moving else of_series(subject, level):
                 yield reading if relative else replace(reading, quantity=_in_points(reading.quantity, figure))
 
 

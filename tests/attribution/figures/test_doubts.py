@@ -23,7 +23,7 @@ def assert_doubted(twins, telling, *sources, question=""):
         ("<Revenue|Subscription revenue> was $1,842.6 million in 2024.", "Subscription", INCOME),
         ("<Revenue|Cloud revenue> grew 11.3% in 2024.", "Cloud", INCOME),
         ("<Revenue|Cloud revenue> grew 11.3% [= 1842.6 / 1655.3 - 1] in 2024.", "Cloud", INCOME),
-        ("Revenue <was|excluding licences was> $1,842.6 million in 2024.", "excluding", INCOME),
+        ("Revenue <was|excluding licences was> $1,842.6 million in 2024.", "licences", INCOME),
         ("Revenue <was|from China was> $1,842.6 million in 2024.", "China", INCOME),
         ("Inflation in <North|East> Avalia was 3.2% in 2024.", "East", ECONOMY),
         ("<Inflation|Food inflation> in North Avalia was 3.2% in 2024.", "Food", ECONOMY),

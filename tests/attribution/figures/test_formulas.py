@@ -93,6 +93,8 @@ def test_a_formula_cannot_borrow_another_companys_operands_or_drop_a_sign(answer
         "In 2024, <gross profit|inventory|net income> was 1,842.6 - 1,063.2 = $779.4 million.",
         "- 2024 R&D: $214.8M\n- 2024 SG&A: $301.5M\n- Total: <$516.3M|$561.3M|$301.5M>",
         "2024 costs:\n\n- R&D: $214.8M\n- SG&A: <$301.5M|$311.5M>\n\nTotal: <$516.3M|$526.3M>",
+        "In 2024, R&D of $214.8M plus SG&A of $301.5M equals <$516.3M|$526.3M>.",
+        "Dividing 2024 operating income of $263.1M by interest expense of $27.4M gives <9.6|6.9>.",
     ],
 )
 def test_arithmetic_that_the_answer_spells_out(twins):
