@@ -34,6 +34,7 @@ _CASH_FLOWS, _BALANCES = (
 _PLAIN = words.term_set(["net total"])
 _MISSPELT = 0.85
 _MOST_TIES = 12
+_MOST_PICKS = 64
 _PLACE = re.compile(r"\b(?i:revenues?|sales|growth|income|profit|margins?) (?:in|from) (?:the )?([A-Z]\w+)")
 _HAPPENED = re.compile(r"(?i)\b(?:was|were|came|rose|fell|grew|actuals?|\w{3,}ed)\b")
 _FULL_NAME = re.compile(r"(?=\b([A-Z][a-z]+) \(?([A-Z][a-z]+|(?<=\()[A-Z]+)\b)")
@@ -58,11 +59,7 @@ class Subject(NamedTuple):
 class Crossing:
     def __init__(self, shelf: Shelf, sheet: Sheet, figure: Figure, wanted: Wanted) -> None:
         self.shelf, self.sheet, self.figure, self._wanted = shelf, sheet, figure, wanted
-        phrases = figure.phrases
-        if shelf.source.content.pages and figure.own.content & words.MEASURES:
-            # The filer's name is in many a label, and picks none.
-            phrases = (_less(figure.own, (figure.own.capitalised & shelf.cover_terms) - words.KNOWN), *phrases[1:])
-        self.rows = sheet.rows.pick(phrases, self._suits_row)
+        self.rows = self._pick_rows(only_plain=wanted == "money" or bool(figure.amount.scale))
         self._is_guess = sheet.lists_entities and self.rows.depth is None and len(sheet.rows.lines) > 1
         self.said = frozenset(figure.own.terms)
 
@@ -124,8 +121,19 @@ class Crossing:
             dict.fromkeys([*lines, *former, *usual, *suited * (is_open and self._wanted in ("money", "count"))])
         )
 
-    def _suits_row(self, row: Line) -> bool:
-        return row.notation.unit is Unit.PLAIN or not (self._wanted == "money" or self.figure.amount.scale)
+    def _pick_rows(self, only_plain: bool) -> Pick:
+        """Each reading of a figure asks again, so the shelf keeps the latest answers."""
+        shelf, own, phrases = self.shelf, self.figure.own, self.figure.phrases
+        if (key := (self.sheet, phrases, only_plain)) not in shelf.picks:
+            if len(shelf.picks) >= _MOST_PICKS:
+                shelf.picks.clear()
+            if shelf.source.content.pages and own.content & words.MEASURES:
+                # The filer's name is in many a label, and picks none.
+                phrases = (_less(own, (own.capitalised & shelf.cover_terms) - words.KNOWN), *phrases[1:])
+            shelf.picks[key] = self.sheet.rows.pick(
+                phrases, lambda row: row.notation.unit is Unit.PLAIN or not only_plain
+            )
+        return shelf.picks[key]
 
     @cached_property
     def _is_fact(self) -> bool:

@@ -163,9 +163,12 @@ class Cells(Series):
         if len(self._points) > 1 or self.sheet.columns.periods or self.column.terms <= words.MINOR:
             amounts = map(self._amount, range(0, len(self._points), len(self._points) // _SAMPLE + 1))
             return [amount.size for amount in amounts if amount]
-        lines, table = self.sheet.rows.lines, self.sheet.table
-        cells = (table.rows[line.members[0]][self.column.members[0]] for line in lines[:: len(lines) // _SAMPLE + 1])
-        return [amount.size for cell in cells if (amount := read_cell(cell, table.decimal_comma))]
+        if self.column not in self.shelf.samples:
+            lines, table, at = self.sheet.rows.lines, self.sheet.table, self.column.members[0]
+            cells = (table.rows[line.members[0]][at] for line in lines[:: len(lines) // _SAMPLE + 1])
+            sizes = [amount.size for cell in cells if (amount := read_cell(cell, table.decimal_comma))]
+            self.shelf.samples[self.column] = sizes
+        return self.shelf.samples[self.column]
 
     def _cell(self, index: int) -> tuple[int, int]:
         row, place = self._points[index]

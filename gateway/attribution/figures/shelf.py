@@ -5,6 +5,7 @@ from functools import cached_property
 
 from gateway.attribution.figures import patterns, words
 from gateway.attribution.figures.amounts import Currency, currency_named
+from gateway.attribution.figures.axis import Line, Pick
 from gateway.attribution.figures.catalogue import Catalogue
 from gateway.attribution.figures.columns import Kind, split_period
 from gateway.attribution.figures.layout import Sheet
@@ -47,6 +48,9 @@ class Shelf:
         self.marks = frozenset(mark for mark in marks - words.KNOWN if mark.isalpha())
         self.terms = words.term_set([self.name, description, *params.values()])
         self.series: dict[object, object] = {}
+        # The sizes of some values in each column.
+        self.samples: dict[Line, list[float]] = {}
+        self.picks: dict[object, Pick] = {}
         self.notes: list[Shelf] = []
         # The words by which the answer has called its company.
         self.aliases: set[str] = set()
