@@ -68,6 +68,25 @@ def table_case(number: int, rows: int = workload.ROWS, claims: int = workload.CL
     return case.question, answer, read_all([given.material()])[0]
 
 
+def list_case(number: int) -> Case:
+    """250 companies, and wrong claims about all of them together: every row must be read, in several ways."""
+    chance = random.Random(number)
+    records = [
+        {
+            "name": "".join(chance.choices("bdfglmnprstv", k=7)).title() + " Holdings",
+            "sector": chance.choice(("Tech", "Energy")),
+            "revenue": chance.randrange(10**7, 10**9),
+            "margin": chance.random(),
+        }
+        for _ in range(workload.ROWS)
+    ]
+    answer = (
+        "Total revenue was $3.3 billion. The highest margin was 55%. "
+        f"Tech holdings, excluding {records[3]['name']}, averaged a margin of 41%."
+    )
+    return "How are they doing?", answer, read_all([CaseSource(id="companies", records=records).material()])[0]
+
+
 def filing_cases(folder: Path) -> list[Case]:
     """Real answers and their twins with a planted error, about each filing of some 200 pages."""
     cases = score.load("filings", folder)
@@ -116,6 +135,7 @@ def main() -> int:
     judged(*table_case(-1))
     gc.freeze()
     met = [is_quick("250-row table", [table_case(number) for number in range(TABLES)], 1)]
+    met.append(is_quick("250-row list, taken whole", [list_case(number) for number in range(TABLES)], 1))
     met += [is_linear("claims", 15), is_linear("claims", 150), is_linear("rows", 250), is_linear("rows", 2500)]
     if folder:
         met.append(is_quick("200-page filing", filing_cases(folder), 5))
