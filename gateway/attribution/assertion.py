@@ -65,7 +65,8 @@ _COMMENTARY = frozenset(
         higher lower high low flat slightly significantly respectively approximately decimal place two million billion
         usd percent percentage point average ratio margin rate consolidated balance income cash flow revenue cost
         expense net gross tax came peak operating adjust adjustment deduct subtract add consider mean suggest improve
-        expand narrow widen q h first second third fourth half full up down compare versus vs cent thousand dollar
+        turn reverse course beyond expand narrow widen
+        q h first second third fourth half full up down compare versus vs cent thousand dollar
         euro post record generate deliver achieve bring earn roughly nearly around almost"""
     )
 )

@@ -70,7 +70,8 @@ _SUMS_TO = re.compile(rf"\b(?:c[ao]mes?|amount\w*|add\w* up|sums?|equa\w+|works?
 _BY = re.compile(rf"\bby{_HEDGE} ?$")
 _WORD_AFTER = re.compile(
     rf" ?(?:(?:\w+-\w+-\w+|yoy|qoq|annual|sequential|\w+ly|revenue|sales|years|months|days) )?"
-    rf"(?P<word>{patterns.CHANGE_NOUNS}|gain|jump|beat|miss|up|down|higher|lower|more|less|fewer|above|below|ahead"
+    rf"(?P<word>{patterns.CHANGE_NOUNS}|gain|jump|dip|fall|slide|surge|rally|rebound|beat|miss|up|down|higher|lower"
+    r"|more(?! than (?:cover|offset|doubl))|less|fewer|above|below|ahead"
     r"|behind"
     r"|larger|smaller|greater|premium|discount|short of|shorter|longer|added|wider|narrower|cheaper|better|worse"
     r"|short(?![ -]))\b"

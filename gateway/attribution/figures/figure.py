@@ -151,8 +151,9 @@ def variants(figure: Figure) -> Iterator[Figure]:
         yield replace(
             figure, cues=Cues(frozenset([Operation.SURPRISE]), -1 if surprise[0].startswith(("miss", "short")) else 1)
         )
-    if amount.is_rate and _APPOSITION.match(own.text) and words.MEASURES.isdisjoint(own.terms):
-        yield replace(figure.worded(own.with_terms([])), cues=Cues(frozenset([Operation.CHANGE]), unsigned=True))
+    if amount.is_rate and _APPOSITION.match(own.text) and words.MEASURES.intersection(own.terms) <= {words.LOSS}:
+        change = Cues(frozenset([Operation.CHANGE]), min(cues.polarity, 0), unsigned=True)
+        yield replace(figure.worded(own.with_terms([])), cues=change)
     if dealt := _DEALT.search(own.text):
         yield replace(figure, cues=Cues(frozenset([Operation.CHANGE]), 1 if dealt["bought"] else -1))
     if cues.operations - {Operation.HIGHEST, Operation.LOWEST}:

@@ -99,7 +99,7 @@ def locate(timeline: Timeline, period: Period, figure: Figure, before: int | Non
     whens = [phrase.when for phrase in figure.phrases]
     said = (
         *whens[0].periods,
-        *(each for each in whens[0].bases if each.month or each.quarter),
+        *(each for each in whens[0].bases if (each.month or each.quarter) and not fit(period, each)),
         *(each for when in whens for each in when.periods),
     )
     named = (each.named_year for each in said if each.named_year)

@@ -34,7 +34,7 @@ NEGATIVES = r"loss(?:es)?|lost|deficit|outflows?|negative|burn\w*|used (?:in|for
 POSITIVES = r"profit|gains?|surplus|inflows?|positive|earned"
 TOTALS = r"total(?:l?ed|l?ing|s)?|aggregate|plus"
 SUMS = r"combined|together|sum|add(?:s|ed)? up|cumulative\w*|collectively|between them|in all(?!\W+\w)|altogether"
-AVERAGES = r"averag\w+|mean|avg"
+AVERAGES = r"averag\w+|(?<!ould )(?<!will )(?<!to )mean|avg"
 HIGHESTS = (
     r"highest|largest|biggest|maximum|max|peak\w*|best|strongest|greatest|busiest|heaviest|fastest|"
     r"(?:a|record|the|its|\w+'s) high(?![ -](?:yield|dividend|growth|income|grade))"

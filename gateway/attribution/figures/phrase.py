@@ -14,7 +14,8 @@ LIGHT, IMPLIED = 0.3, 0.6
 LONGEST = 600
 # Words that name neither the measure nor its owner: "the income statement shows", "dividends cost $5 million".
 _NO_MEASURE = re.compile(
-    rf"{patterns.STATEMENTS}|\bin return\b|, an? (?:rival|competitor|peer) of [^,]+,|"
+    rf"{patterns.STATEMENTS}|\bin return\b|by an? \w+ margin|costs? (?=more|less)|, an? "
+    r"(?:rival|competitor|peer) of [^,]+,|"
     rf"(?:(?<=[a-z]s )|(?<=together ))cost(?= (?:\w+ )?{FIGURE})",
     re.IGNORECASE,
 )

@@ -44,7 +44,7 @@ _FEW_OF = re.compile(
     re.IGNORECASE,
 )
 _SIDE = re.compile(rf"\b(?:(?P<winners>{patterns.WINNERS})|{patterns.LOSERS})\b")
-_THAT = re.compile(r"(?:that|this|it)\W*$")
+_THAT = re.compile(r"(?:that|this|it)\b(?! \w)")
 _TRADING = re.compile(r"\b(?:trad\w+|valued|priced)\b")
 _WHOLES = words.term_set(vocabulary.WHOLES)
 MOST_SPLITS, _MOST_PARTS = 5, 3
