@@ -235,6 +235,9 @@ def _range_start(first: Amount, second: Amount, joint: str, text: str) -> Amount
 def _is_name(amount: Amount, text: str) -> bool:
     """Whether a number is part of a name or a length of time: 10-K, S&P 500, Note 7, 3M, the last 4 quarters."""
     written = text[amount.start : amount.end]
+    if written[0].isalpha() and text.endswith("ty-", 0, amount.start):
+        # The end of "twenty-five" is not five.
+        return True
     if re.fullmatch(r"\d\d?M|8K|10K", written):
         return not re.match(r" (?:shares|units|jobs|users|subscribers)", text[amount.end : amount.end + 12])
     if not amount.is_bare:

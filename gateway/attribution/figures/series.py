@@ -9,6 +9,7 @@ from typing import cast
 from gateway.attribution.figures import words
 from gateway.attribution.figures.amounts import NO_CURRENCY, Amount, Unit, read_cell
 from gateway.attribution.figures.axis import Line
+from gateway.attribution.figures.columns import Kind
 from gateway.attribution.figures.layout import Sheet
 from gateway.attribution.figures.notation import read_notation
 from gateway.attribution.figures.periods import UNDATED
@@ -66,7 +67,8 @@ class Cells(Series):
             return None
         row, column = self._cell(index)
         above = read_notation(self.sheet.labels[column])
-        own = above if above.unit is not Unit.PLAIN and self.sheet.table.keys else self.row.notation.under(above)
+        is_listed = self.sheet.table.keys or Kind.NOTATION in self.sheet.kinds
+        own = above if above.unit is not Unit.PLAIN and is_listed else self.row.notation.under(above)
         wide = self.sheet.notation.under(self.shelf.notation)
         unit = amount.unit
         if unit is Unit.PLAIN and not (amount.currency or amount.scale):

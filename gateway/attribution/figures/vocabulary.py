@@ -245,7 +245,6 @@ IMPLIED = {
     "spending": "expense",
     "bought": "cost",
     "paydown": "repayment",
-    "received": "dividend",
     "assets": "aum weight",
     "manages": "aum",
     "inflation": "cpi",

@@ -114,3 +114,8 @@ def test_nine_months_are_three_quarters(twins):
 )
 def test_years_are_counted_back(twins):
     assert_twins(twins, INCOME)
+
+
+def test_a_columns_unit_holds_beside_a_column_of_currencies():
+    bonds = source([["Issuer", "Currency", "Spread (bps)"], ["Tessilva", "USD", "145"], ["Oderan", "EUR", "212"]])
+    assert_twins("Tessilva's spread is <145 bps|145%|212 bps>.", bonds)
