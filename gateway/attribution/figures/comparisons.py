@@ -29,7 +29,7 @@ _YARDSTICKS: tuple[tuple[re.Pattern[str], Aggregate], ...] = (
     (re.compile(r"\b(?:average|mean)\b"), quantity.average),
 )
 _GROWING = re.compile(r"\bgr(?:ew|ows?|own|owing)\b")
-_SURPRISE_WORDS = words.term_set(["estimate surprise actual street guidance short"])
+_SURPRISE_WORDS = words.term_set(["estimate surprise actual street guidance short analysts"])
 
 
 def gaps(library: Library, figure: Figure, relative: bool) -> Iterator[Subject]:
@@ -95,6 +95,8 @@ def _surprises(library: Library, figure: Figure) -> list[tuple[list[Subject], li
     if not (words.ESTIMATE in figure.own.weights or figure.has(Operation.SURPRISE)):
         return []
     terms = [term for term in figure.own.terms if term not in _SURPRISE_WORDS]
+    if words.PER_SHARE in terms and words.MEASURES.isdisjoint(terms):
+        terms += words.terms("net income")
     own = replace(figure.own, text="")
     measure = next(
         (each for each in (own.with_terms(terms), *figure.phrases[1:]) if words.MEASURES.intersection(each.terms)), own

@@ -50,7 +50,7 @@ class Cues:
 _MOVES = (Operation.CHANGE, Operation.COMPOUND, Operation.GAP, Operation.SURPRISE)
 _HEDGE = (
     rf"(?: ?\b(?:{patterns.HEDGES}|{patterns.FLOORS}|{patterns.CEILINGS}|only|just|another|a combined|a total of|a net"
-    r"|some|a further|an?|\w+ly)| ?[~≈(])*"
+    r"|some|a further|a \w+er|an?|\w+ly)| ?[~≈(])*"
 )
 _DIRECTION = re.compile(rf"\b(?:(?P<up>{patterns.RISES})|{patterns.FALLS})\b")
 _EITHER_WAY = re.compile(r"(?:increase|decrease) ?(?:/|or)? ?\(?(?:increase|decrease)\)?")
@@ -159,7 +159,11 @@ def _cues(text: str, amount: Amount) -> Cues:
         said = None
     if _SUMS_TO.search(head):
         said = None
-    if said and not role and _COMPARED.search(text):
+    if (
+        said
+        and not role
+        and _COMPARED.search(tail if after and re.fullmatch(patterns.CHANGE_NOUNS, after["word"]) else text)
+    ):
         operations.add(Operation.GAP)
     if said and said[0] == "short":
         operations.add(Operation.SURPRISE)

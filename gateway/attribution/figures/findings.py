@@ -70,7 +70,7 @@ def contradicted(figure: Figure, value: Quantity, stated: str = "", instead: str
     is_sign = (
         not instead
         and value.value > 0
-        and (figure.cues.direction * figure.cues.is_move < 0 or figure.cues.polarity < 0)
+        and (figure.cues.direction * figure.cues.is_move < 0 or (figure.cues.polarity < 0 and not figure.is_ratio))
     )
     fault = Fault(stated or figure.stated, f"+{shown}" if is_sign else shown, tuple(conflicts))
     verdict = Verdict.UNSUPPORTED if not instead and _is_slip(figure, value) else Verdict.CONTRADICTED

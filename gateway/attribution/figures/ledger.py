@@ -36,6 +36,11 @@ class Entry:
     is_step: bool = False
 
     @property
+    def is_level(self) -> bool:
+        """A change that a source states, such as a return, can be compared as any level can."""
+        return not self.is_step and not (self.figure.cues.is_move and self.quantity.is_computed)
+
+    @property
     def name(self) -> Terms:
         return frozenset(self.figure.own.terms).union(
             next((each.terms for each in self.figure.phrases if each.content), ())
@@ -127,7 +132,7 @@ class Ledger:
 
     def built_on(self, figure: Figure, in_sentence: bool) -> Iterator[Reading]:
         """The operation that a figure's words name, over the figures that the answer has just given."""
-        levels = [each for each in self.entries if not each.is_step and not each.figure.cues.is_move]
+        levels = [each for each in self.entries if each.is_level]
         levels = [each for each in levels if each.statement == self.statement] if in_sentence else levels
         if in_sentence and not figure.is_relation:
             return

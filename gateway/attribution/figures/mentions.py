@@ -32,7 +32,7 @@ _CLAUSE = re.compile(
     r"|before(?! ?[.,;])"
     r"|after"
     r"|including"
-    rf"|beat(?:s|ing)?(?! by)|miss(?:ed|ing)(?! by)|topp(?:ed|ing)|{patterns.CAUSES})\b|\b(?:up|down) "
+    rf"|beat(?:s|ing)?(?= (?!by\b))|miss(?:ed|ing)(?! by)|topp(?:ed|ing)|{patterns.CAUSES})\b|\b(?:up|down) "
     rf"(?=from|{FIGURE}|$)"
 )
 _CONJUNCTION = re.compile(r"\b(?:and|or|with|plus|leaves|brings|gives|produced|yielded|resulted)\b|[:=]")
@@ -44,7 +44,7 @@ _ENDS_COMPARING = re.compile(rf"{FIGURE}{_COMPARISON.pattern}$")
 _COMPARING = re.compile(
     r"\b(?:than|versus|vs|compared|against|above|below|ahead of|short of|behind|beat\w*|trail"
     r"(?:s|ed|ing(?= [A-Z]| the))|lag\w*|\w+perform\w*"
-    r"|outpac\w+|out-?(?:grew|grow|earn|yield|s[eo]l)\w*|unlike"
+    r"|outpac\w+|out-?(?:grew|grow|earn|yield|s[eo]l)\w*|unlike|second only to"
     r"|exceed\w*|cleared|surpass\w*|topp\w+|miss(?:ed|ing)|followed by|premium to|discount to|as \w+ as)\b"
 )
 _IN_OTHER_WORDS = re.compile(rf",? ?or (?:by |about |roughly )*{FIGURE}")
@@ -57,6 +57,7 @@ _IN_A_NAME = re.compile(
 _AFTER = re.compile(r",? ?after (?!buying|selling)")
 _CONTRAST = re.compile(r"\W*(?:whereas|while|but|followed by)\b")
 _COUNTED = re.compile(rf" (?:{'|'.join(COUNTED)})\b")
+_OF_THE = re.compile(r" of (?:the |its |their |an? )?")
 _BY = re.compile(rf"(?:and )?by {FIGURE}")
 _BETWEEN_NAMES = re.compile(r"^([A-Z]\w+)((?: (?!and )[a-z-]+){1,4}) ([A-Z]\w+)")
 _FORECASTING = re.compile(
@@ -142,7 +143,7 @@ class Sentence:
             return conjunction.start() if is_early and is_tied else clause.start()
         if found := clause or conjunction:
             return found.start()
-        if compared := _COMPARISON.match(*gap):
+        if compared := _COMPARISON.match(*gap) or (first.unit is Unit.PERCENT and _OF_THE.fullmatch(*gap)):
             return compared.end()
         counted = _COUNTED.match(*gap)
         return max(

@@ -37,6 +37,8 @@ _DONE = {
 _COUNTED = re.compile(rf"{FIGURE} (?:[A-Z]\w+ )?(?:{'|'.join(COUNTED)})\b")
 _OVER_PERIOD = re.compile(rf"{PERIOD}[^{FIGURE}]* (?:to|over|percentage of) (?:that (?:of|in) )?{PERIOD}")
 _SINCE_PREVIOUS = re.compile(r"\b(?:from|than|on|over|versus) (?:the|its) (?:prior|previous)\b")
+# "Payrolls" is most often the jobs added in a month.
+_MOVES = words.CHANGES | words.GAPS | words.term_set(["payrolls"])
 _DAILY_EXTREMES = words.term_set(["high low"])
 _SUPERLATIVE = re.compile(r"est\b|peak|bottom|record|week|month|year|period")
 _EXTREMES = (Operation.HIGHEST, Operation.LOWEST)
@@ -155,7 +157,7 @@ def _subjects(library: Library, figure: Figure, wanted: Wanted, by_value: bool =
 def _stated_moves(library: Library, figure: Figure) -> Iterator[Reading]:
     """Changes that a source gives as such: `revenue_growth`, "% change", "Net increase in cash"."""
     # "It lost $5 million" states a result.
-    stated = words.CHANGES | words.GAPS | ({words.INCOME} if figure.cues.verb in ("lost", "losing") else set())
+    stated = _MOVES | ({words.INCOME} if figure.cues.verb in ("lost", "losing") else set())
     if not library.has_label(stated):
         return
     own, when = figure.own, figure.own.when

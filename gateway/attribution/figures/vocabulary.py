@@ -89,7 +89,8 @@ NEUTRAL_WORDS = """amount value figure number level result reading print metric 
     comparable implied lost recover lift raise cut rally sell alone beaten faster slower growth contribute swung
     winners losers ahead behind invested returned netted twice double triple range off back sector stretch span peer
     percentof sequential stated accounts intraday management investors results headline consolidated unadjusted dollar
-    usd million billion thousand plus minus times wall paper divisional red black green expensive traded""".split()
+    usd million billion thousand plus minus times
+    wall paper priciest divisional red black green expensive traded""".split()
 
 # Label words that a reader leaves out without meaning something else.
 MINOR_WORDS = """total net actual amount value number ratio rate expense consolidated common shareholders reported
@@ -151,6 +152,7 @@ SPELLINGS: dict[str, tuple[str, ...]] = {
         "purchase price",
         "entry price",
         "unit cost",
+        "average price paid",
         "cost per share",
         "cost basis per share",
     ),
@@ -213,6 +215,7 @@ IMPLIED = {
     "headline": "cpi",
     "cheap": "expense pe",
     "cheaper": "expense pe",
+    "priciest": "expense pe",
     "cheapest": "expense pe",
     "expensive": "expense pe",
     "days": "count",
