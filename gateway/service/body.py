@@ -1,10 +1,15 @@
 """The limit on a request's body, counted while it is read."""
 
+import asyncio
+from contextlib import suppress
+
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gateway.domain.errors import Refused
 from gateway.settings import MEGABYTE
+
+_PAUSE_SECONDS, _DISCARDING_SECONDS = 0.5, 3
 
 
 class BodyLimitMiddleware:
@@ -20,7 +25,8 @@ class BodyLimitMiddleware:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        declared = Headers(scope=scope).get("content-length", "")
+        headers = Headers(scope=scope)
+        declared = headers.get("content-length", "")
         announced, size, refused = int(declared) if declared.isdecimal() else 0, 0, False
 
         async def counting() -> Message:
@@ -28,11 +34,23 @@ class BodyLimitMiddleware:
             # After the refusal, the door only listens for a disconnect.
             if refused:
                 return await receive()
+            is_coming = "expect" not in headers
             if announced <= self._limit:
                 message = await receive()
                 if (size := size + len(message.get("body", b""))) <= self._limit:
                     return message
+                is_coming = message.get("more_body", False)
             refused = True
+            if is_coming:
+                await _discard(receive)
             raise Refused(self._message)
 
         return await self._app(scope, counting, send)
+
+
+async def _discard(receive: Receive) -> None:
+    """Closing on a body that is still coming resets the connection, and a proxy then answers 502 in our place."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_DISCARDING_SECONDS):
+            while (await asyncio.wait_for(receive(), _PAUSE_SECONDS)).get("more_body"):
+                pass
