@@ -101,7 +101,7 @@ class Checker:
             # In "R&D of 2 plus SG&A of 3 equals 5" the words are the first operand's, and not the result's.
             is_named = figure.own.content and f" of {FIGURE}" not in figure.own.text
             named = operations.readings(self.library, figure) if is_named else ()
-            rivals = [each for each in named if not _is_printed(each)]
+            rivals = [each for each in named if _is_binding(each)]
             if any(figure.matches(each.quantity) for each in rivals) or not (
                 other := findings.contradiction(figure, rivals)
             ):
@@ -133,7 +133,7 @@ class Checker:
         other = findings.contradiction(figure, seen)
         is_firm = other is not None and not any(_is_printed(each) for each in seen)
         is_held = any(figure.values(each.quantity) and not _is_printed(each) for each in seen)
-        is_named = any(each.named and figure.values(each.quantity) and not _is_printed(each) for each in seen)
+        is_named = any(each.named and figure.values(each.quantity) and _is_binding(each) for each in seen)
         for meant, reading in self._established(figure, is_firm, is_held):
             if meant.matches(reading.quantity):
                 return findings.vouched(meant, reading)
@@ -257,6 +257,11 @@ def _is_printed(reading: Reading) -> bool:
     """Whether it is from one of a document's many tables, any of which may give a like-named figure for a part."""
     leaf = next(reading.quantity.leaves())
     return bool(leaf.place and leaf.place().source.content.pages)
+
+
+def _is_binding(reading: Reading) -> bool:
+    """Whether no arithmetic may come to another value for the same thing."""
+    return reading.is_primary or not _is_printed(reading)
 
 
 def _formulas(statement: Statement, shift: int, amounts: Sequence[Amount]) -> dict[int, str]:

@@ -32,7 +32,7 @@ _INPUTS = [
         (words.term_set([name]), words.term_set(inputs))
         for names, inputs in RATIOS.items()
         for name in names
-        if name not in ("growth", "cagr")
+        if not {"growth", "financials"} & set(names) and not words.term_set([name]) <= words.term_set(inputs)
     ),
 ]
 _DEFINED = {
@@ -68,7 +68,9 @@ class Operands:
             elif source.value not in values[:-1]:
                 values.pop()
             shown = next((value for value in values if replace(amount, bound=0).shows(abs(value))), None)
-            if shown is not None and source.has_currency_of(amount) and _has_sign(amount, source):
+            if shown is None or (shown and not amount.size):
+                continue
+            if source.has_currency_of(amount) and _has_sign(amount, source):
                 return operand(amount, source, shown)
         return None
 
@@ -122,11 +124,18 @@ class Operands:
             yield from (
                 each
                 for each in telling.printed(shelf, amount)
-                if self._is_named(each.terms) and self._is_timely(each.period)
+                if self._is_named(each.terms)
+                and self._is_timely(each.period)
+                and (shelf.is_short or self._is_mostly_named(each.terms))
             )
 
     def _is_named(self, label: Terms) -> bool:
         return bool(label & self._words - words.MINOR - words.NEUTRAL) and not are_opposed(self._words, label)
+
+    def _is_mostly_named(self, label: Terms) -> bool:
+        """Somewhere in a long text, almost any number stands beside one of a claim's words."""
+        telling_terms = label - words.MINOR - words.NEUTRAL
+        return 2 * len(telling_terms & self._words) >= len(telling_terms)
 
     def _rows(self, sheet: Sheet, wording: Phrase) -> Sequence[Line]:
         figure = self._figure

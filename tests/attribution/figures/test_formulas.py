@@ -1,7 +1,7 @@
 import pytest
 
 from tests.attribution.figures.accounts import INCOME, LONG, PEERS, QUARTERS, RELEASE
-from tests.attribution.figures.checking import assert_twins, assert_warns, claim, claims, quotes
+from tests.attribution.figures.checking import assert_twins, assert_warns, claim, claims, quotes, source
 
 
 @pytest.mark.parametrize(
@@ -78,6 +78,27 @@ def test_a_formula_cannot_launder_a_number(answer):
 )
 def test_a_formula_cannot_borrow_another_companys_operands_or_drop_a_sign(answer):
     assert_warns(answer, LONG)
+
+
+def test_a_zero_does_not_stand_for_a_small_figure():
+    notes = source("Exports were 16% of revenue in 2024. Royalties were 0.3% of revenue in 2024.")
+    assert_warns("Royalties were 0.3% of revenue in 2024, and licences 16% [= 16 + 0].", notes)
+
+
+def test_a_broad_word_in_the_question_admits_no_operands():
+    answer = "Backlog was $2,105.7 million [= 1842.6 + 263.1] in 2024."
+    assert_warns(answer, INCOME, question="We need a financial metric: what was the backlog in 2024?")
+
+
+def test_one_shared_word_does_not_make_a_sentence_of_a_long_text_an_operand():
+    report = source(
+        "Domestic deliveries were 412 in 2024. Export deliveries were 211 in 2024. "
+        "Our maintenance hangars supporting spare engine deliveries employed 137 in 2024.\n\n"
+        + "The board met and reviewed the plan.\n\n"
+        * 600
+    )
+    twins = "Domestic and export deliveries came to <623 [= 412 + 211]|549 [= 412 + 137]> in 2024."
+    assert_twins(twins, report, verdict="computed")
 
 
 @pytest.mark.parametrize(

@@ -121,6 +121,7 @@ FILING = filing(
         ("Total current liabilities", "438.6", "455.2"),
         ("Long-term debt", "615.0", "689.5"),
         ("Total liabilities", "1,377.2", "1,402.9"),
+        ("Total equity", "1,537.1", "1,285.1"),
     ],
 )
 
@@ -150,6 +151,19 @@ FILING = filing(
 )
 def test_a_statement_in_a_pdf_is_read_by_its_lines_and_columns(twins, page):
     assert {each.locator.page for each in assert_twins(twins, FILING).evidence} == {page}
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Inventories were $415.1 million [= 96.4 + 318.7] in 2024.",
+        "Inventories in 2024 were 96.4 + 318.7 = $415.1 million.",
+    ],
+)
+def test_no_arithmetic_overrides_a_line_of_the_filings_own_statements(answer):
+    judged = claim(answer, FILING, question="What were inventories and cash in 2024?")
+    assert judged.verdict == "contradicted"
+    assert quotes(judged, "conflict") == ["96.4"]
 
 
 @pytest.mark.parametrize(
