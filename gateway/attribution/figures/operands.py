@@ -87,7 +87,7 @@ class Operands:
         return bool(sources) and latest
 
     def fit_name(self, node: Node, terms: Mapping[Amount, Term]) -> bool:
-        """A defined measure is made of what defines it, "less" subtracts, and nothing is doubled or times a 1."""
+        """A defined measure is made of what defines it, "less" subtracts, and no lone value poses as a result."""
         own = self._figure.own
         if isinstance(node, Operator) and node.symbol == "+":
             sides = [
@@ -98,6 +98,8 @@ class Operands:
             if _LESS.search(own.text) or (len(sides) == 2 and sides[0] == sides[1]):
                 return False
         if any(amount.is_bare and amount.size == 1 and not amount.decimals for amount in terms):
+            return False
+        if len(terms) == 2 and not all(amount.size for amount in terms):
             return False
         held = [leaf.terms for term in terms.values() for leaf in term.quantity.leaves()]
         name = max((name for name in _DEFINED if subjects.names(own.terms, name)), key=len, default=None)

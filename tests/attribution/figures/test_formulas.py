@@ -80,9 +80,11 @@ def test_a_formula_cannot_borrow_another_companys_operands_or_drop_a_sign(answer
     assert_warns(answer, LONG)
 
 
-def test_a_zero_does_not_stand_for_a_small_figure():
-    notes = source("Exports were 16% of revenue in 2024. Royalties were 0.3% of revenue in 2024.")
-    assert_warns("Royalties were 0.3% of revenue in 2024, and licences 16% [= 16 + 0].", notes)
+@pytest.mark.parametrize(("royalties", "licences"), [("0%", "16% [= 16 + 0]"), ("0.3%", "25% [= 16 + 9 + 0]")])
+def test_a_zero_neither_makes_a_sum_nor_stands_for_a_small_figure(royalties, licences):
+    shares = {"Exports": "16%", "Services": "9%", "Royalties": royalties}
+    notes = source(" ".join(f"{name} were {share} of revenue in 2024." for name, share in shares.items()))
+    assert_warns(f"Royalties were {royalties} of revenue in 2024, and licences {licences}.", notes)
 
 
 def test_a_broad_word_in_the_question_admits_no_operands():
