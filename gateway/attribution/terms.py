@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import Stemmer
 
+from gateway.attribution.figures.vocabulary import MONTHS
+
 # Scripts without spaces: Thai, Lao, Burmese, Khmer, kana and Han. Their terms are pairs of characters.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(
@@ -41,8 +43,6 @@ _FUNCTION_WORDS = word_set(
 _NEGATIONS = word_set(
     "not no never neither nor none cannot without nobody nothing unable nicht kein keine keinen pas nunca"
 )
-_CALENDAR = "january february march april may june july august september october november december"
-MONTHS = word_set(_CALENDAR)
 # Forms that a stemmer does not bring together, and everyday synonyms. Each goes by the first of its line.
 _ALIKE = """
     rise rose risen increase grow grew grown growth climb jump surge higher raise
@@ -143,7 +143,7 @@ def is_negation(word: str) -> bool:
 
 def spelled(text: str) -> str:
     """`text` with one spelling for quarters ("Q2"), officers ("CFO"), dates, spans of years, the US and the UK."""
-    text = _ISO_DATE.sub(lambda found: f"{found[3]} {_CALENDAR.split()[int(found[2]) - 1].title()} {found[1]}", text)
+    text = _ISO_DATE.sub(lambda found: f"{found[3]} {MONTHS[int(found[2]) - 1].title()} {found[1]}", text)
     text = _NOISE.sub("", text)
     text = _COUNTRY.sub(r"U\1", _YEARS.sub(r"\1 \2\3", text))
     if "hief" in text:

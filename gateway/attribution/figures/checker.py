@@ -5,9 +5,10 @@ A figure is vouched for if it is the first of these that it matches:
 1. what the tables give for its words, looked up or worked out by the operation that they name;
 2. what a sentence of the sources says of the same thing;
 3. the result of arithmetic that the answer spells out, or a figure that it has established before;
-4. the result of the formula that the model declared for it.
+4. the result of the formula that the model declared for it;
+5. a cell of its row and period, in a column that none of its words rules out.
 
-Where the tables give another value for the very thing named, neither 3 nor 4 can save it. The work for one figure is
+Where the tables give another value for the very thing named, none of 3 to 5 can save it. The work for one figure is
 bounded by the lines that its words pick, and is linear in a table's length at worst.
 """
 

@@ -17,9 +17,8 @@ from gateway.attribution.figures.timing import FIGURE
 
 _AGAINST = re.compile(
     r"\b(?:and|over|minus|less|than|above|below|ahead of|behind|short of|versus|vs|compared|to|beat\w*|exceed\w*"
-    r"|outpac\w+|out-?(?:yield|earn|gr|s[eo]l)\w*|shy of|leads?|led|from|trail\w*|lag\w*|\w+perform\w*)\b|[–/]| - |"
-    r"(?<=[yY])-"
-    r"(?=\d)",
+    r"|outpac\w+|out-?(?:yield|earn|gr|s[eo]l)\w*|shy of|leads?|led|from|trail\w*|lag\w*|\w+perform\w*)\b|[–/]| - "
+    r"|(?<=[yY])-(?=\d)",
     re.IGNORECASE,
 )
 _YARDSTICKS: tuple[tuple[re.Pattern[str], Aggregate], ...] = (
@@ -78,9 +77,8 @@ def outlook(series: Series) -> tuple[Cells, Cells] | None:
     same.sort(key=lambda line: words.ESTIMATE not in line.terms)
     if len(same) != 2 or words.ESTIMATE not in same[0].terms:
         return None
-    return Cells(series.shelf, series.sheet, series.row, same[0]), Cells(
-        series.shelf, series.sheet, series.row, same[1]
-    )
+    estimates, actuals = (Cells(series.shelf, series.sheet, series.row, line) for line in same)
+    return estimates, actuals
 
 
 def _gap(parts: Sequence[Quantity]) -> Quantity | None:
@@ -112,9 +110,11 @@ def _surprises(library: Library, figure: Figure) -> list[tuple[list[Subject], li
 def _yardsticks(library: Library, figure: Figure, left: Phrase, right: Phrase) -> list[Subject]:
     """ "The leader", "the peer average": over all the rows, in the column of what is compared with them."""
     aggregate = next((each for pattern, each in _YARDSTICKS if pattern.search(right.text)), None)
+    if not aggregate:
+        return []
     found = []
-    for subject in library.subjects(figure.worded(left), "part") if aggregate else ():
-        if aggregate and isinstance(cells := subject.series, Cells):
+    for subject in library.subjects(figure.worded(left), "part"):
+        if isinstance(cells := subject.series, Cells):
             rows = [row for row in cells.sheet.rows.lines if not row.is_total]
             for group in (rows, [row for row in rows if row is not cells.row]):
                 parts = [Cells(cells.shelf, cells.sheet, row, cells.column) for row in group]

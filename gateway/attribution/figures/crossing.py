@@ -83,13 +83,14 @@ class Crossing:
         lines, depth = self.rows
         if depth and self.sheet.lists_entities and self.figure.cues.role == "versus":
             # "22 bps against 31 bps" compares with another that has been spoken of.
-            return list(dict.fromkeys([*lines, *self.spoken_of()]))[:_MOST_TIES]
+            return list(dict.fromkeys([*lines, *self.spoken_of]))[:_MOST_TIES]
         if depth is not None or len(lines) == 1:
             return lines[:_MOST_TIES] if len(lines) <= 3 * _MOST_TIES else ()
         if totals := _defaults(self.sheet.rows, lines):
             return totals[-2:]
         return lines if self.sheet.lists_entities and len(lines) <= 3 * _MOST_TIES else ()
 
+    @cached_property
     def spoken_of(self) -> list[Line]:
         """The rows that the answer has named, the latest first."""
         axis = self.sheet.rows
@@ -196,7 +197,7 @@ class Crossing:
             if line.terms and len(axis.lines) > 1 and list(pick.lines) != [line]:
                 return False
         is_inherited = (self.rows.depth or 0) >= figure.local or (figure.cues.role == "versus" and self.rows.depth)
-        if sheet.lists_entities and is_inherited and len(self.spoken_of()) > 1:
+        if sheet.lists_entities and is_inherited and len(self.spoken_of) > 1:
             return False
         if sheet.title >= _CASH_FLOWS and row.terms & _BALANCES:
             return False

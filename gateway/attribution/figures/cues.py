@@ -71,16 +71,14 @@ _BY = re.compile(rf"\bby{_HEDGE} ?$")
 _WORD_AFTER = re.compile(
     rf" ?(?:(?:\w+-\w+-\w+|yoy|qoq|annual|sequential|\w+ly|revenue|sales|years|months|days) )?"
     rf"(?P<word>{patterns.CHANGE_NOUNS}|gain|jump|dip|fall|slide|surge|rally|rebound|beat|miss|up|down|higher|lower"
-    r"|more(?! than (?:cover|offset|doubl))|less|fewer|above|below|ahead"
-    r"|behind"
+    r"|more(?! than (?:cover|offset|doubl))|less|fewer|above|below|ahead|behind"
     r"|larger|smaller|greater|premium|discount|short of|shorter|longer|added|wider|narrower|cheaper|better|worse"
     r"|short(?![ -]))\b"
 )
 _COMPARED = re.compile(
     r"\b(?:than|above|below|ahead of|behind|short of|premium|discount|leads?(?: \w+)? by|led \w+ by|beat\w*|exceed\w*"
-    r"|trail[se]"
-    r"|lag|outpac|out-?"
-    r"(?:yield|earn|gr|s[eo]l)|faster|slower|shy of|cheaper|more|less|higher|lower|larger|smaller|\w+perform)"
+    r"|trail[se]|lag|outpac|out-?(?:yield|earn|gr|s[eo]l)|faster|slower|shy of|cheaper|more|less|higher|lower|larger"
+    r"|smaller|\w+perform)"
 )
 _NOUNS = {
     Operation.CHANGE: rf"{patterns.CHANGE_NOUNS}",

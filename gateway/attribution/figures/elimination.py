@@ -6,7 +6,7 @@
 from collections.abc import Iterator, Sequence
 
 from gateway.attribution.figures import operations, vocabulary, words
-from gateway.attribution.figures.agreement import clashes
+from gateway.attribution.figures.agreement import clashes, unexplained
 from gateway.attribution.figures.axis import Line
 from gateway.attribution.figures.crossing import Crossing, Subject
 from gateway.attribution.figures.cues import Operation
@@ -40,7 +40,7 @@ def readings(library: Library, figure: Figure) -> Iterator[Reading]:
             for column in filter(crossing.suits, crossing.sheet.columns.lines[:_MOST_COLUMNS]):
                 if _is_open(crossing, figure, row, column, columns):
                     series = cells_at(crossing.shelf, crossing.sheet, row, column)
-                    subject = Subject(series, False, doubt=doubt or _doubt(crossing, figure, row, column))
+                    subject = Subject(series, False, doubt=doubt or _doubt(crossing, column, series.terms))
                     yield from operations.of_series(subject, figure)
 
 
@@ -61,16 +61,12 @@ def _is_open(crossing: Crossing, figure: Figure, row: Line, column: Line, column
 
 def _fits_better(phrase: Phrase, label: Terms, columns: Sequence[Line]) -> bool:
     """Whether the phrase has a word for another column that says nothing of this one."""
-    spent = frozenset().union(*(words.IMPLIED.get(term, ()) for term in phrase.terms if _answers(term, label)))
+    answered = frozenset(phrase.terms) - unexplained(phrase.terms, label)
+    spent = frozenset().union(*(words.IMPLIED.get(term, ()) for term in answered))
     return any(each.hits(phrase) - label - words.MINOR - spent.difference(phrase.terms) for each in columns)
 
 
-def _answers(term: str, label: Terms) -> bool:
-    return term in label or not label.isdisjoint(words.IMPLIED.get(term, ()))
-
-
-def _doubt(crossing: Crossing, figure: Figure, row: Line, column: Line) -> str:
-    label = row.terms | row.section | column.terms
-    if crossing.missing(label) & figure.own.nouns:
+def _doubt(crossing: Crossing, column: Line, label: Terms) -> str:
+    if crossing.missing(label) & crossing.figure.own.nouns:
         return f"The source gives this figure as “{column.label}”, which the claim does not name."
     return ""

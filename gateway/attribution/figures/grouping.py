@@ -45,7 +45,7 @@ def _row_groups(crossing: Crossing) -> Iterator[Sequence[Line]]:
         yield [line for line in axis.sharing(phrase) if hits and hits <= line.hits(phrase) and not line.is_total]
     if crossing.sheet.lists_entities:
         yield from _entity_groups(crossing)
-    if _THE_REST.search(figure.own.text) and (spoken := crossing.spoken_of()):
+    if _THE_REST.search(figure.own.text) and (spoken := crossing.spoken_of):
         yield [line for line in axis.lines if line is not spoken[0] and not line.is_total]
     is_aggregate = figure.cues.operations - {Operation.CHANGE, Operation.SHARE}
     is_asked_for = (is_aggregate or not crossing.sheet.columns.periods) and not _means_some(crossing)
@@ -58,17 +58,17 @@ def _row_groups(crossing: Crossing) -> Iterator[Sequence[Line]]:
 def _means_some(crossing: Crossing) -> bool:
     """ "Those two" and "between them", of companies that have been named, are not the whole list."""
     text = crossing.figure.own.text
-    return crossing.sheet.lists_entities and bool(_THOSE.search(text)) and len(crossing.spoken_of()) > 1
+    return crossing.sheet.lists_entities and bool(_THOSE.search(text)) and len(crossing.spoken_of) > 1
 
 
 def _entity_groups(crossing: Crossing) -> Iterator[Sequence[Line]]:
     """ "Those three", "excluding Apple", and the peers of the company that a widget was read for."""
     figure, axis = crossing.figure, crossing.sheet.rows
-    if (count := figure.count) and len(spoken := crossing.spoken_of()) >= count:
+    if (count := figure.count) and len(spoken := crossing.spoken_of) >= count:
         yield spoken[:count]
         yield [line for line in spoken if line not in crossing.rows.lines][:count]
     elif not count and _THEM.search(figure.own.text):
-        spoken = crossing.spoken_of()
+        spoken = crossing.spoken_of
         yield from (spoken[:size] for size in range(2, min(len(spoken), _MOST_MEANT) + 1))
     for phrase in figure.phrases[: figure.local]:
         if left_out := _EXCLUDING.search(phrase.text):

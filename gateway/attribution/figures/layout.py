@@ -56,10 +56,6 @@ class Sheet:
         return any(line.notation.unit is not Unit.PLAIN or line.terms & words.RATES for line in self.rows.lines)
 
     @cached_property
-    def has_rate_columns(self) -> bool:
-        return any(line.notation.unit is not Unit.PLAIN or line.terms & words.RATES for line in self.columns.lines)
-
-    @cached_property
     def printed_currency(self) -> Currency:
         """A statement prints the sign on its first and last lines, and means it for all."""
         cells = (row[at] for row in self.table.rows[:60] for line in self.columns.lines[:8] for at in line.members[:2])

@@ -14,6 +14,7 @@ from gateway.attribution.figures.figure import Figure, Reading
 from gateway.attribution.figures.mentions import Sentence
 from gateway.attribution.figures.periods import Fit, Period, fit
 from gateway.attribution.figures.quantity import Quantity
+from gateway.attribution.figures.subjects import by_size
 from gateway.attribution.figures.timing import FIGURE
 from gateway.attribution.figures.words import Terms
 
@@ -203,10 +204,7 @@ class Ledger:
 
 def _ratios(figure: Figure, first: Entry, second: Entry) -> Iterator[Quantity]:
     """The first over the second, or a margin, which is over revenue wherever that stands."""
-    part, whole = (
-        quantity.size(each.quantity) if each.quantity.terms & words.OUTFLOWS else each.quantity
-        for each in (first, second)
-    )
+    part, whole = by_size(first.quantity), by_size(second.quantity)
     if words.MARGIN in figure.own.terms and words.REVENUE in part.terms:
         part, whole = whole, part
     if words.MARGIN not in figure.own.terms or words.REVENUE in whole.terms:

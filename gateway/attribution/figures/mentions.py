@@ -29,9 +29,7 @@ class Mention:
 
 _CLAUSE = re.compile(
     r"[;(]|,(?! (?:net|plant)\b)|[—–]| - |\b(?:but|while|whereas|versus|vs|compared|against|which|that(?= \w+ed )"
-    r"|before(?! ?[.,;])"
-    r"|after"
-    r"|including"
+    r"|before(?! ?[.,;])|after|including"
     rf"|beat(?:s|ing)?(?= (?!by\b))|miss(?:ed|ing)(?! by)|topp(?:ed|ing)|{patterns.CAUSES})\b|\b(?:up|down) "
     rf"(?=from|{FIGURE}|$)"
 )
@@ -42,8 +40,8 @@ _COMPARISON = re.compile(
 )
 _ENDS_COMPARING = re.compile(rf"{FIGURE}{_COMPARISON.pattern}$")
 _COMPARING = re.compile(
-    r"\b(?:than|versus|vs|compared|against|above|below|ahead of|short of|behind|beat\w*|trail"
-    r"(?:s|ed|ing(?= [A-Z]| the))|lag\w*|\w+perform\w*"
+    r"\b(?:than|versus|vs|compared|against|above|below|ahead of|short of|behind|beat\w*"
+    r"|trail(?:s|ed|ing(?= [A-Z]| the))|lag\w*|\w+perform\w*"
     r"|outpac\w+|out-?(?:grew|grow|earn|yield|s[eo]l)\w*|unlike|second only to"
     r"|exceed\w*|cleared|surpass\w*|topp\w+|miss(?:ed|ing)|followed by|premium to|discount to|as \w+ as)\b"
 )

@@ -3,24 +3,17 @@
 RISES = (
     r"r[io]sen?|rises|rising|gr[eo]wn?|grows|growing|increas\w+|climb\w*|jump\w*|surg\w+|soar\w*|gain\w*|up|higher"
     r"|expan\w+|widen\w*|improv\w+|advanc\w+|rall\w+|rebound\w*|accelerat\w+|added|adding|beats?|beat(?:ing|en)"
-    r"|exceed\w*"
-    r"|topp\w+|outperform\w*|out-?(?:yield|earn|grew|grow|sell|sold)\w*|above|ahead|more|larger|greater|upside|premium"
-    r"|uptick"
-    r"|steepen\w*"
-    r"|lift\w*|rais\w+|boost\w*|recover(?:s|ed|ing)?|cleared|surpass\w*|bounc\w+|leap\w*|spik\w+|swell\w*"
-    r"|strengthen\w*|lead(?:s|ing)?(?=(?: \w+)? by)|led(?= \w+ by)|wider|longer|better|faster"
-    r"|outpac\w+"
+    r"|exceed\w*|topp\w+|outperform\w*|out-?(?:yield|earn|grew|grow|sell|sold)\w*|above|ahead|more|larger|greater"
+    r"|upside|premium|uptick|steepen\w*|lift\w*|rais\w+|boost\w*|recover(?:s|ed|ing)?|cleared|surpass\w*|bounc\w+"
+    r"|leap\w*|spik\w+|swell\w*|strengthen\w*|lead(?:s|ing)?(?=(?: \w+)? by)|led(?= \w+ by)|wider|longer|better"
+    r"|faster|outpac\w+"
 )
 FALLS = (
     r"fell|fall\w*|declin\w+|decreas\w+|drop\w*|down|lower|shr[aiu]nk\w*|contract(?:ed|ing|ion)|narrow\w+|tighten\w*"
-    r"|slip\w*"
-    r"|slid\w*"
-    r"|eas(?:ed|ing)|dip(?:s|ped|ping)?|plung\w+|tumbl\w+|s[au]nk|slump\w*|lost|losing|shed|compress\w+|slow(?:ed|ing)"
-    r"|cool(?:ed|ing)|reduc\w+|miss\w*|trail(?:s|ed)|lag\w*|underperform\w*|below|behind|less|fewer|smaller|downside"
-    r"|discount"
-    r"|short of|retreat\w*|flatten\w*|cut|trimm\w+|lowered|weaken\w*|soften\w*|erod\w+|slash\w*|narrower|shorter|worse"
-    r"|short"
-    r"(?![ -])|slower|cheaper|shy of"
+    r"|slip\w*|slid\w*|eas(?:ed|ing)|dip(?:s|ped|ping)?|plung\w+|tumbl\w+|s[au]nk|slump\w*|lost|losing|shed"
+    r"|compress\w+|slow(?:ed|ing)|cool(?:ed|ing)|reduc\w+|miss\w*|trail(?:s|ed)|lag\w*|underperform\w*|below|behind"
+    r"|less|fewer|smaller|downside|discount|short of|retreat\w*|flatten\w*|cut|trimm\w+|lowered|weaken\w*|soften\w*"
+    r"|erod\w+|slash\w*|narrower|shorter|worse|short(?![ -])|slower|cheaper|shy of"
     r"|sold off|sell-?off|pull(?:ed )?back|gave (?:up|back)|moderat\w+|deteriorat\w+|decelerat\w+|off(?= $)"
 )
 # A cost improves by falling, and a bond rallies as its yield falls.

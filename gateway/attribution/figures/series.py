@@ -80,7 +80,7 @@ class Cells(Series):
         if self._is_money or amount.currency:
             currency = own.under(wide).currency or self.shelf.currency_of(self.sheet, row)
             quantity.currency = amount.currency & currency or amount.currency or currency
-        if scale := amount.scale or self._own_scale(own.scale, column):
+        if scale := amount.scale or self._own_scale(own.scale):
             quantity.scale, quantity.as_printed = scale, not amount.scale and self.sheet.table.keys is None
         elif self._is_scaled and not (above.currency and self.sheet.table.keys and not wide.currency):
             shares = wide.share_scale if words.SHARE in self.terms and not amount.currency else None
@@ -103,7 +103,7 @@ class Cells(Series):
         start = self.sheet.table.extent.start if self.sheet.table.extent else 0
         return frozenset(words.terms(self.shelf.source.content.text[max(0, start - _REACH) : start])) | self.sheet.title
 
-    def _own_scale(self, scale: float | None, column: int) -> float | None:
+    def _own_scale(self, scale: float | None) -> float | None:
         return scale if self.row.notation.scale or self._is_scaled or self.column.terms else None
 
     def _as_rate(self, quantity: Quantity, unit: Unit, amount: Amount) -> Quantity:
@@ -154,11 +154,10 @@ class Cells(Series):
     def _are_fractions(self) -> bool:
         """Some feeds call a column "percent" and fill it with fractions: 0.0031, -0.0058."""
         sizes = sorted(self._sample)
-        is_fine = sum(round(size, 2) != size for size in sizes) * 2 > len(sizes)
-        is_small = (
-            sizes[len(sizes) // 2] < 0.1 or (words.WEIGHT in self.terms and sum(sizes) < 1.01) if sizes else False
-        )
-        return is_fine and is_small and sizes[-1] < 1 and self.shelf.source.origin.kind != "query"
+        if sum(round(size, 2) != size for size in sizes) * 2 <= len(sizes):
+            return False
+        is_small = sizes[len(sizes) // 2] < 0.1 or (words.WEIGHT in self.terms and sum(sizes) < 1.01)
+        return is_small and sizes[-1] < 1 and self.shelf.source.origin.kind != "query"
 
     @cached_property
     def _sample(self) -> list[float]:

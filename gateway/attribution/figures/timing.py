@@ -92,11 +92,8 @@ _LATEST = re.compile(
     r"\b(?:latest|most recent|currently|now|today|ha(?:s|ve) since|(?:last|final|current) "
     r"(?:year|quarter|month|session|day|close))\b"
 )
-_LAST = re.compile(
-    rf"\b(?:last|past|trailing|latest|recent|final|those|these)[ -](\d+|{'|'.join(NUMBER_WORDS)})[ -]{_UNIT}|\b"
-    r"(?:ttm|ltm)\b"
-)
 _COUNT = rf"(\d+|{'|'.join(NUMBER_WORDS)})"
+_LAST = re.compile(rf"\b(?:last|past|trailing|latest|recent|final|those|these)[ -]{_COUNT}[ -]{_UNIT}|\b(?:ttm|ltm)\b")
 _STRETCH = re.compile(rf"\b(?:in|over|the|all|first) {_COUNT} {_UNIT}s\b|\b(?:nine|six)-month\b|\bthe half\b")
 _SEVERAL = re.compile(rf"\b{_COUNT} (?:year|quarter|month)s (?:earlier|ago|before|later)")
 _CLUE = re.compile(
