@@ -1,23 +1,20 @@
 """How often the pages that answer a question about a filing reach the model, with no tool call.
 
-    python benchmarks/selection.py DATA_FOLDER
+    python -m benchmarks.selection DATA_FOLDER
 
 The folder holds filings.jsonl and the PDFs that it names. A line has `question`, `sources[0].path` and `gold.pages`.
 """
 
 import argparse
-import asyncio
 import json
 import statistics
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks.sources import read_all
 from gateway.domain.material import File, Material
 from gateway.domain.source import Excerpt, Origin, Source
-from gateway.settings import FetchSettings
-from gateway.sources.fetch import Fetcher
-from gateway.sources.reader import Reader
 from gateway.sources.selection import select
 
 INSTRUCTION_TOKENS = 1000
@@ -31,19 +28,10 @@ def questions(folder: Path) -> list[tuple[tuple[str, str], list[int]]]:
     return sorted(marked.items())
 
 
-async def read(folder: Path, paths: set[str]) -> dict[str, Source]:
-    fetcher = Fetcher(FetchSettings())
-    reader = Reader(fetcher)
-    try:
-        return {
-            path: await reader.read(
-                Material(path, Origin("file", Path(path).name), File((folder / path).read_bytes(), Path(path).name))
-            )
-            for path in sorted(paths)
-        }
-    finally:
-        await reader.aclose()
-        await fetcher.aclose()
+def read(folder: Path, paths: Sequence[str]) -> dict[str, Source]:
+    files = {path: File((folder / path).read_bytes(), Path(path).name) for path in paths}
+    materials = [Material(path, Origin("file", Path(path).name), file) for path, file in files.items()]
+    return dict(zip(paths, read_all(materials), strict=True))
 
 
 def reached(source: Source, page: int, excerpts: Sequence[Excerpt]) -> bool:
@@ -59,7 +47,7 @@ def main() -> None:
     parser.add_argument("--context-tokens", type=int, default=16_000)
     arguments = parser.parse_args()
     cases = questions(arguments.folder)
-    sources = asyncio.run(read(arguments.folder, {path for (_, path), _ in cases}))
+    sources = read(arguments.folder, sorted({path for (_, path), _ in cases}))
     outcomes, seconds = [], {}
     for (question, path), pages in cases:
         started = time.process_time()
