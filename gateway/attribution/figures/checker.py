@@ -194,7 +194,8 @@ class Checker:
         worked: list[Quantity] = []
         first = figures[_span(sides[0]).start]
         for side in sorted(sides, key=lambda side: isinstance(side, Amount)):
-            figure = figures[_span(side).start]
+            span = _span(side)
+            figure = figures[span.start]
             if isinstance(side, Amount):
                 figure = replace(
                     first, amount=side, stated=figure.stated, cues=replace(first.cues, role="", direction=0, verb="")
@@ -202,25 +203,25 @@ class Checker:
                 found[side.start] = self._figure(figure, worked=worked)
                 continue
             # The words between its operands name them.
-            inner = read_phrase(text[_span(side).start : _span(side).end])
+            inner = read_phrase(text[span.start : span.end])
             worded = (
                 first.worded(first.own, replace(inner, when=NEVER))
                 if any(term.isalpha() for term in inner.content)
                 else first
             )
             term, missing = self._work_out(side, worded, spelled_out=True)
-            found[_span(side).start] = None
+            found[span.start] = None
             for amount in missing:
                 found[amount.start] = findings.untraced(replace(first, stated=text[amount.start : amount.end]))
             if term:
                 worked = worked or results(term)
-                found[_span(side).start] = Finding(
+                found[span.start] = Finding(
                     Verdict.COMPUTED, None, term.quantity.evidence(), "" if len(sides) > 1 else term.quantity.working()
                 )
                 for value in results(term)[::-1]:
                     self._ledger.add(first, value)
             elif not missing:
-                found[_span(side).start] = findings.untraced(figure)
+                found[span.start] = findings.untraced(figure)
         return found
 
     def _work_out(self, node: Node, figure: Figure, spelled_out: bool) -> tuple[Term | None, list[Amount]]:

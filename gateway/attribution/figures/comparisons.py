@@ -116,8 +116,8 @@ def _yardsticks(library: Library, figure: Figure, left: Phrase, right: Phrase) -
     for subject in library.subjects(figure.worded(left), "part"):
         if isinstance(cells := subject.series, Cells):
             rows = [row for row in cells.sheet.rows.lines if not row.is_total]
-            for group in (rows, [row for row in rows if row is not cells.row]):
-                parts = [Cells(cells.shelf, cells.sheet, row, cells.column) for row in group]
+            everyone = [Cells(cells.shelf, cells.sheet, row, cells.column) for row in rows]
+            for parts in (everyone, [each for each in everyone if each.row is not cells.row]):
                 found += [Subject(Combined(aggregate, parts, cells.column.terms, whole=False), False)] if parts else []
     return found
 

@@ -84,18 +84,11 @@ def equations(text: str, amounts: Sequence[Amount]) -> Iterator[list[Node]]:
     has_equals = bool(re.search(r"[=≈]|\bequals\b|[Dd]ividing .* gives\b", text[:2000]))
     for at, amount in enumerate(amounts):
         before = amounts[at - 1].end if at else 0
-        joint = (
-            _joint(
-                text[before : amount.start],
-                amount,
-                has_equals,
-                "dividing" in text[max(0, before - 120) : before].lower(),
-            )
-            if at
-            else None
-        )
+        gap = text[before : amount.start]
+        dividing = "dividing" in text[max(0, before - 120) : before].lower()
+        joint = _joint(gap, amount, has_equals, dividing) if at else None
         if joint is None:
-            yield from _sides(run, text[before : amount.start])
+            yield from _sides(run, gap)
             opening = re.search(r"[(\[ ]*$", text[max(before, amount.start - 12) : amount.start])
             run = ["("] * len(opening[0].replace(" ", "")) if opening else []
         elif not set(joint) - set("()"):

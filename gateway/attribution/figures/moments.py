@@ -330,16 +330,23 @@ def _opening_of_year(timeline: Timeline, figure: Figure) -> Sequence[int]:
     if not (last and last[1] in _UNIT_MONTHS and _FIRST_MONTHS.search(figure.own.text)):
         return ()
     years = (period.named_year for each in figure.phrases for period in each.when.periods)
-    year = next(filter(None, years), timeline.periods[-1].named_year)
-    indexes = timeline.select(Period(year)).indexes if year else ()
-    length = timeline.periods[indexes[0]].months or 12 // (4 if len(indexes) < 5 else 12) if indexes else 0
-    count = last[0] * _UNIT_MONTHS[last[1]] // (length or 1)
-    is_even = len({timeline.periods[index].months for index in indexes}) == 1
-    return indexes[:count] if is_even and 1 < count <= len(indexes) else ()
+    indexes = _of_year(timeline, next(filter(None, years), 0))
+    lengths = {timeline.periods[index].months for index in indexes}
+    if len(lengths) != 1:
+        return ()
+    # Entries that state no length are quarters if there are few of them.
+    length = lengths.pop() or _UNIT_MONTHS["quarter" if len(indexes) < 5 else "month"]
+    count = last[0] * _UNIT_MONTHS[last[1]] // length
+    return indexes[:count] if 1 < count <= len(indexes) else ()
 
 
 def _year_so_far(timeline: Timeline, figure: Figure) -> Sequence[int]:
-    year = next((each.named_year for each in figure.own.when.periods), 0) or timeline.periods[-1].named_year
+    return _of_year(timeline, next((each.named_year for each in figure.own.when.periods), 0))
+
+
+def _of_year(timeline: Timeline, named: int) -> Sequence[int]:
+    """The entries of the year named, or else of the latest."""
+    year = named or timeline.periods[-1].named_year
     return timeline.select(Period(year)).indexes if year else ()
 
 

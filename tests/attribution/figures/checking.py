@@ -66,9 +66,14 @@ def spellings(twins):
     return [_CHOICES.sub(lambda match, at=at: match[1].split("|")[at], twins) for at in range(count)]
 
 
+def exchanges(question, twins):
+    """A question and its answer for each choice, the right one first."""
+    return [each.split("\0") for each in spellings(f"{question}\0{twins}")]
+
+
 def assert_twins(twins, *sources, question="", verdict=None):
     """Returns the right claim. Choices may stand in the question, the answer or both."""
-    right, *wrong = (each.split("\0") for each in spellings(f"{question}\0{twins}"))
+    right, *wrong = exchanges(question, twins)
     problems = []
     for asked, answer in wrong:
         judged = claim(answer, *sources, question=asked)

@@ -3,11 +3,11 @@
 import pytest
 
 from tests.attribution.figures.accounts import CALL, ECONOMY, INCOME, LONG, PEERS, QUARTERS, RELEASE
-from tests.attribution.figures.checking import claim, filing, spellings
+from tests.attribution.figures.checking import claim, exchanges, filing
 
 
 def assert_doubted(twins, telling, *sources, question=""):
-    right, *wrong = (each.split("\0") for each in spellings(f"{question}\0{twins}"))
+    right, *wrong = exchanges(question, twins)
     assert claim(right[1], *sources, question=right[0]).vouched
     for asked, answer in wrong:
         judged = claim(answer, *sources, question=asked)
