@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.sources import read_all
 from gateway.domain.material import File, Material
 from gateway.domain.source import Excerpt, Origin, Source
-from gateway.sources.selection import select
+from gateway.sources.selection.choice import select
 
 INSTRUCTION_TOKENS = 1000
 # A page has reached the model if this much of its text has.

@@ -18,12 +18,12 @@ from gateway.domain.errors import GatewayError, ModelError
 from gateway.domain.events import Event, Failure, Finished, Step, ToolRequest
 from gateway.domain.question import Question
 from gateway.domain.transcript import Transcript
+from gateway.gathering.gathered import Gathered
+from gateway.rounds.toolbox import Toolbox
 from gateway.settings import Settings
 from gateway.sources.fetch import Fetcher
 from gateway.sources.reader import Reader
-from gateway.tools.dossier import Dossier
-from gateway.tools.servers import McpServers
-from gateway.tools.toolbox import Toolbox
+from gateway.tools.mcp.servers import McpServers
 from gateway.tools.widgets import needed_widgets
 
 log = structlog.get_logger()
@@ -78,41 +78,41 @@ class Pipeline:
     async def _answer(self, question: Question, transcript: Transcript) -> Events:
         checking = question.draft is not None
         model = self.models.at(question.model, self.fetcher.session) if question.model else self.models.configured
-        dossier = Dossier(question, self.reader, transcript.sources)
+        gathered = Gathered(question, self.reader, transcript.sources)
 
         # What earlier turns brought is read first, since a widget whose link has expired must be fetched again.
-        await dossier.recall([material for material in question.materials if material.earlier])
-        at_hand = (source.origin for source in dossier.sources)
+        await gathered.recall([material for material in question.materials if material.earlier])
+        at_hand = (source.origin for source in gathered.sources)
         if widgets := await needed_widgets(question, at_hand, choose=checking or not model.calls_tools):
             yield Step("Fetching " + ", ".join(widget.name for widget in widgets))
             call = FetchWidgets(tuple((widget.id, widget.arguments) for widget in widgets))
             yield ToolRequest(call, question.progress.advanced())
             return
-        async for step in dossier.read([material for material in question.materials if not material.earlier]):
+        async for step in gathered.read([material for material in question.materials if not material.earlier]):
             yield step
 
         withhold = self._settings.answer.on_warning == "withhold" and not checking
-        attributor = Attributor(dossier.judge, verbatim=checking, withhold=withhold)
+        attributor = Attributor(gathered.judge, verbatim=checking, withhold=withhold)
         if question.draft is None:
-            writing = self._converse(question, model, dossier, attributor, transcript)
+            writing = self._converse(question, model, gathered, attributor, transcript)
         else:
             writing = _check(question.draft, attributor)
         async with aclosing(writing):
             async for event in writing:
-                yield await dossier.place(event) if isinstance(event, Claim) else event
+                yield await gathered.place(event) if isinstance(event, Claim) else event
                 if isinstance(event, ToolRequest):
                     return
 
-        if not dossier.sources:
+        if not gathered.sources:
             transcript.notices.append(NO_SOURCES)
         yield Finished(transcript.report())
 
     async def _converse(
-        self, question: Question, model: Model, dossier: Dossier, attributor: Attributor, transcript: Transcript
+        self, question: Question, model: Model, gathered: Gathered, attributor: Attributor, transcript: Transcript
     ) -> Events:
         """Ask the model, and run its tools, until it answers or the client must act."""
         transcript.model = model.name
-        toolbox = Toolbox(question, dossier, self._settings, searches=model.calls_tools)
+        toolbox = Toolbox(question, gathered, self._settings, searches=model.calls_tools)
         async for step in toolbox.open(self.servers):
             yield step
 
@@ -125,7 +125,7 @@ class Pipeline:
             calls: list[ToolCall] = []
             async with aclosing(_reply(model, prompt, attributor, transcript, calls)) as events:
                 async for event in events:
-                    yield event
+                    yield toolbox.queries.trace(event) if isinstance(event, Claim) else event
             if not calls:
                 break
             if last:
@@ -134,7 +134,7 @@ class Pipeline:
                 yield event
 
         for event in attributor.finish():
-            yield event
+            yield toolbox.queries.trace(event) if isinstance(event, Claim) else event
         if not transcript.has_content:
             raise ModelError("The model gave an empty answer.")
 

@@ -1,6 +1,7 @@
 """Claims, their verdicts and their evidence."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal
 
@@ -22,7 +23,8 @@ class Evidence:
     locator: Locator
     quote: str
     # `conflict` is the value that contradicts a claim or, in a claim that stands, a source that disagrees.
-    role: Literal["value", "operand", "conflict"] = "value"
+    # `candidate` holds the value of a figure in doubt, under labels that could not be confirmed.
+    role: Literal["value", "operand", "conflict", "candidate"] = "value"
     # A cell's row and column in words, such as "2025-Q2" and "revenue_musd".
     row_label: str = ""
     column_label: str = ""
@@ -39,6 +41,30 @@ class Fault:
     # What the sources give instead, in the claim's own units where it can be; None if nothing was traced.
     instead: str | None = None
     evidence: tuple[Evidence, ...] = ()
+
+    @property
+    def is_doubt(self) -> bool:
+        """Whether the value was found, in a place that could not be confirmed as the one meant."""
+        return self.instead is None and any(each.role == "candidate" for each in self.evidence)
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """One amount of a claim, with a verdict of its own."""
+
+    # Code points of the answer, end exclusive: the amount with its sign, currency, scale and unit.
+    start: int
+    end: int
+    verdict: Verdict
+    # All of it is among the claim's evidence too.
+    evidence: tuple[Evidence, ...] = ()
+    working: str | None = None
+    # Set if the figure draws a warning. It is among the claim's faults too.
+    fault: Fault | None = None
+    # The model that said where the figure should be. None where the rules found the place.
+    located_by: str | None = None
+    # Why it got its verdict, a line for each reason.
+    reasons: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +84,8 @@ class Claim:
     # True for a cell of a table in the answer.
     in_row: bool = False
     withheld: bool = False
+    # In the order of the text. A figure that the user supplied is not among them.
+    figures: tuple[Figure, ...] = ()
 
     @property
     def warns(self) -> bool:
@@ -66,3 +94,16 @@ class Claim:
     @property
     def vouched(self) -> bool:
         return self.verdict in (Verdict.SUPPORTED, Verdict.COMPUTED)
+
+    def with_evidence(self, change: Callable[[Evidence], Evidence]) -> "Claim":
+        """The claim with each piece of evidence changed, wherever it is held."""
+
+        def changed(fault: Fault) -> Fault:
+            return replace(fault, evidence=tuple(map(change, fault.evidence)))
+
+        figures = tuple(
+            replace(each, evidence=tuple(map(change, each.evidence)), fault=each.fault and changed(each.fault))
+            for each in self.figures
+        )
+        evidence = tuple(map(change, self.evidence))
+        return replace(self, evidence=evidence, faults=tuple(map(changed, self.faults)), figures=figures)

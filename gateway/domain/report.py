@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from gateway.domain.claim import Claim, Evidence
+from gateway.domain.claim import Claim, Evidence, Figure
 from gateway.domain.locator import CellAt, JsonPointer, OnPage, Span
 from gateway.domain.source import Source
 
@@ -37,6 +37,7 @@ def claim_json(claim: Claim) -> dict[str, Any]:
         "note": claim.note,
         "faults": [{"stated": fault.stated, "instead": fault.instead} for fault in claim.faults],
         "withheld": claim.withheld,
+        "figures": [_figure_json(figure, claim) for figure in claim.figures],
     }
     return {
         "start": claim.start,
@@ -44,6 +45,18 @@ def claim_json(claim: Claim) -> dict[str, Any]:
         "verdict": claim.verdict.value,
         **{key: value for key, value in optional.items() if value},
         "evidence": [evidence_json(evidence) for evidence in claim.evidence],
+    }
+
+
+def _figure_json(figure: Figure, claim: Claim) -> dict[str, Any]:
+    places = [(each.source, each.locator) for each in claim.evidence]
+    return {
+        "start": figure.start,
+        "end": figure.end,
+        "verdict": figure.verdict.value,
+        "evidence": list(dict.fromkeys(places.index((each.source, each.locator)) for each in figure.evidence)),
+        "by": "second_look" if figure.located_by else "rules",
+        **({"working": figure.working} if figure.working else {}),
     }
 
 

@@ -11,7 +11,7 @@ from gateway.service.access import exposure, is_loopback
 from gateway.settings import EXTRACTIVE, ModelSettings, Settings
 from gateway.sources.fetch import Fetcher
 from gateway.storage.database import Database
-from gateway.tools.servers import McpServers
+from gateway.tools.mcp.servers import McpServers
 from protocols.a2a.platform import Platform, PlatformError
 
 Finding = tuple[Literal["ok", "note", "FIX"], str]

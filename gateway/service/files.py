@@ -6,8 +6,8 @@ from pathlib import Path
 from gateway.domain.errors import GatewayError, Unreadable
 from gateway.domain.material import File, Material
 from gateway.domain.source import Origin
-from gateway.sources.decoding import decode
-from gateway.sources.formats import Format, recognise
+from gateway.sources.formats.decoding import decode
+from gateway.sources.formats.dispatch import Format, recognise
 
 
 def read_bytes(path: str) -> bytes:

@@ -9,7 +9,8 @@ from typing import Literal
 import polars as pl
 
 from gateway.domain.content import Content, Table, cell_text
-from gateway.sources import series, tabulation
+from gateway.sources import series
+from gateway.sources.selection import tabulation
 
 # The share of a column's filled cells that must read as numbers, or as dates, for the column to be such.
 _MOSTLY = 0.8

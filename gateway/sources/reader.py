@@ -22,18 +22,18 @@ from gateway.domain.source import Source
 from gateway.sources import limits
 from gateway.sources.cache import Cache
 from gateway.sources.fetch import Fetcher
-from gateway.sources.formats import Format, parse, recognise
-from gateway.sources.markdown import read_markdown
-from gateway.sources.pdf_content import PageImage, assemble
-from gateway.sources.records import read_value, too_deep
+from gateway.sources.formats.dispatch import Format, parse, recognise
+from gateway.sources.formats.markdown import read_markdown
+from gateway.sources.formats.pdf.content import PageImage, assemble
+from gateway.sources.formats.records import read_value, too_deep
 from gateway.sources.workers import Workers
 
 __all__ = ["PageImage", "Reader"]
 
 log = structlog.get_logger()
 
-_PDF = "gateway.sources.pdf"
-_FORMATS = "gateway.sources.formats"
+_PDF = "gateway.sources.formats.pdf.jobs"
+_FORMATS = "gateway.sources.formats.dispatch"
 # One PDF takes at most half of the parsers, so that others are read meanwhile.
 _PDF_SHARES = min(os.cpu_count() or 1, 4)
 _PARSERS = max(4, 2 * _PDF_SHARES)
@@ -77,8 +77,7 @@ class Reader:
             locator = measured.get(evidence.source.content, {}).get(evidence.locator, evidence.locator)
             return replace(evidence, locator=locator)
 
-        faults = tuple(replace(fault, evidence=tuple(map(boxed, fault.evidence))) for fault in claim.faults)
-        return replace(claim, evidence=tuple(map(boxed, claim.evidence)), faults=faults)
+        return claim.with_evidence(boxed)
 
     async def extract_page(self, content: Content, page: int) -> bytes:
         """A PDF of just this page, counted from 1."""

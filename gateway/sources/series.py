@@ -7,7 +7,7 @@ from datetime import datetime
 
 import polars as pl
 
-from gateway.sources import notation
+from gateway.sources.formats import notation
 
 _SCALES = {"": 1.0, "k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "t": 1e12, "tn": 1e12}
 _SCALES |= {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}

@@ -9,8 +9,8 @@ from gateway.domain.events import Artifact
 from gateway.domain.source import Arguments
 from gateway.rendering import shorten
 from gateway.sources.frame import Column, frame_of
-from gateway.tools.query_rows import Row, Rows
-from gateway.tools.query_tables import NamedTable
+from gateway.tools.query.rows import Row, Rows
+from gateway.tools.query.tables import NamedTable
 
 MOST_ROWS = 5000
 MOST_SERIES = 20

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gateway.domain.calls import ToolSpec
 from gateway.domain.events import Artifact
 from gateway.domain.source import Arguments, Source
-from gateway.tools.query_tables import COLUMNS, ROW_PROPERTIES, NamedTable, find_table, named_tables, table_property
+from gateway.tools.query.tables import COLUMNS, ROW_PROPERTIES, NamedTable, find_table, named_tables, table_property
 from gateway.tools.tool import Result, Tool
 
 _DESCRIPTION = "Show the user a table or chart of a table's cells or a query's result. Use it only if asked for one."

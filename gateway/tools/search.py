@@ -8,8 +8,8 @@ from gateway.domain.errors import ToolError
 from gateway.domain.events import Step
 from gateway.domain.source import Arguments, Excerpt, Source
 from gateway.rendering import shorten
-from gateway.sources.passages import excerpts, numbers_within, passages
-from gateway.sources.tabulation import table_name
+from gateway.sources.selection.passages import excerpts, numbers_within, passages
+from gateway.sources.selection.tabulation import table_name
 from gateway.tools.tool import Result, Tool
 
 _SPEC = ToolSpec(
@@ -55,7 +55,7 @@ def _named(sources: Sequence[Source], name: str) -> list[Source]:
 def _search(
     query: str, page: int, documents: Sequence[Source], shown: Sequence[Excerpt], budget_tokens: int
 ) -> tuple[Excerpt, ...]:
-    from gateway.sources.ranking import fitting, hits
+    from gateway.sources.selection.ranking import fitting, hits
 
     if page:
         longest = max(len(source.content.pages) for source in documents)

@@ -8,8 +8,8 @@ from gateway.domain.calls import FetchWidgets, LookUpOptions, Param, ToolSpec, W
 from gateway.domain.errors import ToolError
 from gateway.domain.question import Question
 from gateway.domain.source import Arguments, Origin, WidgetId
+from gateway.gathering.gathered import Gathered
 from gateway.rendering import arguments_in_words, shorten
-from gateway.tools.dossier import Dossier
 from gateway.tools.tool import Result, Tool
 
 FETCH, OPTIONS, SEARCH = "get_widget_data", "get_parameter_options", "search_widgets"
@@ -38,9 +38,9 @@ async def needed_widgets(question: Question, at_hand: Iterable[Origin], *, choos
 
 
 class Catalogue:
-    def __init__(self, question: Question, dossier: Dossier) -> None:
+    def __init__(self, question: Question, gathered: Gathered) -> None:
         self._question = question
-        self._dossier = dossier
+        self._gathered = gathered
 
     def tools(self) -> list[Tool]:
         widgets = self._question.widgets
@@ -81,10 +81,10 @@ class Catalogue:
         for material in self._question.materials:
             origin = material.origin
             if origin.widget and (_key(origin.widget), origin.params) == (_key(widget.id), values):
-                if material.id not in self._dossier.failures:
+                if material.id not in self._gathered.failures:
                     return Result(f"{widget.name} with these arguments is already among the sources.")
                 if not material.earlier:
-                    raise ToolError(self._dossier.failures[material.id])
+                    raise ToolError(self._gathered.failures[material.id])
         return FetchWidgets(((widget.id, values),))
 
     async def _options(self, arguments: Arguments) -> Result | LookUpOptions:
@@ -126,7 +126,7 @@ class Catalogue:
 
 async def _search(widgets: Sequence[Widget], query: str, limit: int) -> list[Widget]:
     def best() -> list[int]:
-        from gateway.sources.index import Index, keywords
+        from gateway.sources.selection.index import Index, keywords
 
         texts = [
             " ".join((each.name, each.name, each.id.widget_id, each.description, each.category, *each.columns))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from gateway.domain.material import Data, File, Link, Missing, Payload, Prose
-from gateway.tools.blocks import read_blocks
-from gateway.tools.screening import reported
+from gateway.gathering.screening import reported
+from gateway.tools.mcp.blocks import read_blocks
 from protocols.openbb.fields import Json, array, decode_text, mapping, objects, text
 
 EMPTY = Missing("it returned no data")

@@ -5,9 +5,9 @@ from docx.oxml.ns import nsdecls
 
 from gateway.domain.errors import Unreadable
 from gateway.domain.locator import CellAt
-from gateway.sources.html import read_html
-from gateway.sources.markdown import read_markdown
-from gateway.sources.word import read_word
+from gateway.sources.formats.html import read_html
+from gateway.sources.formats.markdown import read_markdown
+from gateway.sources.formats.word import read_word
 from tests.support.files import saved
 from tests.support.large_sources import read
 

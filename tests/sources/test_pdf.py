@@ -13,8 +13,9 @@ from gateway.domain.locator import OnPage
 from gateway.domain.material import File, Material
 from gateway.domain.source import Origin
 from gateway.settings import FetchSettings
-from gateway.sources import limits, pdf
+from gateway.sources import limits
 from gateway.sources.fetch import Fetcher
+from gateway.sources.formats.pdf import jobs as pdf
 from gateway.sources.reader import Reader
 from tests.support.large_sources import read
 from tests.support.pdfs import drawn

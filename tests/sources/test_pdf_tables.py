@@ -7,8 +7,8 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 from reportlab.pdfgen.canvas import Canvas
 
-from gateway.sources.pdf import read_pages
-from gateway.sources.pdf_content import assemble
+from gateway.sources.formats.pdf.content import assemble
+from gateway.sources.formats.pdf.jobs import read_pages
 
 TITLE = [["Consolidated Statements of Income"], ["(In millions)"]]
 YEARS = ["", "2024", "2023"]

@@ -12,7 +12,7 @@ from gateway.domain.source import Origin
 from gateway.settings import FetchSettings
 from gateway.sources import limits
 from gateway.sources.fetch import Fetcher
-from gateway.sources.formats import Format, parse
+from gateway.sources.formats.dispatch import Format, parse
 from gateway.sources.reader import Reader
 from tests.support.files import xlsx
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from gateway.domain.content import Content, Table
 from gateway.domain.locator import Span
 from gateway.domain.source import Origin, Source
-from gateway.sources.selection import select, tokens
+from gateway.sources.selection.choice import select, tokens
 from tests.support.large_sources import FILLER, filing, prices, read
 
 
@@ -49,8 +49,10 @@ import sys
 from gateway.domain.content import Content, Table
 from gateway.domain.locator import Span
 from gateway.domain.source import Origin, Source
-from gateway.sources.selection import select
-from gateway.tools import artifacts, query, search
+from gateway.sources.selection.choice import select
+from gateway.tools import artifacts
+from gateway.tools.query import tool as query
+from gateway.tools import search
 table = Table([(1, 2.5, "x")] * 250, labels=("a", "b", "c"))
 sources = [Source("a", Origin("file", "a"), Content("", "Text.", (table,)))]
 assert not select("question", sources, 15000).partial

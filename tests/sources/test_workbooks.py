@@ -8,7 +8,7 @@ import xlwt
 
 from gateway.domain.errors import Unreadable
 from gateway.sources import limits
-from gateway.sources.office import read_office
+from gateway.sources.formats.office import read_office
 from tests.support.files import saved, xls, xlsx
 from tests.support.large_sources import read
 

@@ -15,8 +15,8 @@ from gateway.domain.locator import CellAt
 from gateway.domain.material import Data, Material
 from gateway.domain.question import Question
 from gateway.domain.source import Origin, Source
-from gateway.tools.query import TableQueries
-from gateway.tools.query_tables import OPERATORS
+from gateway.tools.query.tables import OPERATORS
+from gateway.tools.query.tool import TableQueries
 from tests.support.large_sources import prices, read
 from tests.support.model_server import Call, Reply, pointer_to, prompt_text
 

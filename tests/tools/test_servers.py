@@ -11,10 +11,11 @@ from starlette.responses import JSONResponse
 from gateway.domain.calls import ClientTool, Exchange, Progress, RunTool, ToolCall
 from gateway.domain.events import Finished, Step, ToolRequest
 from gateway.domain.question import Endpoint, Question, Turn
+from gateway.rounds.toolbox import CALL_AGAIN
 from gateway.settings import Settings
 from gateway.sources.fetch import Fetcher
-from gateway.tools import mcp_client, servers
-from gateway.tools.toolbox import CALL_AGAIN
+from gateway.tools.mcp import client as mcp_client
+from gateway.tools.mcp import servers
 from tests.support.mcp_server import serving_mcp
 from tests.support.model_server import Call, Reply, prompt_text
 from tests.support.questions import REVENUE, material, verdicts_of, warnings_of

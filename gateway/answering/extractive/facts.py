@@ -11,8 +11,8 @@ from gateway.attribution.figures.words import COUNTS, MEASURES, MINOR, UNSCALED,
 from gateway.domain.content import Cell, Content, Table, cell_text
 from gateway.domain.source import Excerpt, Origin
 from gateway.domain.statements import STATEMENTS
-from gateway.sources.notation import is_blank, is_figure, is_year
-from gateway.sources.passages import leaves, passages
+from gateway.sources.formats.notation import is_blank, is_figure, is_year
+from gateway.sources.selection.passages import leaves, passages
 
 # A longer cell is prose, and names nothing.
 LONGEST_NAME = 160
@@ -201,7 +201,7 @@ def _is_primary(content: Content, table: Table) -> bool:
 
 def _statement_pages(content: Content) -> set[int | None]:
     # This imports the search library, which only a PDF needs here.
-    from gateway.sources.financials import statement_leaves
+    from gateway.sources.selection.financials import statement_leaves
 
     numbers = (content.derive(leaves)[at].numbers[0] for run in content.derive(statement_leaves).values() for at in run)
     return {content.derive(passages)[number].page for number in numbers}

@@ -10,9 +10,9 @@ from gateway.attribution.judge import Judge
 from gateway.attribution.stream import Attributor
 from gateway.domain.claim import Claim
 from gateway.domain.source import Origin, Source
-from gateway.sources.pdf import read_pages
-from gateway.sources.pdf_content import assemble
-from gateway.sources.records import read_value
+from gateway.sources.formats.pdf.content import assemble
+from gateway.sources.formats.pdf.jobs import read_pages
+from gateway.sources.formats.records import read_value
 from tests.support.pdfs import drawn
 
 _CHOICES = re.compile(r"<([^<>]*)>")

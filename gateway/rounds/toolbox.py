@@ -1,0 +1,193 @@
+"""The tools of one question: which are on offer, running the model's calls, and resuming after the client's."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+
+import orjson
+
+from gateway.answering.model import Prompt
+from gateway.domain.calls import ClientCall, FetchWidgets, Progress, ToolCall
+from gateway.domain.errors import ToolError
+from gateway.domain.events import Artifact, Step, ToolRequest
+from gateway.domain.question import Question
+from gateway.domain.source import Arguments
+from gateway.gathering.gathered import Gathered
+from gateway.rendering import shorten
+from gateway.rounds import client
+from gateway.rounds.briefing import Briefing, Use
+from gateway.settings import Settings
+from gateway.tools.artifacts import artifact_tool
+from gateway.tools.mcp.servers import McpServers
+from gateway.tools.query.tool import TableQueries, queryable
+from gateway.tools.search import search_tool, searchable
+from gateway.tools.tool import Result, Tool
+from gateway.tools.widgets import Catalogue
+
+CALLS_A_ROUND = 8
+CALL_AGAIN = "Earlier answers are not sources. For a tool's data that is not among the sources, call the tool again."
+NOT_REPEATED = "The call was made, but its result is no longer at hand. Repeat it only if it changes nothing."
+
+
+class Toolbox:
+    def __init__(self, question: Question, gathered: Gathered, settings: Settings, *, searches: bool) -> None:
+        self._question = question
+        self._gathered = gathered
+        self.queries = TableQueries()
+        self._settings = settings
+        self._searches = searches
+        self._briefing = Briefing(question, gathered, settings.model.context_tokens)
+        self._catalogue = Catalogue(question, gathered)
+        self._standing: dict[str, Tool] = {}
+        self._offered: dict[str, Tool] = {}
+        self._ran: list[ToolCall] = []
+
+    async def open(self, servers: McpServers) -> AsyncIterator[Step]:
+        """Gather the tools, and make up for what was done before the client's last call."""
+        if self._settings.model.tools and self._settings.answer.tool_rounds:
+            for problem in await self._gather(servers):
+                yield Step(problem, warning=True)
+        async for step in self._resume():
+            yield step
+
+    async def _gather(self, servers: McpServers) -> list[str]:
+        """Find the tools that are on offer in every round. Returns a sentence for each server that is down."""
+        question, notes = self._question, self._briefing.notes
+        remote, problems = await servers.tools(question.mcp_servers, question.client_tools)
+        notes += problems
+        if remote and question.history:
+            # Workspace sends back only the results of the tools that it ran itself.
+            notes.append(CALL_AGAIN)
+        widget_tools = self._catalogue.tools() if self._searches else []
+        if widget_tools:
+            notes.append(await self._catalogue.overview())
+        for tool in [*widget_tools, *map(client.tool, question.client_tools), *remote]:
+            name = _alias(tool.spec.name, self._standing)
+            self._standing[name] = replace(tool, spec=replace(tool.spec, name=name))
+        return problems
+
+    async def _resume(self) -> AsyncIterator[Step]:
+        """Repeat the gateway's read-only calls, whose results no request carries, and add the client's."""
+        question = self._question
+        for call in question.progress.calls[: CALLS_A_ROUND * self._settings.answer.tool_rounds]:
+            await self._offer()
+            if (known := self._offered.get(call.name)) and not known.spec.read_only:
+                self._briefing.uses.append(Use(call, NOT_REPEATED))
+                self._ran.append(call)
+            elif known and isinstance(result := await self._attempt(call), Result):
+                async for step in self._absorb(call, result):
+                    if step.warning:
+                        yield step
+        aliases = {tool.spec.title: name for name, tool in self._standing.items()}
+        self._briefing.uses += client.uses(question, aliases)
+
+    async def prompt(self, *, last: bool) -> tuple[Prompt, list[Step]]:
+        """The prompt for the next round, and warnings of what it leaves out."""
+        await self._offer()
+        specs = tuple(tool.spec for tool in self._offered.values())
+        return self._briefing.prompt(specs, last=last), self._briefing.omissions()
+
+    async def run(self, calls: Sequence[ToolCall], round_number: int) -> AsyncIterator[Step | Artifact | ToolRequest]:
+        """Carry out one round's calls. Ends with a request if any is for the client."""
+        waiting: list[ClientCall] = []
+        for call in calls[:CALLS_A_ROUND]:
+            tool = self._offered.get(call.name)
+            if tool and tool.in_client and waiting:
+                continue
+            if tool and tool.spec.title:
+                yield Step(f"Calling {tool.spec.title}", {"Arguments": shorten(call.arguments, 500)})
+            result = await self._attempt(call)
+            if not isinstance(result, Result):
+                waiting.append(result)
+                continue
+            async for step in self._absorb(call, result):
+                yield step
+            if result.artifact:
+                yield result.artifact
+        if waiting:
+            request = client.combined(waiting)
+            if isinstance(request, FetchWidgets):
+                yield Step("Fetching " + ", ".join(self._catalogue.name(widget) for widget, _ in request.widgets))
+            yield ToolRequest(request, Progress(round_number + 1, tuple(self._ran)))
+
+    async def _offer(self) -> None:
+        selection = await self._briefing.select([tool.spec for tool in self._standing.values()])
+        sources, own = tuple(self._gathered.sources), []
+        if self._searches and self._settings.answer.tool_rounds:
+            if searchable(selection.partial):
+                own.append(search_tool(sources, self._briefing.excerpts, self._briefing.search_tokens))
+            if queryable(selection.partial):
+                own.append(self.queries.tool(sources))
+            if self._question.shows_artifacts and any(source.content.tables for source in sources):
+                own.append(artifact_tool(sources))
+        self._offered = {**self._standing, **{tool.spec.name: tool for tool in own}}
+
+    async def _attempt(self, call: ToolCall) -> Result | ClientCall:
+        seconds = self._settings.answer.tool_seconds
+        try:
+            if (tool := self._offered.get(call.name)) is None:
+                raise ToolError(f"There is no such tool. The tools are: {', '.join(self._offered) or 'none'}.")
+            async with asyncio.timeout(seconds):
+                result = await tool.run(_arguments(call, tool))
+        except ToolError as error:
+            return Result(f"Error: {error}")
+        except TimeoutError:
+            message = f"{self._offered[call.name].spec.title or call.name} gave no result in {seconds:g} seconds."
+            return Result(f"Error: {message}", (Step(message, warning=True),))
+        if isinstance(result, Result):
+            self._ran.append(call)
+        return result
+
+    async def _absorb(self, call: ToolCall, result: Result) -> AsyncIterator[Step]:
+        async for step in self._gathered.read(result.materials):
+            yield step
+        for source in result.sources:
+            await self._gathered.add(source)
+        ids = tuple(each.id for each in result.materials) + tuple(each.id for each in result.sources)
+        self._briefing.uses.append(Use(call, result.reply, ids, result.excerpts))
+        if not any(each in self._gathered.failures for each in ids):
+            for step in result.steps:
+                yield step
+
+
+def _alias(name: str, taken: dict[str, Tool]) -> str:
+    """A name that every provider accepts for a tool."""
+    alias = stem = re.sub(r"^(?![A-Za-z])", "t", re.sub(r"[^A-Za-z0-9_]+", "_", name)[-58:])
+    number = 1
+    while alias in taken:
+        alias = f"{stem}_{(number := number + 1)}"
+    return alias
+
+
+def _arguments(call: ToolCall, tool: Tool) -> Arguments:
+    # Importing jsonschema takes a while, and most answers call no tool.
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import SchemaError, best_match
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    try:
+        arguments = orjson.loads(call.arguments or "{}")
+    except orjson.JSONDecodeError:
+        raise ToolError("The arguments are not valid JSON.") from None
+    if not isinstance(arguments, dict):
+        raise ToolError("The arguments must be a JSON object.")
+    # Models write null for what they mean to leave out.
+    required = tool.spec.schema.get("required")
+    arguments = {
+        name: value
+        for name, value in arguments.items()
+        if value is not None or (isinstance(required, list) and name in required)
+    }
+    if not tool.checked:
+        return arguments
+    try:
+        Draft202012Validator.check_schema(tool.spec.schema)
+        # An empty registry fetches no reference.
+        problem = best_match(Draft202012Validator(tool.spec.schema, registry=Registry()).iter_errors(arguments))
+    except (SchemaError, Unresolvable, RecursionError):
+        return arguments
+    if problem:
+        raise ToolError(f"{problem.json_path}: {shorten(problem.message, 300)}")
+    return arguments

@@ -1,0 +1,102 @@
+"""HTML: what a reader of the page sees, without its scripts and navigation."""
+
+import re
+
+from lxml import etree
+
+from gateway.domain.content import Content
+from gateway.domain.errors import Unreadable
+from gateway.sources.formats.document import Document, Field, raised
+
+_UNSEEN = {"title", "script", "style", "noscript", "template", "svg", "iframe", "select", "nav", "dialog"}
+_STRUCK = {"del", "s", "strike"}
+_NAVIGATION_ROLES = {"navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog"}
+_HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_RAISED = re.compile(r"vertical-align\s*:\s*super|position\s*:\s*relative;\s*top\s*:\s*-", re.IGNORECASE)
+_LEVELS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = {
+    *_LEVELS,
+    *("p", "div", "li", "ul", "ol", "dl", "dt", "dd", "pre", "blockquote", "hr", "address", "center", "summary"),
+    *("section", "article", "main", "aside", "header", "footer", "figure", "figcaption", "form", "details"),
+    *("table", "caption", "tr", "td", "th", "body"),
+}
+# The widest and tallest cell that HTML allows.
+_MOST_COLUMNS, _MOST_ROWS = 1_000, 65_534
+
+
+def read_html(text: str, digest: str) -> Content:
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    page = etree.fromstring(text.encode(), parser)
+    if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
+        raise Unreadable("its HTML is nested too deeply, or is damaged")
+    document = Document()
+    if page is not None:
+        title = page.findtext("head/title") or ""
+        scripted = page.find(".//script") is not None
+        _clean(page)
+        if scripted and not "".join(page.itertext()).strip():
+            raise Unreadable("it is a page that shows nothing until its scripts run; save it as PDF")
+        document.paragraph(title, 1)
+        _read_blocks(page, document)
+    return document.content(digest)
+
+
+def _clean(page: etree._Element) -> None:
+    for element in page.iterdescendants():
+        style = element.get("style", "")
+        if _is_noise(element) or _HIDDEN.search(style):
+            element.tag = "unseen"
+        elif element.tag == "sup" or (element.tag not in _BLOCKS and _RAISED.search(style)):
+            element.text = raised(element.text or "") if not len(element) else f" {element.text or ''}"
+        elif element.tag in _BLOCKS or element.tag == "br":
+            element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
+    etree.strip_elements(page, "unseen", with_tail=False)
+
+
+def _is_noise(element: etree._Element) -> bool:
+    if element.tag in ("header", "footer"):
+        # Those of the whole site are told from those of an article by where they stand and by their links.
+        return next(element.iterancestors("article", "main", "section"), None) is None and bool(element.findall(".//a"))
+    if element.tag == "button":
+        # A column that can be sorted has its label on one.
+        return next(element.iterancestors("th"), None) is None
+    hidden = element.get("hidden") is not None
+    return hidden or element.tag in _UNSEEN or element.tag in _STRUCK or element.get("role") in _NAVIGATION_ROLES
+
+
+def _read_blocks(page: etree._Element, document: Document) -> None:
+    pieces: list[str] = []
+    walk = etree.iterwalk(page, events=("start", "end"))
+    for event, element in walk:
+        if element.tag in _BLOCKS:
+            document.paragraph("".join(pieces), _LEVELS.get(str(element.tag), 0) if event == "end" else 0)
+            pieces.clear()
+        if event == "end":
+            pieces.append(element.tail or "")
+        # A table that holds tables lays out the page.
+        elif element.tag == "table" and element.find(".//table") is None:
+            document.table(_fields(element), " ".join(map(_text, element.iter("caption"))))
+            walk.skip_subtree()
+        else:
+            pieces.append(element.text or "")
+    document.paragraph("".join(pieces))
+
+
+def _fields(table: etree._Element) -> list[list[Field]]:
+    rows = sorted(table.iter("tr"), key=lambda row: next(row.iterancestors("tfoot"), None) is not None)
+    return [
+        [
+            Field(_text(cell), _span(cell, "colspan", _MOST_COLUMNS), _span(cell, "rowspan", _MOST_ROWS))
+            for cell in row.iter("td", "th")
+        ]
+        for row in rows
+    ]
+
+
+def _span(cell: etree._Element, name: str, most: int) -> int:
+    written = cell.get(name, "").strip()[:6]
+    return min(max(int(written), 1), most) if written.isdecimal() else 1
+
+
+def _text(element: etree._Element) -> str:
+    return "".join(element.itertext())

@@ -1,0 +1,77 @@
+"""Plain text and Markdown. The text is kept exactly, and its pipe tables are tables too."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gateway.domain.content import Content, Table
+from gateway.domain.locator import Span
+from gateway.sources import limits
+from gateway.sources.formats.grid import grid
+from gateway.sources.formats.notation import settle
+
+_RULE = re.compile(r"^(?=[^\n]*\|)[ \t]*+\|?(?:[ \t]*+:?-++:?[ \t]*+(?:\||(?=\r?$)))++[ \t]*+\r?$", re.MULTILINE)
+_CELL = re.compile(r"((?:[^|\\\n]|\\.?)*+)(?:\||$)")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
+_PADDING = " \t\r*_`"
+_TITLE_CHARACTERS = 300
+
+
+def read_markdown(text: str, digest: str) -> Content:
+    limits.check_count(len(text), limits.CHARACTERS, "characters")
+    tables, notes = settle(list(_tables(_LONE_RETURN.sub("\n", text))))
+    return Content(digest, text, tables, notes=notes)
+
+
+def caption(before: str) -> str:
+    """The title of a table that follows `before`: the last few lines, back to a heading."""
+    lines: list[str] = []
+    for line in reversed(before[-4 * _TITLE_CHARACTERS :].splitlines()):
+        if words := line.strip("#" + _PADDING):
+            lines.append(words[-_TITLE_CHARACTERS:])
+        if line.startswith("#") or len(lines) == 3 or sum(map(len, lines)) >= _TITLE_CHARACTERS:
+            break
+    return "\n".join(reversed(lines))
+
+
+def _tables(text: str) -> Iterator[Table]:
+    done = cells = 0
+    for count, rule in enumerate(_RULE.finditer(text) if "|" in text else ()):
+        if rule.start() <= done:
+            continue
+        start = text.rfind("\n", 0, rule.start() - 1) + 1
+        if "|" not in text[start : rule.start()]:
+            continue
+        spans = [_cells(text, start, rule.start() - 1)]
+        end = rule.end()
+        while end < len(text):
+            stop = text.find("\n", end + 1)
+            stop = len(text) if stop < 0 else stop
+            if "|" not in text[end:stop]:
+                break
+            spans.append(_cells(text, end + 1, stop))
+            end = stop
+        width = len(spans[0])
+        cells += width * len(spans)
+        limits.check_cells(cells, count)
+        # A header that fits neither its rule nor its rows would put figures under the wrong labels.
+        if width != len(_cells(text, *rule.span())) and any(len(row) != width for row in spans):
+            done = end
+            continue
+        rows = [[text[a:b].replace("\\|", "|").replace("\\$", "$") for a, b in row[:width]] for row in spans]
+        table = grid(rows, title=caption(text[done:start]))
+        # An empty cell is placed where it would be written.
+        padded = [(row + [(row[-1][1], row[-1][1])] * width)[:width] for row in spans]
+        yield replace(table, body=max(table.body, 1), extent=Span(start, end), spans=padded)
+        done = end
+
+
+def _cells(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    line = text[start:end].rstrip()
+    first = len(line) - len(line.lstrip().removeprefix("|"))
+    spans: list[tuple[int, int]] = []
+    for cell in _CELL.finditer(line, first):
+        if cell.start() < len(line) or not spans:
+            left = start + cell.end(1) - len(cell[1].lstrip(_PADDING))
+            spans.append((left, left + len(cell[1].strip(_PADDING))))
+    return spans

@@ -1,0 +1,96 @@
+"""Full-text search over a document's passages and pages. Importing this module imports tantivy."""
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+import tantivy
+
+from gateway.domain.content import Content
+from gateway.sources.selection.passages import leaves, passages
+
+Phrase = tuple[str, ...]
+
+# A number, a character of a script without spaces, or a word. FY2024 is two terms.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}"
+_ANALYZER = (
+    tantivy.TextAnalyzerBuilder(
+        tantivy.Tokenizer.regex(rf"\d+(?:[.,]\d+)*|[{_UNSPACED}]|[\p{{L}}\p{{M}}--{_UNSPACED}]+(?:&\p{{L}}+)?")
+    )
+    .filter(tantivy.Filter.lowercase())
+    .filter(tantivy.Filter.ascii_fold())
+    .filter(tantivy.Filter.stemmer("english"))
+    .build()
+)
+# Words that put a question or say how to answer it, and tell nothing of its subject.
+_ASKING = frozenset(
+    _ANALYZER.analyze(
+        """a about an and answer any are as at be been between by calculate can compute could decimal define did do
+        does explain for from fy give had has have how i if in is it its many me much my not of on or our please
+        question round s should show so tell than that the their then there these they this to us was we were what
+        when where which who why will with would you your
+        main major primary key important biggest largest more most over mention according"""
+    )
+)
+_MOST_PHRASES = 200
+_MOST_HITS = 2000
+_WRITER_BYTES = 15_000_000
+
+
+def stems(text: str) -> Phrase:
+    return tuple(_ANALYZER.analyze(text.encode(errors="replace").decode()))
+
+
+def keywords(query: str) -> dict[Phrase, float]:
+    """A query's telling words, and its adjacent pairs of them, each with its weight."""
+    query = re.sub(r"(?i)\bFY ?'?(\d\d)\b", r"20\1", query)
+    words = stems(re.sub(r"(?i)\b(Q[1-4])(?=\d)|\b(?:10|8)-?[KQ]\b", r"\1 ", query))
+    weights: dict[Phrase, float] = {(word,): 1 for word in words if word not in _ASKING}
+    weights |= {pair: 0.5 for pair in pairwise(words) if _ASKING.isdisjoint(pair)}
+    return dict(list(weights.items())[:_MOST_PHRASES])
+
+
+class Index:
+    """BM25 over a list of texts."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        builder = tantivy.SchemaBuilder()
+        builder.add_text_field("text", tokenizer_name="stems")
+        builder.add_unsigned_field("number", fast=True)
+        self._schema = builder.build()
+        index = tantivy.Index(self._schema)
+        index.config_reader("manual")
+        index.register_tokenizer("stems", _ANALYZER)
+        writer = index.writer(_WRITER_BYTES, 1)
+        for number, text in enumerate(texts):
+            document = tantivy.Document()
+            document.add_text("text", text.encode(errors="replace").decode())
+            document.add_unsigned("number", number)
+            writer.add_document(document)
+        writer.commit()
+        writer.wait_merging_threads()
+        index.reload()
+        self._searcher = index.searcher()
+
+    def scores(self, phrases: Mapping[Phrase, float]) -> dict[int, float]:
+        """The score of each text that has any of the phrases, by its place in the list."""
+        clauses = [
+            (tantivy.Occur.Should, tantivy.Query.boost_query(self._query(phrase), weight))
+            for phrase, weight in phrases.items()
+        ]
+        hits = self._searcher.search(tantivy.Query.boolean_query(clauses), _MOST_HITS, count=False).hits
+        numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
+        return {int(number or 0): score for number, (score, _) in zip(numbers, hits, strict=True)}
+
+    def _query(self, phrase: Phrase) -> tantivy.Query:
+        if len(phrase) == 1:
+            return tantivy.Query.term_query(self._schema, "text", phrase[0])
+        return tantivy.Query.phrase_query(self._schema, "text", list(phrase))
+
+
+def passage_index(content: Content) -> Index:
+    return Index(passage.text(content) for passage in content.derive(passages))
+
+
+def page_index(content: Content) -> Index:
+    return Index(leaf.text(content) for leaf in content.derive(leaves))
