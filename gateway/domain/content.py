@@ -28,6 +28,8 @@ class Table:
     # What stands above the header, inside the grid or before it: caption, heading, scale line.
     title: str = ""
     sheet: str | None = None
+    # Whether the sheet is one that a spreadsheet does not show.
+    hidden: bool = False
     decimal_comma: bool = False
     # Whether 01/02/2024 is the first of February; None where the table does not settle it.
     day_first: bool | None = None
@@ -53,6 +55,8 @@ class Content:
     strings: tuple[tuple[int, str], ...] = ()
     # What the user should know about the reading, such as pages that are scans.
     notes: tuple[str, ...] = ()
+    # Whether `text` writes 1.234,5. Each table says so for its own cells.
+    decimal_comma: bool = False
     _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
 
     def derive(self, build: Callable[["Content"], T]) -> T:

@@ -171,3 +171,12 @@ def test_a_word_document_with_too_much_markup_is_refused_unread(monkeypatch):
     monkeypatch.setattr(limits, "WORD_XML_BYTES", limits.MEGABYTE)
     with pytest.raises(Unreadable, match="markup unpack to more than the limit of 1 MB"):
         read_office(archive({"word/document.xml": "<" * 2 * limits.MEGABYTE}), "")
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_is_marked_and_named(state):
+    workbook = openpyxl.load_workbook(io.BytesIO(xlsx({"Base": INCOME, "Old case": INCOME})))
+    workbook["Old case"].sheet_state = state
+    content = read_office(saved(workbook), "")
+    assert [(table.sheet, table.hidden) for table in content.tables] == [("Base", False), ("Old case", True)]
+    assert content.notes == ('The sheet "Old case" is hidden, and was read too.',)

@@ -3,10 +3,18 @@
 import io
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime, time
 from zipfile import ZipFile
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from gateway.domain.content import Cell, Content, Table
 from gateway.domain.errors import Unreadable
@@ -27,12 +35,13 @@ def read_workbook(data: bytes, digest: str, archive: ZipFile | None = None) -> C
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
             styles = XlsxStyles(archive) if archive else XlsStyles(data)
-            for name in (sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet):
-                sheet = workbook.get_sheet_by_name(name)
+            for tab in (tab for tab in workbook.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet):
+                sheet = workbook.get_sheet_by_name(tab.name)
                 if sheet.end is not None:
                     cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
                     limits.check_cells(cells)
-                    tables += stacked_grids(_rows(sheet, styles.cells(name)), sheet=name)
+                    found = stacked_grids(_rows(sheet, styles.cells(tab.name)), sheet=tab.name)
+                    tables += (replace(table, hidden=tab.visible != SheetVisibleEnum.Visible) for table in found)
     except PasswordError:
         raise Unreadable("it is encrypted, and needs a password") from None
     except CalamineError as error:
@@ -40,11 +49,20 @@ def read_workbook(data: bytes, digest: str, archive: ZipFile | None = None) -> C
             raise limits.too_many(limits.CELLS, "cells") from None
         raise Unreadable("it is a damaged workbook") from None
     settled, notes = settle(tables)
+    if hidden := list(dict.fromkeys(f'"{table.sheet}"' for table in tables if table.hidden)):
+        notes += (_hidden_note(hidden),)
     if archive and _has_uncalculated(archive):
         notes += (_UNCALCULATED_NOTE,)
     if isinstance(styles, XlsStyles) and styles.is_damaged:
         notes += (_UNFORMATTED_NOTE,)
     return Content(digest, tables=settled, notes=notes)
+
+
+def _hidden_note(names: list[str]) -> str:
+    if len(names) == 1:
+        return f"The sheet {names[0]} is hidden, and was read too."
+    more = f" and {len(names) - 5} more" if len(names) > 5 else ""
+    return f"The sheets {', '.join(names[:5])}{more} are hidden, and were read too."
 
 
 def _rows(sheet: CalamineSheet, styled: Iterable[Styled]) -> list[list[Cell]]:
