@@ -1,8 +1,8 @@
 """What DOCX and HTML have in common: paragraphs under headings, with tables between them."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from gateway.domain.content import Cell, Content, Table
 from gateway.sources import limits
@@ -11,6 +11,8 @@ from gateway.sources.formats.markdown import caption
 from gateway.sources.formats.merges import Merge, fill_merges
 from gateway.sources.formats.notation import settle
 
+# Stands for a line break within a paragraph.
+LINE_BREAK = "\u2028"
 # Filings set these in columns of their own, so that digits line up.
 _OPENING = re.compile(r"[A-Z]{0,2}[$€£¥]\(?|\(")
 _CLOSING = re.compile(r"\)\s?%?|%\s?\)?")
@@ -23,11 +25,28 @@ class Field(NamedTuple):
     text: str
     columns: int = 1
     rows: int = 1
+    # What holds it in the file.
+    element: Any = None
 
 
 def raised(text: str) -> str:
     """Superscript text. A footnote's number must not become a digit of the figure before it."""
     return f" ({text.strip()})" if text.strip()[:1].isdigit() else text
+
+
+def placed(fields: Sequence[Sequence[Field]]) -> Iterator[tuple[int, int, Field]]:
+    """Each field with the row and column in which it begins."""
+    # For each column, the last row that a cell above reaches down to.
+    taken: dict[int, int] = {}
+    for top, line in enumerate(fields):
+        left = 0
+        for field in line:
+            while taken.get(left, -1) >= top:
+                left += 1
+            yield top, left, field
+            if field.rows > 1:
+                taken |= dict.fromkeys(range(left, left + field.columns), top + field.rows - 1)
+            left += field.columns
 
 
 class Document:
@@ -41,11 +60,15 @@ class Document:
 
     def paragraph(self, text: str, level: int = 0) -> None:
         """A heading has a level from 1, and is written as in Markdown."""
-        if text := _tidy(text):
+        if text := tidy(text):
             self._characters += len(text)
             limits.check_count(self._characters, limits.CHARACTERS, "characters")
             self._heading = text if level else self._heading
             self._paragraphs.append(f"{'#' * level} {text}".lstrip())
+
+    def item(self, text: str, depth: int) -> None:
+        """A list's item, `depth` lists below the outermost."""
+        self.paragraph(text)
 
     def table(self, fields: Sequence[Sequence[Field]], title: str = "") -> None:
         """One that only lays text out, such as a bullet beside its sentence, is read as paragraphs."""
@@ -54,7 +77,7 @@ class Document:
                 self.paragraph(text)
             return
         before = caption("\n".join(self._paragraphs[max(self._titled, len(self._paragraphs) - 3) :]))
-        titles = dict.fromkeys(filter(None, (self._heading, *before.splitlines(), _tidy(title))))
+        titles = dict.fromkeys(filter(None, (self._heading, *before.splitlines(), tidy(title))))
         self._tables.append(grid(self._rows(fields), title="\n".join(titles)))
         self._titled = len(self._paragraphs)
 
@@ -63,25 +86,17 @@ class Document:
         return Content(digest, "\n\n".join(self._paragraphs), tables, notes=notes)
 
     def _rows(self, fields: Sequence[Sequence[Field]]) -> list[list[Cell]]:
-        rows: list[list[str]] = []
+        rows: list[list[str]] = [[] for _ in fields]
         merges = []
-        # For each column, the last row that a cell above reaches down to.
-        taken: dict[int, int] = {}
         width = 0
-        for top, line in enumerate(fields):
-            row: list[str] = []
-            for text, columns, height in line:
-                while taken.get(len(row), -1) >= top:
-                    row.append("")
-                if columns > 1 or height > 1:
-                    merges.append(Merge(top, len(row), top + height - 1, len(row) + columns - 1))
-                    taken |= dict.fromkeys(range(len(row), len(row) + columns), top + height - 1)
-                row += [_tidy(text), *[""] * (columns - 1)]
-                width = max(width, len(row))
-                limits.check_cells(self._cells + width * len(fields))
-            rows.append(_rejoin(row))
+        for top, left, field in placed(fields):
+            if field.columns > 1 or field.rows > 1:
+                merges.append(Merge(top, left, top + field.rows - 1, left + field.columns - 1))
+            rows[top] += [*[""] * (left - len(rows[top])), tidy(field.text), *[""] * (field.columns - 1)]
+            width = max(width, len(rows[top]))
+            limits.check_cells(self._cells + width * len(fields))
         self._cells += width * len(rows)
-        cells: list[list[Cell]] = [[*row, *[""] * (width - len(row))] for row in rows]
+        cells: list[list[Cell]] = [[*_rejoin(row), *[""] * (width - len(row))] for row in rows]
         fill_merges(cells, merges)
         return cells
 
@@ -98,5 +113,5 @@ def _rejoin(row: list[str]) -> list[str]:
     return row
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     return " ".join(text.replace("\u200b", "").replace("\xad", "").split())

@@ -6,7 +6,7 @@ from lxml import etree
 
 from gateway.domain.content import Content
 from gateway.domain.errors import Unreadable
-from gateway.sources.formats.document import Document, Field, raised
+from gateway.sources.formats.document import LINE_BREAK, Document, Field, raised
 
 _UNSEEN = {"title", "script", "style", "noscript", "template", "svg", "iframe", "select", "nav", "dialog"}
 _STRUCK = {"del", "s", "strike"}
@@ -25,11 +25,16 @@ _MOST_COLUMNS, _MOST_ROWS = 1_000, 65_534
 
 
 def read_html(text: str, digest: str) -> Content:
+    document = Document()
+    walk_html(text, document)
+    return document.content(digest)
+
+
+def walk_html(text: str, document: Document) -> None:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     page = etree.fromstring(text.encode(), parser)
     if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
         raise Unreadable("its HTML is nested too deeply, or is damaged")
-    document = Document()
     if page is not None:
         title = page.findtext("head/title") or ""
         scripted = page.find(".//script") is not None
@@ -38,7 +43,6 @@ def read_html(text: str, digest: str) -> Content:
             raise Unreadable("it is a page that shows nothing until its scripts run; save it as PDF")
         document.paragraph(title, 1)
         _read_blocks(page, document)
-    return document.content(digest)
 
 
 def _clean(page: etree._Element) -> None:
@@ -48,7 +52,9 @@ def _clean(page: etree._Element) -> None:
             element.tag = "unseen"
         elif element.tag == "sup" or (element.tag not in _BLOCKS and _RAISED.search(style)):
             element.text = raised(element.text or "") if not len(element) else f" {element.text or ''}"
-        elif element.tag in _BLOCKS or element.tag == "br":
+        elif element.tag == "br":
+            element.text = LINE_BREAK
+        elif element.tag in _BLOCKS:
             element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
     etree.strip_elements(page, "unseen", with_tail=False)
 
@@ -66,11 +72,18 @@ def _is_noise(element: etree._Element) -> bool:
 
 def _read_blocks(page: etree._Element, document: Document) -> None:
     pieces: list[str] = []
+    items = 0
     walk = etree.iterwalk(page, events=("start", "end"))
     for event, element in walk:
         if element.tag in _BLOCKS:
-            document.paragraph("".join(pieces), _LEVELS.get(str(element.tag), 0) if event == "end" else 0)
+            level = _LEVELS.get(str(element.tag), 0) if event == "end" else 0
+            if items and not level:
+                document.item("".join(pieces), items - 1)
+            else:
+                document.paragraph("".join(pieces), level)
             pieces.clear()
+        if element.tag == "li":
+            items += 1 if event == "start" else -1
         if event == "end":
             pieces.append(element.tail or "")
         # A table that holds tables lays out the page.
