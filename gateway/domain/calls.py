@@ -1,9 +1,10 @@
 """Tools as a model sees them, and the calls that only the client can make."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from gateway.domain.material import Material
 from gateway.domain.source import Arguments, WidgetId
 
 
@@ -113,6 +114,8 @@ class Progress:
     round: int = 0
     # The calls that the gateway ran itself, without their results.
     calls: tuple[ToolCall, ...] = ()
+    # What its MCP tools returned. These never travel to the client: a door keeps them, if it can.
+    results: tuple[Material, ...] = ()
 
     def advanced(self) -> "Progress":
-        return Progress(self.round + 1, self.calls)
+        return replace(self, round=self.round + 1)

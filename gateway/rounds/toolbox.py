@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Container, Sequence
 from dataclasses import replace
 
 import orjson
@@ -11,6 +11,7 @@ from gateway.answering.model import Prompt
 from gateway.domain.calls import ClientCall, FetchWidgets, Progress, ToolCall
 from gateway.domain.errors import ToolError
 from gateway.domain.events import Artifact, Step, ToolRequest
+from gateway.domain.material import Material
 from gateway.domain.question import Question
 from gateway.domain.source import Arguments
 from gateway.gathering.gathered import Gathered
@@ -19,6 +20,7 @@ from gateway.rounds import client
 from gateway.rounds.briefing import Briefing, Use
 from gateway.settings import Settings
 from gateway.tools.artifacts import artifact_tool
+from gateway.tools.mcp.catalogue import ToolCatalogue
 from gateway.tools.mcp.servers import McpServers
 from gateway.tools.query.tool import TableQueries, queryable
 from gateway.tools.search import search_tool, searchable
@@ -39,6 +41,7 @@ class Toolbox:
         self._searches = searches
         self._briefing = Briefing(question, gathered, settings.model.context_tokens)
         self._catalogue = Catalogue(question, gathered)
+        self._mcp = ToolCatalogue({}, settings.model.context_tokens)
         self._standing: dict[str, Tool] = {}
         self._offered: dict[str, Tool] = {}
         self._ran: list[ToolCall] = []
@@ -57,29 +60,41 @@ class Toolbox:
         remote, problems = await servers.tools(question.mcp_servers, question.client_tools)
         notes += problems
         if remote and question.history:
-            # Workspace sends back only the results of the tools that it ran itself.
             notes.append(CALL_AGAIN)
         widget_tools = self._catalogue.tools() if self._searches else []
         if widget_tools:
             notes.append(await self._catalogue.overview())
-        for tool in [*widget_tools, *map(client.tool, question.client_tools), *remote]:
-            name = _alias(tool.spec.name, self._standing)
-            self._standing[name] = replace(tool, spec=replace(tool.spec, name=name))
+        named: dict[str, Tool] = {}
+        for tool in [*map(client.tool, question.client_tools), *remote]:
+            name = _alias(tool.spec.name, named)
+            named[name] = replace(tool, spec=replace(tool.spec, name=name))
+        self._mcp = ToolCatalogue(named, self._settings.model.context_tokens)
+        mcp_tools = await self._mcp.offer(question) if self._searches else named.values()
+        self._standing = {tool.spec.name: tool for tool in [*widget_tools, *mcp_tools]}
         return problems
 
     async def _resume(self) -> AsyncIterator[Step]:
-        """Repeat the gateway's read-only calls, whose results no request carries, and add the client's."""
+        """Add the gateway's calls, repeating a read-only one whose result was not kept, and then the client's."""
         question = self._question
         for call in question.progress.calls[: CALLS_A_ROUND * self._settings.answer.tool_rounds]:
             await self._offer()
-            if (known := self._offered.get(call.name)) and not known.spec.read_only:
-                self._briefing.uses.append(Use(call, NOT_REPEATED))
+            known, inner = self._find(call)
+            if known is None:
+                continue
+            result: Result | ClientCall
+            if kept := _kept(known, inner, question.progress.results):
+                result = Result(materials=kept)
                 self._ran.append(call)
-            elif known and isinstance(result := await self._attempt(call), Result):
+            elif known.spec.read_only:
+                result = await self._attempt(call)
+            else:
+                result = Result(NOT_REPEATED)
+                self._ran.append(call)
+            if isinstance(result, Result):
                 async for step in self._absorb(call, result):
                     if step.warning:
                         yield step
-        aliases = {tool.spec.title: name for name, tool in self._standing.items()}
+        aliases = {tool.spec.title: name for name, tool in {**self._standing, **self._mcp.tools}.items()}
         self._briefing.uses += client.uses(question, aliases)
 
     async def prompt(self, *, last: bool) -> tuple[Prompt, list[Step]]:
@@ -92,11 +107,11 @@ class Toolbox:
         """Carry out one round's calls. Ends with a request if any is for the client."""
         waiting: list[ClientCall] = []
         for call in calls[:CALLS_A_ROUND]:
-            tool = self._offered.get(call.name)
+            tool, inner = self._find(call)
             if tool and tool.in_client and waiting:
                 continue
             if tool and tool.spec.title:
-                yield Step(f"Calling {tool.spec.title}", {"Arguments": shorten(call.arguments, 500)})
+                yield Step(f"Calling {tool.spec.title}", {"Arguments": shorten(inner.arguments, 500)})
             result = await self._attempt(call)
             if not isinstance(result, Result):
                 waiting.append(result)
@@ -109,7 +124,8 @@ class Toolbox:
             request = client.combined(waiting)
             if isinstance(request, FetchWidgets):
                 yield Step("Fetching " + ", ".join(self._catalogue.name(widget) for widget, _ in request.widgets))
-            yield ToolRequest(request, Progress(round_number + 1, tuple(self._ran)))
+            results = self._question.new_results(self._gathered.sources)
+            yield ToolRequest(request, Progress(round_number + 1, tuple(self._ran), results))
 
     async def _offer(self) -> None:
         selection = await self._briefing.select([tool.spec for tool in self._standing.values()])
@@ -123,17 +139,23 @@ class Toolbox:
                 own.append(artifact_tool(sources))
         self._offered = {**self._standing, **{tool.spec.name: tool for tool in own}}
 
+    def _find(self, call: ToolCall) -> tuple[Tool | None, ToolCall]:
+        """The tool, and the call as it takes it. An MCP tool may be called although it was not offered."""
+        inner = self._mcp.unwrap(call)
+        return self._offered.get(inner.name) or self._mcp.tools.get(inner.name), inner
+
     async def _attempt(self, call: ToolCall) -> Result | ClientCall:
         seconds = self._settings.answer.tool_seconds
+        tool, inner = self._find(call)
+        if tool is None:
+            return Result(f"Error: There is no such tool. The tools are: {', '.join(self._offered) or 'none'}.")
         try:
-            if (tool := self._offered.get(call.name)) is None:
-                raise ToolError(f"There is no such tool. The tools are: {', '.join(self._offered) or 'none'}.")
             async with asyncio.timeout(seconds):
-                result = await tool.run(_arguments(call, tool))
+                result = await tool.run(_arguments(inner, tool))
         except ToolError as error:
             return Result(f"Error: {error}")
         except TimeoutError:
-            message = f"{self._offered[call.name].spec.title or call.name} gave no result in {seconds:g} seconds."
+            message = f"{tool.spec.title or call.name} gave no result in {seconds:g} seconds."
             return Result(f"Error: {message}", (Step(message, warning=True),))
         if isinstance(result, Result):
             self._ran.append(call)
@@ -151,7 +173,15 @@ class Toolbox:
                 yield step
 
 
-def _alias(name: str, taken: dict[str, Tool]) -> str:
+def _kept(tool: Tool, call: ToolCall, results: Sequence[Material]) -> tuple[Material, ...]:
+    try:
+        made = [each for each in results if each.origin.name == tool.spec.title]
+        return tuple(each for each in made if each.origin.params == _arguments(call, tool))
+    except ToolError:
+        return ()
+
+
+def _alias(name: str, taken: Container[str]) -> str:
     """A name that every provider accepts for a tool."""
     alias = stem = re.sub(r"^(?![A-Za-z])", "t", re.sub(r"[^A-Za-z0-9_]+", "_", name)[-58:])
     number = 1

@@ -8,9 +8,18 @@ from pathlib import Path
 
 import uvicorn
 
+from tests.support.model_server import Call, Reply
 from tests.support.service import free_port, listens, until
 
 EXAMPLE = Path(__file__).parents[2] / "examples/financial_data.py"
+
+
+def calling(name, arguments=None):
+    return Reply(calls=[Call(name, {} if arguments is None else arguments)])
+
+
+def offered(request):
+    return [tool["function"]["name"] for tool in request.get("tools", [])]
 
 
 @asynccontextmanager

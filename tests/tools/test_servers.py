@@ -1,6 +1,7 @@
 import asyncio
 import json
 from contextlib import aclosing
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -16,7 +17,7 @@ from gateway.settings import Settings
 from gateway.sources.fetch import Fetcher
 from gateway.tools.mcp import client as mcp_client
 from gateway.tools.mcp import servers
-from tests.support.mcp_server import serving_mcp
+from tests.support.mcp_server import calling, offered, serving_mcp
 from tests.support.model_server import Call, Reply, prompt_text
 from tests.support.questions import REVENUE, material, verdicts_of, warnings_of
 from tests.support.service import free_port, until
@@ -71,14 +72,6 @@ async def ledger(calls):
             "mcp_servers": [{"name": "Ledger", "url": f"{url}/mcp", "headers": {"X-Key": "s3cret"}}],
             "widget_backends": [{"name": "Desk", "url": url}],
         }
-
-
-def calling(name, arguments=None):
-    return Reply(calls=[Call(name, {} if arguments is None else arguments)])
-
-
-def offered(request):
-    return [tool["function"]["name"] for tool in request.get("tools", [])]
 
 
 async def test_a_result_is_cited_to_its_cell_and_to_the_first_matching_widget(answer, model, ledger, calls):
@@ -184,7 +177,8 @@ async def test_a_server_with_sessions_is_not_asked_for_a_stream_of_its_own(answe
     assert set(filter(None, methods)) == {"POST", "DELETE"}
 
 
-async def test_resuming_repeats_only_the_read_only_calls(answer, model, ledger, calls):
+@pytest.mark.parametrize(("kept", "made"), [(True, ["revenue", "trade"]), (False, ["revenue", "trade", "revenue"])])
+async def test_resuming_repeats_only_read_only_calls_whose_results_are_lost(answer, model, ledger, calls, kept, made):
     tools = (ClientTool("17", "My Desk_note"),)
     model.script(Reply(calls=[Call("Ledger_revenue", QLMR), Call("Ledger_trade"), Call("My_Desk_note")]), CLAIM)
     request = (await answer(Question("Go.", client_tools=tools), **ledger))[-1]
@@ -192,10 +186,12 @@ async def test_resuming_repeats_only_the_read_only_calls(answer, model, ledger, 
 
     note = material("note", "All is well.", "tool")
     exchanges = (Exchange(request.call, ("note",)),)
-    resumed = Question("Go.", (note,), client_tools=tools, exchanges=exchanges, progress=request.progress)
+    progress = request.progress if kept else replace(request.progress, results=())
+    resumed = Question("Go.", (note,), client_tools=tools, exchanges=exchanges, progress=progress)
     assert verdicts_of(await answer(resumed, **ledger)) == ["supported"]
-    assert [name for name, _ in calls] == ["revenue", "trade", "revenue"]
+    assert [name for name, _ in calls] == made
     assert "All is well." in prompt_text(model.requests[1])
+    assert ("Sold." in prompt_text(model.requests[1])) == kept
 
 
 async def test_forged_calls_are_checked_again(answer, model, ledger, calls):
