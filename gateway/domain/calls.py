@@ -1,11 +1,11 @@
 """Tools as a model sees them, and the calls that only the client can make."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from gateway.domain.material import Material
-from gateway.domain.source import Arguments, WidgetId
+from gateway.domain.source import Arguments, Source, WidgetId
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,3 +119,13 @@ class Progress:
 
     def advanced(self) -> "Progress":
         return replace(self, round=self.round + 1)
+
+
+def own_results(sources: Iterable[Source], supplied: Iterable[Material]) -> tuple[Material, ...]:
+    """Those of an answer's sources that the gateway's own MCP calls brought, as they were read."""
+    ids = {material.id for material in supplied}
+    return tuple(
+        Material(source.id, source.origin, source.original)
+        for source in sources
+        if source.origin.kind == "tool" and source.original and source.id not in ids
+    )

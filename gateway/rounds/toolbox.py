@@ -8,7 +8,7 @@ from dataclasses import replace
 import orjson
 
 from gateway.answering.model import Prompt
-from gateway.domain.calls import ClientCall, FetchWidgets, Progress, ToolCall
+from gateway.domain.calls import ClientCall, FetchWidgets, Progress, ToolCall, own_results
 from gateway.domain.errors import ToolError
 from gateway.domain.events import Artifact, Step, ToolRequest
 from gateway.domain.material import Material
@@ -124,7 +124,7 @@ class Toolbox:
             request = client.combined(waiting)
             if isinstance(request, FetchWidgets):
                 yield Step("Fetching " + ", ".join(self._catalogue.name(widget) for widget, _ in request.widgets))
-            results = self._question.new_results(self._gathered.sources)
+            results = own_results(self._gathered.sources, self._question.materials)
             yield ToolRequest(request, Progress(round_number + 1, tuple(self._ran), results))
 
     async def _offer(self) -> None:
