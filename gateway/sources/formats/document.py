@@ -13,6 +13,8 @@ from gateway.sources.formats.notation import settle
 
 # Stands for a line break within a paragraph.
 LINE_BREAK = "\u2028"
+# Stands on both sides of a footnote's number, until the text is tidied.
+RAISED = "\u2063"
 # Filings set these in columns of their own, so that digits line up.
 _OPENING = re.compile(r"[A-Z]{0,2}[$€£¥]\(?|\(")
 _CLOSING = re.compile(r"\)\s?%?|%\s?\)?")
@@ -31,7 +33,7 @@ class Field(NamedTuple):
 
 def raised(text: str) -> str:
     """Superscript text. A footnote's number must not become a digit of the figure before it."""
-    return f" ({text.strip()})" if text.strip()[:1].isdigit() else text
+    return f"{RAISED} ({text.strip()}){RAISED}" if text.strip()[:1].isdigit() else text
 
 
 def placed(fields: Sequence[Sequence[Field]]) -> Iterator[tuple[int, int, Field]]:
@@ -114,4 +116,4 @@ def _rejoin(row: list[str]) -> list[str]:
 
 
 def tidy(text: str) -> str:
-    return " ".join(text.replace("\u200b", "").replace("\xad", "").split())
+    return " ".join(text.replace("\u200b", "").replace("\xad", "").replace(RAISED, "").split())

@@ -101,11 +101,12 @@ def shown_runs(paragraph: _Element) -> list[_Element]:
 
 
 def paragraph_text(paragraph: _Element) -> str:
-    pieces = []
-    for run in shown_runs(paragraph):
-        text = "".join((part.text or "") if part.tag == TEXT else _CHARACTERS.get(str(part.tag), "") for part in run)
-        pieces.append(raised(text) if setting(run, "w:rPr", "w:vertAlign") == "superscript" else text)
-    return "".join(pieces)
+    return "".join(map(run_text, shown_runs(paragraph)))
+
+
+def run_text(run: _Element) -> str:
+    text = "".join((part.text or "") if part.tag == TEXT else _CHARACTERS.get(str(part.tag), "") for part in run)
+    return raised(text) if setting(run, "w:rPr", "w:vertAlign") == "superscript" else text
 
 
 def setting(element: _Element, group: str, name: str) -> str | None:
