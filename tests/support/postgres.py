@@ -60,7 +60,7 @@ class Postgres:
         """The URL of an empty database."""
         name = f"test_{uuid.uuid4().hex}"
         self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "gateway", name)
-        return f"postgresql://gateway.127.0.0.1:{self.port}/{name}"
+        return f"postgresql://gateway@127.0.0.1:{self.port}/{name}"
 
     def _run(self, program, *arguments):
         command = [self._programs / program, *arguments]
