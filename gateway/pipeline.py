@@ -8,19 +8,21 @@ from itertools import count
 
 import structlog
 
+from gateway.answering.messages import prompt_version
 from gateway.answering.model import Fallback, Model, Prompt, Usage
 from gateway.answering.models import Models
-from gateway.attribution.stream import Attributor
+from gateway.attribution.release import Release
+from gateway.attribution.stream import Attributor, Judged, Opened
 from gateway.deadline import Deadline
 from gateway.domain.calls import FetchWidgets, ToolCall
 from gateway.domain.claim import Claim
 from gateway.domain.errors import GatewayError, ModelError
-from gateway.domain.events import Event, Failure, Finished, Step, ToolRequest
+from gateway.domain.events import Begun, Event, Failure, Finished, RowEnd, Step, Text, ToolRequest
 from gateway.domain.question import Question
 from gateway.domain.transcript import Transcript
 from gateway.gathering.gathered import Gathered
 from gateway.rounds.toolbox import Toolbox
-from gateway.settings import Settings
+from gateway.settings import EXTRACTIVE, Settings
 from gateway.sources.fetch import Fetcher
 from gateway.sources.reader import Reader
 from gateway.tools.mcp.servers import McpServers
@@ -28,6 +30,7 @@ from gateway.tools.widgets import needed_widgets
 
 log = structlog.get_logger()
 Events = AsyncGenerator[Event, None]
+Writing = AsyncGenerator[Event | Judged, None]
 
 NO_SOURCES = "There are no sources to check this answer against, so nothing in it is cited or checked."
 # A draft is judged in pieces of this many characters, and other answers get their turn in between.
@@ -91,15 +94,25 @@ class Pipeline:
         async for step in gathered.read([material for material in question.materials if not material.earlier]):
             yield step
 
-        withhold = self._settings.answer.on_warning == "withhold" and not checking
-        attributor = Attributor(gathered.judge, verbatim=checking, withhold=withhold)
+        yield Begun(transcript.report)
+        attributor = Attributor(gathered.judge, verbatim=checking and not question.hints)
         if question.draft is None:
             writing = self._converse(question, model, gathered, attributor, transcript)
         else:
+            if question.hints:
+                prompt, _ = await Toolbox(question, gathered, self._settings, searches=False).prompt(last=True)
+                attributor.show(prompt.excerpts)
             writing = _check(question.draft, attributor)
+        release = Release(withhold=self._settings.answer.on_warning == "withhold" and not checking)
         async with aclosing(writing):
             async for event in writing:
-                yield await gathered.place(event) if isinstance(event, Claim) else event
+                if isinstance(event, RowEnd) and not gathered.sources:
+                    continue
+                if isinstance(event, Text | Claim | RowEnd | Opened):
+                    for released in release.take(await gathered.place(event) if isinstance(event, Claim) else event):
+                        yield released
+                    continue
+                yield event
                 if isinstance(event, ToolRequest):
                     return
 
@@ -109,9 +122,11 @@ class Pipeline:
 
     async def _converse(
         self, question: Question, model: Model, gathered: Gathered, attributor: Attributor, transcript: Transcript
-    ) -> Events:
+    ) -> Writing:
         """Ask the model, and run its tools, until it answers or the client must act."""
         transcript.model = model.name
+        if model.name != EXTRACTIVE:
+            transcript.prompt_version = prompt_version(self._settings.model.instructions)
         toolbox = Toolbox(question, gathered, self._settings, searches=model.calls_tools)
         async for step in toolbox.open(self.servers):
             yield step
@@ -141,7 +156,7 @@ class Pipeline:
 
 async def _reply(
     model: Model, prompt: Prompt, attributor: Attributor, transcript: Transcript, calls: list[ToolCall]
-) -> Events:
+) -> Writing:
     """One reply of the model, attributed as it arrives. Its tool calls are added to `calls`."""
     attributor.show(prompt.excerpts)
     wrote = False
@@ -168,7 +183,7 @@ async def _reply(
         yield event
 
 
-async def _check(draft: str, attributor: Attributor) -> Events:
+async def _check(draft: str, attributor: Attributor) -> Writing:
     for start in range(0, len(draft), DRAFT_PIECE):
         for event in attributor.feed(draft[start : start + DRAFT_PIECE]):
             yield event

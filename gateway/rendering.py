@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Iterable
 
-from gateway.domain.claim import Claim, Evidence, Fault, Verdict
+from gateway.domain.claim import Claim, Evidence, Fault, Figure, Verdict
 from gateway.domain.locator import CellAt, JsonPointer, OnPage, Span
+from gateway.domain.parts import found_as
 from gateway.domain.report import Report
 from gateway.domain.source import Arguments, Origin, Source
 
@@ -16,39 +17,75 @@ VERDICT_WORDS = {
     Verdict.UNSUPPORTED: "Not traced",
     Verdict.CONTRADICTED: "Contradicted",
 }
+DOUBT_WORD = "Confirm"
 CLOSING_TITLE = "Check before you rely on this"
 NOTES_TITLE = "About the sources"
 SHUT_DOWN = "The service was shut down before this answer was complete. Please ask again."
 
 _ADDITIONS = re.compile(
-    rf" ?⚠ \([a-z ]{{1,20}}\)|(?:\A|\n\n)\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*\n.*", re.DOTALL
+    rf" ?[⚠△] \([a-z ]{{1,20}}\)|(?:\A|\n\n)\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*\n.*", re.DOTALL
 )
 
 
 def mark(claim: Claim) -> str:
-    """What follows a claim in the text, or stands in place of a withheld one. Safe as Markdown."""
+    """What follows a claim or a part of one in the text, or stands in place of a withheld one. Safe as Markdown."""
     if claim.withheld:
         return "⚠ (claim withheld)"
     if not claim.warns:
         return ""
-    return " ⚠ (source differs)" if claim.verdict is Verdict.CONTRADICTED else " ⚠ (not traced)"
+    if claim.verdict is Verdict.CONTRADICTED:
+        return " ⚠ (source differs)"
+    return " △ (confirm)" if all(fault.is_doubt for fault in claim.faults) else " ⚠ (not traced)"
 
 
 def cited(claim: Claim) -> dict[Source, list[Evidence]]:
     """The evidence to cite, by source. A claim that is not traced gets no citation that would seem to back it."""
     groups: dict[Source, list[Evidence]] = {}
-    if claim.verdict is Verdict.UNSUPPORTED:
-        return groups
     for evidence in claim.evidence:
-        if evidence.source.origin.citable and (evidence.role == "conflict" or not claim.warns):
+        if claim.verdict is Verdict.UNSUPPORTED:
+            shown = evidence.role == "candidate"
+        else:
+            shown = evidence.role in ("conflict", "candidate") or not claim.warns
+        if shown and evidence.source.origin.citable:
             groups.setdefault(evidence.source, []).append(evidence)
     return groups
 
 
 def verdict_of(claim: Claim, evidence: Iterable[Evidence]) -> str:
     """What one source's citation says of a claim. Where another source bears the claim out, this one may not."""
-    disagrees = not claim.warns and all(each.role == "conflict" for each in evidence)
-    return "This source disagrees" if disagrees else VERDICT_WORDS[claim.verdict]
+    roles = {each.role for each in evidence}
+    if roles == {"candidate"}:
+        return DOUBT_WORD
+    return "This source disagrees" if roles == {"conflict"} and not claim.warns else VERDICT_WORDS[claim.verdict]
+
+
+def figure_text(claim: Claim, figure: Figure) -> str:
+    return claim.text[figure.start - claim.start : figure.end - claim.start].replace("*", "")
+
+
+def figure_verdict(figure: Figure) -> str:
+    return DOUBT_WORD if figure.fault and figure.fault.is_doubt else VERDICT_WORDS[figure.verdict]
+
+
+def figure_verdicts(claim: Claim) -> str:
+    """Each figure's own verdict, unless the claim's says it all."""
+    if all(figure.verdict is claim.verdict for figure in claim.figures):
+        return ""
+    return "; ".join(f"{figure_text(claim, each)}: {figure_verdict(each).lower()}" for each in claim.figures)
+
+
+def doubts(claim: Claim) -> list[str]:
+    """Where the value of each figure in doubt was found, such as "3.72% is year_2 on 2025-06-30"."""
+    return [f"{fault.stated} is {found_as(claim, fault)}" for fault in claim.faults if fault.is_doubt]
+
+
+def located(claim: Claim) -> list[str]:
+    """A line for each model that said where figures of the claim should be."""
+    figures: dict[str, list[str]] = {}
+    for figure in claim.figures:
+        if figure.located_by:
+            figures.setdefault(figure.located_by, []).append(figure_text(claim, figure))
+    return [f"A model ({model}) located {' and '.join(texts)}" for model, texts in figures.items()]
 
 
 def source_title(origin: Origin) -> str:
@@ -97,6 +134,9 @@ def warning_lines(claims: Iterable[Claim]) -> list[str]:
 
 def _warning(claim: Claim, fault: Fault) -> str:
     stated = "A claim was withheld" if claim.withheld else shorten(fault.stated, 120)
+    if fault.is_doubt:
+        titles = dict.fromkeys(source_title(each.source.origin) for each in fault.evidence)
+        return f"{stated} is {found_as(claim, fault)} ({', '.join(titles)}): confirm that this is what is meant."
     if fault.instead is None:
         return f"{stated}: {'it ' if claim.withheld else ''}could not be traced to the sources."
     places = "; ".join(f"{source_title(each.source.origin)}, {place(each)}" for each in fault.evidence[:3])

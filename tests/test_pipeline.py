@@ -32,7 +32,7 @@ async def test_text_arrives_while_the_model_is_still_writing_and_leaving_stops_i
     async with aclosing(Pipeline(Settings(**configured()))) as pipeline:
         await pipeline.start()
         async with aclosing(pipeline.answer(QUESTION)) as events:
-            first = await anext(events)
+            _, first = await anext(events), await anext(events)
         await model.hung_up.wait()
     assert isinstance(first, Text)
     assert first.text.startswith("Revenue was")

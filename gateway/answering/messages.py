@@ -4,6 +4,7 @@ Only the system message instructs. Whatever a source, a tool or a client wrote i
 close its own excerpt, open another, or hand the model a pointer, a formula or a chat template's control token.
 """
 
+import hashlib
 import json
 import re
 from collections.abc import Iterable
@@ -32,6 +33,11 @@ _TAG = r"<(?=\s*/?\s*(?:source|notes|result|system|tool_|think|s>|(?:start|end)_
 _POINTER = r"[\[【［]\s*(S\d+(?:\s*[,;–-]\s*S?\d+)*|=[^\[\]\n]{1,200}|/?INST)\s*[\]】］]"
 _MARKUP = re.compile(rf"(?=[<\[【［])(?:{_TAG}|{_POINTER})", re.IGNORECASE)
 _OLD_POINTER = re.compile(rf" ?{_POINTER}", re.IGNORECASE)
+
+
+def prompt_version(instructions: str) -> str:
+    """A digest of the prompt's wording, the operator's instructions included."""
+    return hashlib.sha256("\0".join((ROLE, CITING, TOOL_USE, ASKING, instructions)).encode()).hexdigest()[:12]
 
 
 def messages(prompt: Prompt, instructions: str, *, tools: bool) -> list[Message]:

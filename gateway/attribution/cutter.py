@@ -50,6 +50,7 @@ class RowEdge:
     """The end of a table row's last cell."""
 
     end: int
+    kind: Literal["header", "rule", "body"]
 
 
 class Cutter:
@@ -185,9 +186,11 @@ class Cutter:
         line = said.rpartition("\n")[2]
         if self._kind == "sentence" and said.strip():
             if "|" in line and (dashes := window.match(_UNDER_HEADER, at)):
+                edges = [self._edge(at, "header"), self._edge(dashes.end(), "rule")]
                 self._end(self._start if line == said else at)
                 cells = _PIPE.split(line.strip().removeprefix("|").removesuffix("|"))
                 self._outline.header = tuple(inline.plain(cell.strip()) for cell in cells)
+                self._found += edges
                 self._take_hints(dashes.end())
                 self._move(dashes.end())
                 self._step = self._read_line_start
@@ -214,13 +217,16 @@ class Cutter:
             self._outline.header, self._kind = (), "sentence"
         if self._kind == "sentence" and self._opens_line and not self._outline.in_list and _BOLD_LINE.fullmatch(said):
             self._kind, self._level = "heading", BOLD_LEVEL
-        edge = self.opened + len(self._window.text[self._start : at].rstrip(_MARGIN))
+        edge = self._edge(at, "body")
         statement = self._end(at)
         if self._kind == "cell":
-            self._found.append(RowEdge(edge))
+            self._found.append(edge)
         elif self._kind == "heading" and statement:
             self._outline.heading(self._level, statement.plain)
         self._step = self._read_line_start
+
+    def _edge(self, line_end: int, kind: Literal["header", "rule", "body"]) -> RowEdge:
+        return RowEdge(self.opened + len(self._window.text[self._start : line_end].rstrip(_MARGIN)), kind)
 
     def _end(self, end: int) -> Statement | None:
         """Ends the open statement at `end`, and opens the next."""

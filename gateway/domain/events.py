@@ -1,7 +1,7 @@
 """What the pipeline says, in order. A stream ends with exactly one of ToolRequest, Finished and Failure.
 
 The `Text` events add up to the report's answer. A `Claim` comes when the text sent so far ends where the claim
-ends, so a door can place a mark or a citation there.
+ends. Before it comes a `Mark` for each place in it where a door puts a warning or a citation.
 """
 
 from collections.abc import AsyncGenerator, Callable, Mapping
@@ -18,13 +18,30 @@ from gateway.domain.source import Source
 
 
 @dataclass(frozen=True, slots=True)
+class Begun:
+    """The sources have been read. `so_far` gives the report to a door that stops the answer before it ends."""
+
+    so_far: Callable[[], Report]
+
+
+@dataclass(frozen=True, slots=True)
 class Text:
     text: str
 
 
 @dataclass(frozen=True, slots=True)
+class Mark:
+    """The text sent so far ends where `about` is marked and cited. It is a claim, or one of its `parts`."""
+
+    about: Claim
+
+
+@dataclass(frozen=True, slots=True)
 class RowEnd:
     """The text sent so far ends with the last cell of a table row, before any closing pipe."""
+
+    # The rule is the row of dashes under the header.
+    kind: Literal["header", "rule", "body"] = "body"
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +93,7 @@ class Failure:
         return self.cause == Refused.cause
 
 
-Event = Text | Claim | RowEnd | Step | Artifact | ToolRequest | Finished | Failure
+Event = Begun | Text | Mark | Claim | RowEnd | Step | Artifact | ToolRequest | Finished | Failure
 
 # The pipeline as a door sees it. Closing the generator, or cancelling its reader, stops the model.
 Answerer = Callable[[Question], AsyncGenerator[Event, None]]

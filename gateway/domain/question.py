@@ -47,6 +47,8 @@ class Question:
     caller: Caller = ANONYMOUS
     # A text to check as it stands. No model is asked.
     draft: str | None = None
+    # The draft is a model's raw reply, whose pointers and formulas are used and removed.
+    hints: bool = False
     timezone: str | None = None
 
     # What the client can do for the model, and what it has done for this question so far.

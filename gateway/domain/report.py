@@ -3,8 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from gateway.domain.claim import Claim, Evidence, Figure
+from gateway.domain.claim import Claim, Evidence, Fault, Figure
 from gateway.domain.locator import CellAt, JsonPointer, OnPage, Span
+from gateway.domain.parts import found_as
 from gateway.domain.source import Source
 
 
@@ -21,23 +22,25 @@ class Report:
     # As the model's server counted them; 0 where it did not say.
     input_tokens: int = 0
     output_tokens: int = 0
+    # None where no prompt was written for a language model.
+    prompt_version: str | None = None
 
-    def as_json(self, report_id: str) -> dict[str, Any]:
+    def as_json(self, report_id: str, *, explain: bool = False) -> dict[str, Any]:
         return {
             "id": report_id,
             "answer": self.answer,
-            "claims": [claim_json(claim) for claim in self.claims],
+            "claims": [claim_json(claim, explain=explain) for claim in self.claims],
             "notices": list(self.notices),
         }
 
 
-def claim_json(claim: Claim) -> dict[str, Any]:
+def claim_json(claim: Claim, *, explain: bool = False) -> dict[str, Any]:
     optional = {
         "working": claim.working,
         "note": claim.note,
-        "faults": [{"stated": fault.stated, "instead": fault.instead} for fault in claim.faults],
+        "faults": [_fault_json(fault, claim) for fault in claim.faults],
         "withheld": claim.withheld,
-        "figures": [_figure_json(figure, claim) for figure in claim.figures],
+        "figures": [_figure_json(figure, claim, explain) for figure in claim.figures],
     }
     return {
         "start": claim.start,
@@ -48,7 +51,12 @@ def claim_json(claim: Claim) -> dict[str, Any]:
     }
 
 
-def _figure_json(figure: Figure, claim: Claim) -> dict[str, Any]:
+def _fault_json(fault: Fault, claim: Claim) -> dict[str, Any]:
+    doubt = {"found": found_as(claim, fault)} if fault.is_doubt else {}
+    return {"stated": fault.stated, "instead": fault.instead, **doubt}
+
+
+def _figure_json(figure: Figure, claim: Claim, explain: bool) -> dict[str, Any]:
     places = [(each.source, each.locator) for each in claim.evidence]
     return {
         "start": figure.start,
@@ -56,7 +64,10 @@ def _figure_json(figure: Figure, claim: Claim) -> dict[str, Any]:
         "verdict": figure.verdict.value,
         "evidence": list(dict.fromkeys(places.index((each.source, each.locator)) for each in figure.evidence)),
         "by": "second_look" if figure.located_by else "rules",
+        **({"located_by": figure.located_by} if figure.located_by else {}),
         **({"working": figure.working} if figure.working else {}),
+        **({"fault": claim.faults.index(figure.fault)} if figure.fault in claim.faults else {}),
+        **({"reasons": list(figure.reasons)} if explain else {}),
     }
 
 

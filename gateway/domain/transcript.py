@@ -18,6 +18,7 @@ class Transcript:
     model: str | None = None
     input_tokens: int = 0
     output_tokens: int = 0
+    prompt_version: str | None = None
 
     @property
     def has_content(self) -> bool:
@@ -47,4 +48,5 @@ class Transcript:
             self.model,
             self.input_tokens,
             self.output_tokens,
+            self.prompt_version,
         )

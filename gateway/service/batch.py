@@ -11,6 +11,7 @@ from gateway.domain.errors import GatewayError, Unreadable
 from gateway.domain.events import Failure, Finished
 from gateway.domain.material import Data, File, Material, Missing, Payload, Prose
 from gateway.domain.question import Question
+from gateway.domain.report import Report
 from gateway.domain.source import Origin
 from gateway.pipeline import Pipeline
 from gateway.service.files import read_bytes
@@ -51,6 +52,7 @@ class Case(BaseModel):
     question: str | None = None
     answer: str
     sources: list[CaseSource]
+    hints: bool = False
 
     @model_validator(mode="after")
     def _distinct_ids(self) -> Self:
@@ -59,7 +61,7 @@ class Case(BaseModel):
         return self
 
 
-async def check_batch(settings: Settings, path: Path) -> int:
+async def check_batch(settings: Settings, path: Path, *, explain: bool) -> int:
     try:
         lines = path.open("rb")
     except OSError as error:
@@ -68,18 +70,19 @@ async def check_batch(settings: Settings, path: Path) -> int:
         async with aclosing(Pipeline(settings)) as pipeline:
             for number, line in enumerate(lines, 1):
                 if line.strip():
-                    print(json.dumps(await _report(pipeline, line, number)), flush=True)
+                    print(json.dumps(await _report(pipeline, line, number, explain)), flush=True)
     return 0
 
 
-async def _report(pipeline: Pipeline, line: bytes, number: int) -> dict[str, Any]:
+async def _report(pipeline: Pipeline, line: bytes, number: int, explain: bool) -> dict[str, Any]:
     case_id = None
     try:
         value = json.loads(line)
         if not isinstance(value, dict):
             raise GatewayError(f"line {number} is not a JSON object")
         case_id = value.get("id")
-        return await _check(pipeline, Case.model_validate(value)) | {"id": case_id}
+        report = await _check(pipeline, Case.model_validate(value))
+        return report.as_json("", explain=explain) | {"id": case_id}
     except ValidationError as error:
         problem = "; ".join(
             f"{'.'.join(map(str, each['loc'])) or 'case'}: {each['msg'].removeprefix('Value error, ')}"
@@ -92,12 +95,13 @@ async def _report(pipeline: Pipeline, line: bytes, number: int) -> dict[str, Any
     return {"id": case_id, "error": problem, "claims": []}
 
 
-async def _check(pipeline: Pipeline, case: Case) -> dict[str, Any]:
+async def _check(pipeline: Pipeline, case: Case) -> Report:
     materials = tuple(source.material() for source in case.sources)
-    *_, last = [event async for event in pipeline.answer(Question(case.question or "", materials, draft=case.answer))]
+    question = Question(case.question or "", materials, draft=case.answer, hints=case.hints)
+    *_, last = [event async for event in pipeline.answer(question)]
     if isinstance(last, Failure):
         raise GatewayError(last.message)
     assert isinstance(last, Finished), "a draft calls no tool"
     if materials and not last.report.sources:
         raise GatewayError(" ".join(last.report.notices[: len(materials)]))
-    return last.report.as_json("")
+    return last.report

@@ -57,13 +57,14 @@ def _run(options: argparse.Namespace) -> int:
     if options.command == "check" and options.batch:
         from gateway.service.batch import check_batch
 
-        return asyncio.run(check_batch(settings, options.batch))
+        return asyncio.run(check_batch(settings, options.batch, explain=options.explain))
 
     from gateway.service import terminal
 
     if options.command == "ask":
         return asyncio.run(terminal.ask(settings, options.question, options.files, as_json=options.json))
-    return asyncio.run(terminal.check(settings, options.files[0], options.files[1:], as_json=options.json))
+    draft, *files = options.files
+    return asyncio.run(terminal.check(settings, draft, files, as_json=options.json, explain=options.explain))
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -84,13 +85,14 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     check = commands.add_parser(
         "check",
         help="check a text that someone else wrote",
-        usage="%(prog)s ANSWER_FILE FILE... [--json] [--config F]\n       %(prog)s --batch CASES.jsonl [--config F]",
+        usage="%(prog)s ANSWER_FILE FILE... [options]\n       %(prog)s --batch CASES.jsonl [options]",
         epilog="Exit status: 0 without warnings, 1 if the text draws a warning, 2 on an error.",
     )
     check.add_argument("files", metavar="FILE", nargs="*", help="the text to check, then its sources")
     check.add_argument(
         "--batch", metavar="CASES.jsonl", type=Path, help="check a case a line, and print a report a line"
     )
+    check.add_argument("--explain", action="store_true", help="say why each figure got its verdict")
 
     doctor = commands.add_parser("doctor", help="try the configuration, model, storage, MCP servers and backends")
     for command in (ask, check):

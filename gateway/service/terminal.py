@@ -10,7 +10,7 @@ from pathlib import Path
 from gateway import rendering
 from gateway.domain.claim import Claim, Verdict
 from gateway.domain.errors import GatewayError, Unreadable
-from gateway.domain.events import Failure, Finished, Step, Text
+from gateway.domain.events import Failure, Finished, Mark, Step, Text
 from gateway.domain.material import Material
 from gateway.domain.question import Question
 from gateway.domain.report import Report
@@ -34,10 +34,10 @@ async def ask(settings: Settings, text: str, files: Sequence[str], *, as_json: b
         return 0 if await _show(pipeline, question, as_json=as_json) else FAILED
 
 
-async def check(settings: Settings, answer_file: str, files: Sequence[str], *, as_json: bool) -> int:
+async def check(settings: Settings, answer_file: str, files: Sequence[str], *, as_json: bool, explain: bool) -> int:
     question = Question("", _materials(files), draft=read_text(answer_file))
     async with aclosing(Pipeline(settings)) as pipeline:
-        report = await _show(pipeline, question, as_json=as_json)
+        report = await _show(pipeline, question, as_json=as_json, explain=explain)
     if report is None or len(report.sources) < len(question.materials):
         return FAILED
     return WARNED if any(claim.warns for claim in report.claims) else 0
@@ -59,7 +59,7 @@ def _materials(arguments: Sequence[str]) -> tuple[Material, ...]:
     return tuple(materials)
 
 
-async def _show(pipeline: Pipeline, question: Question, *, as_json: bool) -> Report | None:
+async def _show(pipeline: Pipeline, question: Question, *, as_json: bool, explain: bool = False) -> Report | None:
     """Print the answer as it comes. Returns its report, or None if it failed or had none of its sources."""
     citations: dict[str, int] = {}
     report, failure, said = Report(), None, set()
@@ -67,9 +67,9 @@ async def _show(pipeline: Pipeline, question: Question, *, as_json: bool) -> Rep
         match event:
             case Text(text) if not as_json:
                 _write(text)
-            case Claim() if not as_json:
-                numbers = [citations.setdefault(entry, len(citations) + 1) for entry in _entries(event)]
-                _write(rendering.mark(event) + (f" [{', '.join(map(str, numbers))}]" if numbers else ""))
+            case Mark(about) if not as_json:
+                numbers = [citations.setdefault(entry, len(citations) + 1) for entry in _entries(about)]
+                _write(rendering.mark(about) + (f" [{', '.join(map(str, numbers))}]" if numbers else ""))
             case Step(message, warning=warning):
                 said.add(message)
                 _progress(f"{'warning: ' if warning else ''}{message}")
@@ -79,11 +79,13 @@ async def _show(pipeline: Pipeline, question: Question, *, as_json: bool) -> Rep
                 report, failure = event.report, event.message
 
     if as_json:
-        print(json.dumps(report.as_json("1") | ({"error": failure} if failure else {})))
+        print(json.dumps(report.as_json("1", explain=explain) | ({"error": failure} if failure else {})))
     else:
         _write("" if report.answer.endswith("\n") or not report.answer else "\n")
         _section("Sources", [f"[{number}] {entry}" for entry, number in citations.items()])
         _section(f"⚠ {rendering.CLOSING_TITLE}", [f"- {line}" for line in rendering.warning_lines(report.claims)])
+        if explain:
+            _section("Why each figure got its verdict", [line for claim in report.claims for line in _reasons(claim)])
     for notice in report.notices:
         if notice not in said:
             _progress(f"warning: {notice}")
@@ -94,16 +96,25 @@ async def _show(pipeline: Pipeline, question: Question, *, as_json: bool) -> Rep
 
 def _entries(claim: Claim) -> list[str]:
     """What the list of sources says for a claim: one entry for each source that it cites."""
+    remarks = (rendering.figure_verdicts(claim), claim.working, *rendering.located(claim), claim.note)
     return [
         "\n    ".join(
             [
                 _title(source.origin, rendering.verdict_of(claim, evidence)),
                 *(f'{rendering.place(each)}: "{rendering.shorten(each.quote, 240)}"' for each in evidence),
-                *(rendering.shorten(line, 400) for line in (claim.working, claim.note) if line),
+                *(rendering.shorten(line, 400) for line in remarks if line),
             ]
         )
         for source, evidence in rendering.cited(claim).items()
     ]
+
+
+def _reasons(claim: Claim) -> list[str]:
+    lines = [f'- "{rendering.shorten(claim.text, 100)}"'] if claim.figures else []
+    for figure in claim.figures:
+        lines.append(f"  {rendering.figure_text(claim, figure)}: {rendering.figure_verdict(figure).lower()}")
+        lines += (f"    {rendering.shorten(reason, 400)}" for reason in figure.reasons)
+    return lines
 
 
 def _title(origin: Origin, verdict: str) -> str:

@@ -12,10 +12,11 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from importlib.metadata import version
 
 from sqlalchemy import insert, select
 
-from gateway.domain.claim import Claim, Evidence
+from gateway.domain.claim import Claim, Evidence, Fault
 from gateway.domain.errors import GatewayError, Unreadable
 from gateway.domain.question import Question
 from gateway.domain.report import Report
@@ -35,6 +36,7 @@ LAST_EXPIRY = 16**9 - 1
 NO_KEY = "off"
 RECORD_PART = "record"
 PICTURES_KEPT = 8
+GATEWAY_VERSION = version("citation-gateway")
 
 _INSERT = insert(schema.evidence)
 
@@ -135,6 +137,8 @@ class Record:
             "expires_at": _timestamp(datetime.fromtimestamp(self._expiry, UTC)),
             "question": self._question,
             "model": report.model,
+            "gateway_version": GATEWAY_VERSION,
+            "prompt_version": report.prompt_version,
             "failure": failure,
             "report": replace(report, claims=claims).as_json(_digest(self._key)[:12]),
             "sources": [_describe(source) for source in self._indexes],
@@ -164,8 +168,18 @@ class Record:
 
 
 def _citable_only(claim: Claim) -> Claim:
-    citable = tuple(evidence for evidence in claim.evidence if evidence.source.origin.citable)
-    return claim if len(citable) == len(claim.evidence) else replace(claim, evidence=citable)
+    def citable(evidence: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
+        return tuple(each for each in evidence if each.source.origin.citable)
+
+    def kept(fault: Fault) -> Fault:
+        return replace(fault, evidence=citable(fault.evidence))
+
+    if all(each.source.origin.citable for each in claim.evidence):
+        return claim
+    figures = tuple(
+        replace(each, evidence=citable(each.evidence), fault=each.fault and kept(each.fault)) for each in claim.figures
+    )
+    return replace(claim, evidence=citable(claim.evidence), faults=tuple(map(kept, claim.faults)), figures=figures)
 
 
 def _describe(source: Source) -> SavedSource:

@@ -5,13 +5,13 @@ other change needs a new `VERSION` and a conversion in `decode`. Words and numbe
 """
 
 import json
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from gateway.domain.errors import GatewayError
 
 VERSION = 1
 
-Role = Literal["value", "operand", "conflict"]
+Role = Literal["value", "operand", "conflict", "candidate"]
 
 
 class NewerFormat(GatewayError):
@@ -106,6 +106,9 @@ class Saved(TypedDict):
     expires_at: str
     question: str
     model: str | None
+    # The first release stored neither.
+    gateway_version: NotRequired[str]
+    prompt_version: NotRequired[str | None]
     # Why the answer is incomplete, if it is.
     failure: str | None
     # The public report, without the evidence of sources that ask not to be cited.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gateway.domain.claim import Claim, Evidence
 from gateway.domain.source import Origin
-from gateway.rendering import arguments_in_words, place, shorten, verdict_of
+from gateway.rendering import arguments_in_words, doubts, figure_verdicts, located, place, shorten, verdict_of
 
 PLACES_NAMED = 4
 QUOTE_LENGTH = 300
@@ -21,6 +21,9 @@ def description(claim: Claim, origin: Origin, evidence: Sequence[Evidence]) -> s
     parts = (
         verdict_of(claim, evidence),
         *differences,
+        *doubts(claim),
+        figure_verdicts(claim),
+        *located(claim),
         claim.working,
         "; ".join(places),
         claim.note,

@@ -12,7 +12,7 @@ from a2a.types import Task, TaskState
 
 from gateway.domain.claim import Claim
 from gateway.domain.errors import Refused, StorageUnavailable
-from gateway.domain.events import Answerer, Failure, Finished, Step, Text
+from gateway.domain.events import Answerer, Begun, Failure, Finished, Mark, Step, Text
 from gateway.domain.report import Report
 from gateway.rendering import fence_closer, markdown_text
 from gateway.storage.evidence import EvidenceStore
@@ -64,6 +64,7 @@ class Run:
         self._record = means.evidence.begin(ask.question, call.base_url)
         self._stream = AnswerStream(self._record, self._send)
         self._stopped = Outcome(TaskState.canceled)
+        self._report_so_far: Callable[[], Report] = Report
         self._answering = asyncio.create_task(self._answer())
         self.life = asyncio.create_task(self._live())
         self.life.add_done_callback(self._wake)
@@ -115,12 +116,16 @@ class Run:
         async with aclosing(self._means.answer(question)) as events:
             async for event in events:
                 match event:
+                    case Begun(so_far):
+                        self._report_so_far = so_far
                     case Text(text):
                         first = not self._stream.text
                         self._stream.add_text(text)
                         if first:
                             # A model that sends everything at once must not hold up the first words.
                             await asyncio.sleep(0)
+                    case Mark(about):
+                        self._stream.add_mark(about)
                     case Claim():
                         self._stream.add_claim(event)
                     case Step():
@@ -154,7 +159,7 @@ class Run:
             return task.model_copy(update=ending)
         complete = outcome.state is TaskState.completed
         cause = None if complete else outcome.error or CANCELED
-        report = _with_notices(outcome.report or stream.report_so_far(), *stream.notices)
+        report = _with_notices(outcome.report or self._report_so_far(), *stream.notices)
         stream.close(report)
         if report.claims:
             await _patiently(lambda: self._record.save(report, cause), deadline)

@@ -6,7 +6,6 @@ as it was streamed, warning marks included.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from a2a.types import Artifact, DataPart, Part, TextPart
@@ -19,18 +18,11 @@ from gateway.storage.evidence import Record
 from protocols.a2a.citations import description
 from protocols.a2a.dialects import CLAIMS
 from protocols.a2a.extensions import Citation, Metadata, citation_metadata, trajectory_metadata
+from protocols.a2a.positions import Positions
 from protocols.a2a.ranges import citable_range
 
 # What a `working` update carries: the next piece of the answer, or metadata.
 Update = str | Metadata
-
-
-@dataclass(frozen=True, slots=True)
-class _Placed:
-    claim: Claim
-    start_index: int
-    # The character that precedes it.
-    before: str
 
 
 class AnswerStream:
@@ -39,8 +31,9 @@ class AnswerStream:
         self._send = send
         self._answer = ""
         self._shown = ""
-        self._units = 0
-        self._placed: list[_Placed] = []
+        # What is marked and cited, with the index of its claim.
+        self._marked: list[tuple[int, Claim]] = []
+        self._positions = Positions()
         self._entries: list[dict[str, Any]] = []
         self._metadata: Metadata = {}
         self.notices: list[str] = []
@@ -56,6 +49,7 @@ class AnswerStream:
 
     def add_text(self, text: str) -> None:
         self._answer += text
+        self._positions.add_text(text)
         self._show(text)
 
     def add_step(self, step: Step) -> None:
@@ -63,28 +57,23 @@ class AnswerStream:
             self.notices.append(step.message)
         self._send(trajectory_metadata(step))
 
-    def add_claim(self, claim: Claim) -> None:
-        length = claim.end - claim.start
-        start = len(self._shown) - length
-        placed = _Placed(claim, self._units - _units(self._shown[start:]), self._shown[max(start - 1, 0) : start])
-        entry = {
-            "index": len(self._placed),
-            **claim_json(claim),
-            "text": self._shown[start:],
-            "start_index": placed.start_index,
-            "end_index": self._units,
-            "url": self._record.link(len(self._placed)),
-        }
-        self._placed.append(placed)
-        self._entries.append(entry)
-        self._show(mark(claim))
-        self._send({CLAIMS: {"claims": [entry]}})
+    def add_mark(self, about: Claim) -> None:
+        self._marked.append((len(self._entries), about))
+        self._positions.add_mark(mark(about))
+        self._show(mark(about))
 
-    def report_so_far(self) -> Report:
-        """Stands in for the pipeline's report when the answer was stopped from outside."""
-        claims = tuple(placed.claim for placed in self._placed)
-        sources = dict.fromkeys(evidence.source for claim in claims for evidence in claim.evidence)
-        return Report(self._answer, claims, tuple(sources))
+    def add_claim(self, claim: Claim) -> None:
+        entry = {
+            "index": len(self._entries),
+            **claim_json(claim),
+            "text": self._positions.with_marks(claim.text, claim.start),
+            **self._positions.indexes(claim.start, claim.end),
+            "url": self._record.link(len(self._entries)),
+        }
+        for figure in entry.get("figures", ()):
+            figure |= self._positions.indexes(figure["start"], figure["end"])
+        self._entries.append(entry)
+        self._send({CLAIMS: {"claims": [entry]}})
 
     def close(self, report: Report) -> None:
         """Ends the text with its warnings and notices, so that a caller who reads nothing else has them too."""
@@ -93,7 +82,7 @@ class AnswerStream:
 
     def cite(self, report: Report) -> None:
         """To be called once the record is saved."""
-        summary = {**({"url": self._record.url} if self._placed else {}), "notices": list(report.notices)}
+        summary = {**({"url": self._record.url} if self._entries else {}), "notices": list(report.notices)}
         citations = citation_metadata(list(self._citations()))
         self._metadata = {**citations, CLAIMS: {**summary, "claims": self._entries}}
         self._send({**citations, CLAIMS: summary})
@@ -110,20 +99,21 @@ class AnswerStream:
     def _show(self, text: str) -> None:
         if text:
             self._shown += text
-            self._units += _units(text)
             self._send(text)
 
     def _citations(self) -> Iterator[Citation]:
-        for index, (placed, entry) in enumerate(zip(self._placed, self._entries, strict=True)):
-            text = entry["text"]
-            start, end = (placed.start_index + _units(text[:edge]) for edge in citable_range(text, placed.before))
-            for source, evidence in cited(placed.claim).items():
+        for index, about in self._marked:
+            # A cancel may fall between a claim's marks and the claim.
+            if index == len(self._entries):
+                return
+            before = self._answer[max(about.start - 1, 0) : about.start]
+            start, end = citable_range(about.text, before)
+            for source, evidence in cited(about).items():
                 yield Citation(
                     url=self._record.link(index, source),
                     title=source_title(source.origin),
-                    description=description(placed.claim, source.origin, evidence),
-                    start_index=start,
-                    end_index=end,
+                    description=description(about, source.origin, evidence),
+                    **self._positions.indexes(about.start + start, about.start + end),
                 )
 
 
@@ -132,7 +122,3 @@ def replay(artifact: Artifact) -> Iterator[Update]:
     yield from (part.root.text for part in artifact.parts if isinstance(part.root, TextPart))
     if artifact.metadata:
         yield artifact.metadata
-
-
-def _units(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from gateway.domain.claim import Claim, Evidence, Verdict
 from gateway.domain.locator import OnPage
 from gateway.domain.source import Origin
-from gateway.rendering import arguments_in_words, place, shorten, verdict_of
+from gateway.rendering import arguments_in_words, doubts, figure_verdicts, located, place, shorten, verdict_of
 from protocols.openbb.fields import Json
 
 QUOTE_LENGTH = 1000
-QUOTE_KEYS = {"value": "Quote", "operand": "Operand", "conflict": "Quote"}
+QUOTE_KEYS = {"value": "Quote", "operand": "Operand", "conflict": "Quote", "candidate": "Quote"}
 
 Cited = tuple[Claim, Sequence[Evidence]]
 
@@ -50,7 +50,14 @@ def _claim_tables(claim: Claim, evidence: Sequence[Evidence]) -> list[Json]:
     if faults:
         summary["Source says"] = "; ".join(str(fault.instead) for fault in faults)
     quotes = [_quote_table(claim, each) for each in evidence]
-    remarks = [{key: value} for key, value in (("Working", claim.working), ("Note", claim.note)) if value]
+    said = {
+        "Found": "; ".join(doubts(claim)),
+        "Figures": figure_verdicts(claim),
+        "Working": claim.working,
+        "Second look": "; ".join(located(claim)),
+        "Note": claim.note,
+    }
+    remarks = [{key: value} for key, value in said.items() if value]
     first, *rest = remarks + quotes
     return [summary | first, *rest]
 

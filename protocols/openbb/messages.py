@@ -9,6 +9,7 @@ from gateway.domain.web import links_in
 from gateway.rendering import without_additions
 from protocols.openbb.discovery import AGENT_ID
 from protocols.openbb.fields import Json, decode_text, text
+from protocols.openbb.tables import without_check_column
 
 EVIDENCE_LABEL = "See the evidence for this answer"
 
@@ -41,7 +42,8 @@ def said(message: Json) -> str:
         return content
     if message["role"] == "tool" or _is_call(content):
         return ""
-    return without_additions(_MARKERS.sub("", content)).partition(f"\n\n[{EVIDENCE_LABEL}]")[0].strip()
+    written = without_check_column(_MARKERS.sub("", content))
+    return without_additions(written).partition(f"\n\n[{EVIDENCE_LABEL}]")[0].strip()
 
 
 def history(messages: list[Json]) -> tuple[Turn, ...]:

@@ -1,9 +1,9 @@
 """The pipeline's events -> Workspace's stream.
 
-Workspace puts a chip wherever the text has got to, so a claim is followed at once by its mark and its chips. A status
-update ends the current message, and one at the very end loses the chip that Workspace adds for an MCP tool. So a step
-that comes after text waits for more to be said. Workspace shows a warning like any other step once the agent goes on,
-so every warning is in the closing list too.
+Workspace puts a chip wherever the text has got to, so a claim or figure is followed at once by its mark and chips. A
+status update ends the current message, and one at the very end loses the chip that Workspace adds for an MCP tool. So a
+step that comes after text waits for more to be said. Workspace shows a warning like any other step once the agent goes
+on, so every warning is in the closing list too.
 """
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
@@ -15,7 +15,7 @@ from openbb_ai.models import Citation
 
 from gateway.domain.claim import Claim
 from gateway.domain.errors import StorageUnavailable
-from gateway.domain.events import Artifact, Event, Failure, Finished, RowEnd, Step, Text, ToolRequest
+from gateway.domain.events import Artifact, Begun, Event, Failure, Finished, Mark, RowEnd, Step, Text, ToolRequest
 from gateway.domain.report import Report
 from gateway.rendering import closing, fence_closer, mark, markdown_text
 from protocols.openbb import sse
@@ -25,6 +25,7 @@ from protocols.openbb.chips import Chips
 from protocols.openbb.fields import decode_text
 from protocols.openbb.messages import EVIDENCE_LABEL
 from protocols.openbb.request import Query
+from protocols.openbb.tables import CheckColumn
 
 ZERO_WIDTH_SPACE = "\u200b"
 
@@ -60,22 +61,27 @@ class Reply:
         # The current message, with "\0" for each chip and artifact, and the white space that may yet open it.
         self._message: list[str] = []
         self._blank = ""
-        self._row: list[Claim] = []
+        self._column = CheckColumn(self._chips)
         self._warned: list[Claim] = []
         self._waiting: list[Step] = []
 
-    def show(self, event: Text | Claim | RowEnd | Step | Artifact | ToolRequest | Failure) -> bytes:
+    def show(self, event: Begun | Text | Mark | Claim | RowEnd | Step | Artifact | ToolRequest | Failure) -> bytes:
         match event:
             case Text(text):
+                self._column.follow(text)
                 return self._say(text)
-            case Claim() if event.in_row and not event.warns:
-                self._row.append(event)
+            case Mark(about) if about.in_row:
+                self._column.add(about)
                 return b""
+            case Mark(about):
+                return self._say(mark(about)) + self._cite(self._chips.for_claims([about]))
             case Claim():
                 self._warned += [event] if event.warns else []
-                return self._say(mark(event)) + self._cite(self._chips.for_claims([event]))
+                return b""
+            case Begun():
+                return b""
             case RowEnd():
-                return self._end_row()
+                return self._fill(self._column.end(event))
             case Step():
                 self._waiting.append(event)
                 return b"" if self._message else self._steps()
@@ -99,7 +105,7 @@ class Reply:
         if starred and not ending and report.answer.rstrip().endswith(("|", "```")):
             # Workspace appends a chip of its own, which would vanish after a table and break a code fence.
             ending = "\n\n"
-        frame = self._end_row() if self._message else self._say("The model gave no answer.")
+        frame = b"" if self._message else self._say("The model gave no answer.")
         return frame + self._say(ending) + self._end_message()
 
     def _place(self, artifact: Artifact) -> bytes:
@@ -118,7 +124,7 @@ class Reply:
         ending = closing(failure.report, failure.report.notices) or fence_closer(failure.report.answer)
         lead = "**This answer is incomplete.** " if self._message else ""
         words = f"{ending}\n\n⚠ {lead}{markdown_text(failure.message)}"
-        frame = self._end_row() + self._say(words if self._message else words.lstrip())
+        frame = self._fill(self._column.break_off()) + self._say(words if self._message else words.lstrip())
         # Workspace deletes the chat's newest function result when it sees an error.
         return frame + _status("WARNING" if self._query.keeps_result else "ERROR", Step(failure.message))
 
@@ -143,9 +149,8 @@ class Reply:
         self._message.append("\0")
         return sse.event("copilotCitationCollection", {"citations": citations})
 
-    def _end_row(self) -> bytes:
-        claims, self._row = self._row, []
-        return self._cite(self._chips.for_claims(claims))
+    def _fill(self, cell: list[str | list[Citation]]) -> bytes:
+        return b"".join(self._say(each) if isinstance(each, str) else self._cite(each) for each in cell)
 
     def _steps(self) -> bytes:
         steps, self._waiting = self._waiting, []

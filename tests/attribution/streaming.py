@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from gateway.attribution.release import Release
 from gateway.attribution.stream import Attributor
 from gateway.domain.claim import Claim, Fault, Verdict
 from gateway.domain.content import Content
-from gateway.domain.events import Text
+from gateway.domain.events import Mark, RowEnd, Text
 from gateway.domain.source import Excerpt, Origin, Source
 
 SOURCE = Source("notes", Origin("file", "notes.txt"), Content("0"))
@@ -31,7 +32,7 @@ class Run:
         for event in events:
             if isinstance(event, Text):
                 self.text += event.text
-            else:
+            elif not isinstance(event, Mark) and event not in (RowEnd("header"), RowEnd("rule")):
                 self.marks.append((len(self.text), event))
 
     @property
@@ -47,14 +48,13 @@ class Run:
         return [[EXCERPTS.index(excerpt) + 1 for excerpt in statement.pointed] for statement in self.statements]
 
 
-def stream(deltas, *, end="finish", excerpts=EXCERPTS, **options):
+def stream(deltas, *, end="finish", excerpts=EXCERPTS, withhold=False, **options):
     run = Run()
-    attributor = Attributor(run, **options)
+    attributor, release = Attributor(run, **options), Release(withhold=withhold)
     attributor.show(excerpts)
-    for delta in deltas:
-        run.take(attributor.feed(delta))
-    if end:
-        run.take(getattr(attributor, end)())
+    judged = [event for delta in deltas for event in attributor.feed(delta)]
+    for event in judged + (getattr(attributor, end)() if end else []):
+        run.take(release.take(event))
     return run
 
 

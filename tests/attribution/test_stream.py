@@ -157,12 +157,14 @@ def test_verbatim_text_keeps_every_character_and_offset():
 @pytest.mark.parametrize(
     ("written", "sent"),
     [
-        ("Sales were $41", "Sales were $41"),
+        ("Sales were $41", "Sales were "),
+        ("In Q2 2025 sales were", "In Q2 2025 sales were"),
+        ("Sales were $41. Cost", "Sales were $41. Cost"),
         ("Sales rose [S", "Sales rose"),
         ("Sales rose [S1]. Cost", "Sales rose. Cost"),
         ("Sales rose [see the", "Sales rose [see the"),
-        ("- **Sales**: 5", "- **Sales**: 5"),
-        ("| a | b |\n|-|-|\n| 1 | 2", "| a | b |\n|-|-|\n| 1 | 2"),
+        ("- **Sales**: 5", "- **Sales**: "),
+        ("| a | b |\n|-|-|\n| 1 | 2", "| a | b |\n|-|-|\n| 1 | "),
         ("```\nrows[S1", "```\nrows[S1"),
     ],
 )

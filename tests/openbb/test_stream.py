@@ -65,16 +65,6 @@ async def test_a_source_that_disagrees_is_not_shown_as_support(ask, revenue):
     assert chips["Broker Figures"].details[0]["Verdict"] == "This source disagrees"
 
 
-async def test_a_table_row_gets_one_chip_inside_its_last_cell(ask):
-    header = "| Quarter | Revenue ($M) | Gross margin |\n|---|---|---|\n"
-    answer = await ask(header + "| 2025-Q1 | 388.2 | 40.8% |\n| 2025-Q2 | 419.9 | 42.3% |\n")
-    first, wrong, second = answer.chips
-    assert first.after.rstrip().endswith("| 388.2 | 40.8%")
-    assert [table["Quote"] for table in first.details] == ["388.2", "40.8"]
-    assert wrong.after.endswith("| 419.9 ⚠ (source differs)")
-    assert [table["Quote"] for table in second.details] == ["42.3"]
-
-
 async def test_arguments_that_the_sdk_would_drop_reach_the_chip(ask, revenue):
     revenue.params |= {"id": "7", "source": "filings", "Page": "x"}
     revenue.uuid += "::iframe::revenue"

@@ -86,6 +86,17 @@ async def test_a_terminal_without_unicode_still_gets_the_warning(run, monkeypatc
     assert (status, "the sources give $412.5 million" in out) == (1, True)
 
 
+async def test_a_batch_case_with_hints_is_read_as_a_models_reply(run, tmp_path):
+    case = {
+        "answer": "Revenue grew 6.3% [= 412.5 / 388.2 - 1] in 2025-Q2 [S1].",
+        "sources": [{"id": "s", "records": REVENUE}],
+    }
+    (tmp_path / "cases.jsonl").write_text(f"{json.dumps(case | {'hints': True})}\n{json.dumps(case)}")
+    hinted, plain = map(json.loads, (await run("check", "--batch", "cases.jsonl"))[1].splitlines())
+    assert (hinted["answer"], hinted["claims"][0]["verdict"]) == ("Revenue grew 6.3% in 2025-Q2.", "computed")
+    assert plain["answer"] == case["answer"]
+
+
 async def test_a_batch_gives_a_line_for_each_case_whatever_is_wrong_with_it(run, tmp_path):
     sources = {
         "records": {"records": REVENUE},

@@ -15,14 +15,16 @@ from markupsafe import Markup
 
 WITHHELD = "(claim withheld)"
 EDGE = f"§{secrets.token_hex(8)}"
-MARKER = re.compile(rf"{EDGE}(\d+)§")
+MARKER = re.compile(rf"{EDGE}f?\d+§")
 MARKED = re.compile(rf"{EDGE}(\d+)§(.*?){EDGE}\1§", re.DOTALL)
+FIGURE = re.compile(rf"{EDGE}f(\d+)§(.*?){EDGE}f\1§", re.DOTALL)
 # The page's own headings come first.
 HEADING_TAGS = {"h1": "h3", "h2": "h3", "h3": "h4", "h4": "h5", "h5": "h6"}
 
 ClaimJson = Mapping[str, Any]
-# Given a claim's number, from 1, and its HTML.
-Wrap = Callable[[int, Markup], str]
+# Given a claim's number, from 1, and its HTML in pieces. A piece that is a figure comes with its index, and others
+# with None.
+Wrap = Callable[[int, list[tuple[Markup, int | None]]], str]
 
 _parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
@@ -40,7 +42,7 @@ def claim_html(answer: str, claim: ClaimJson) -> Markup:
         if token.type == "table_open" and token.map and line in range(*token.map):
             head = token.map[0]
             shown = "\n".join(lines[index].lstrip("> \t") for index in sorted({head, head + 1, line}))
-            return _wrapped(shown, lambda _, words: f"<mark>{words}</mark>")
+            return _wrapped(shown, lambda _, pieces: f"<mark>{''.join(words for words, _ in pieces)}</mark>")
     return Markup(f"<p>{_html(_parser.parseInline(_words(answer, claim)))}</p>")
 
 
@@ -48,17 +50,39 @@ def _words(answer: str, claim: ClaimJson) -> str:
     return WITHHELD if claim.get("withheld") else answer[claim["start"] : claim["end"]]
 
 
+def _with_figures(answer: str, claim: ClaimJson) -> str:
+    """Figures are marked one by one only where the claim draws a warning."""
+    if not (claim.get("faults") and claim.get("figures")):
+        return _words(answer, claim)
+    pieces, position = [], claim["start"]
+    for index, figure in enumerate(claim["figures"]):
+        marker = f"{EDGE}f{index}§"
+        pieces += [answer[position : figure["start"]], marker, answer[figure["start"] : figure["end"]], marker]
+        position = figure["end"]
+    return "".join(pieces) + answer[position : claim["end"]]
+
+
+def _pieces(html: str) -> list[tuple[Markup, int | None]]:
+    first, *rest = FIGURE.split(html)
+    pieces: list[tuple[str, int | None]] = [(first, None)]
+    for index, figure, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        # An element could not be put around a figure that emphasis begins or ends in.
+        pieces += [(figure, None), ("", int(index))] if "<" in figure else [(figure, int(index))]
+        pieces.append((after, None))
+    return [(Markup(words), index) for words, index in pieces]
+
+
 def _marked(answer: str, claims: Sequence[ClaimJson]) -> str:
     pieces, position = [], 0
     for number, claim in enumerate(claims, 1):
         marker = f"{EDGE}{number}§"
-        pieces += [answer[position : claim["start"]], marker, _words(answer, claim), marker]
+        pieces += [answer[position : claim["start"]], marker, _with_figures(answer, claim), marker]
         position = claim["end"]
     return "".join(pieces) + answer[position:]
 
 
 def _wrapped(marked: str, wrap: Wrap) -> Markup:
-    html = MARKED.sub(lambda found: wrap(int(found[1]), Markup(found[2])), _html(_parser.parse(marked)))
+    html = MARKED.sub(lambda found: wrap(int(found[1]), _pieces(found[2])), _html(_parser.parse(marked)))
     return Markup(MARKER.sub("", html))
 
 

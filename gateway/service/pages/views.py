@@ -2,39 +2,19 @@
 
 import json
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote, urldefrag
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gateway.domain.claim import Verdict
-from gateway.rendering import CLOSING_TITLE, NOTES_TITLE, VERDICT_WORDS, column_letters
+from gateway.rendering import CLOSING_TITLE, NOTES_TITLE, column_letters
+from gateway.service.pages import verdicts
 from gateway.service.pages.markdown import answer_html, claim_html
 from gateway.storage.evidence_format import Exhibit, Saved
 
 AUDIT_VERSION = 1
 FRAGMENT_WORDS = 5
-
-
-class Badge(NamedTuple):
-    word: str
-    sign: str
-    meaning: str
-
-
-BADGES = {
-    verdict.value: Badge(VERDICT_WORDS[verdict], sign, meaning)
-    for verdict, sign, meaning in (
-        (Verdict.SUPPORTED, "✓", "The sources say this."),
-        (Verdict.COMPUTED, "=", "Worked out again from figures in the sources."),
-        (Verdict.PARTIAL, "≈", "The sources bear on this, but do not establish all of it."),
-        (Verdict.UNSUPPORTED, "?", "This could not be found in the sources."),
-        (Verdict.CONTRADICTED, "✕", "The sources give another value."),
-    )
-}
 
 
 def render(template: str, **values: Any) -> str:
@@ -47,6 +27,8 @@ def audit_record(saved: Saved) -> dict[str, Any]:
         "created_at": saved["created_at"],
         "question": saved["question"],
         "model": saved["model"],
+        "gateway_version": saved.get("gateway_version"),
+        "prompt_version": saved.get("prompt_version"),
         "failure": saved["failure"],
         "report": saved["report"],
         "sources": saved["sources"],
@@ -73,11 +55,6 @@ def _text_directive(text: str) -> str:
     return "text=" + ",".join(quote(" ".join(words), "", errors="ignore").replace("-", "%2D") for words in terms)
 
 
-def _tally(claims: Sequence[Mapping[str, Any]]) -> dict[str, int]:
-    counts = Counter(claim["verdict"] for claim in claims)
-    return {verdict: counts[verdict] for verdict in BADGES if counts[verdict]}
-
-
 def _argument(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
@@ -100,12 +77,21 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals.update(
-    badges=BADGES,
+    badges=verdicts.BADGES,
     closing_title=CLOSING_TITLE,
     notes_title=NOTES_TITLE,
     answer_html=answer_html,
     claim_html=claim_html,
     original_link=original_link,
 )
-_templates.filters.update(tally=_tally, moment=_moment, letters=column_letters, argument=_argument, compact=_compact)
+_templates.filters.update(
+    tally=verdicts.tally,
+    look=verdicts.look,
+    fault_look=verdicts.fault_look,
+    figures=verdicts.figures,
+    moment=_moment,
+    letters=column_letters,
+    argument=_argument,
+    compact=_compact,
+)
 _templates.tests["figure"] = re.compile(r"[-+−(]?[$€£¥]? ?\(?\d[\d,. ]*%?\)?%?|[-–—]?").fullmatch

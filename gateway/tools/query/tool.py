@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from gateway.domain.calls import ToolSpec
-from gateway.domain.claim import Claim, Evidence, Verdict
+from gateway.domain.claim import Claim, Evidence, Fault, Figure, Verdict
 from gateway.domain.content import Content, Table, cell_text
 from gateway.domain.events import Step
 from gateway.domain.locator import CellAt
@@ -109,10 +109,20 @@ class TableQueries:
             claim,
             verdict=verdict,
             evidence=self._originals(claim.evidence),
-            faults=tuple(replace(fault, evidence=self._originals(fault.evidence)) for fault in claim.faults),
+            faults=tuple(map(self._traced_fault, claim.faults)),
+            figures=tuple(self._traced_figure(figure, claim.text) for figure in claim.figures),
             working="; ".join(dict.fromkeys(filter(None, [*workings, claim.working]))) or None,
             note=" ".join(dict.fromkeys(filter(None, [*queries, claim.note]))),
         )
+
+    def _traced_fault(self, fault: Fault) -> Fault:
+        return replace(fault, evidence=self._originals(fault.evidence))
+
+    def _traced_figure(self, figure: Figure, text: str) -> Figure:
+        alone = self.trace(Claim(figure.start, figure.end, text, figure.verdict, figure.evidence, figure.working))
+        fault = figure.fault and self._traced_fault(figure.fault)
+        working = figure.working if fault else alone.working
+        return replace(figure, verdict=alone.verdict, evidence=alone.evidence, working=working, fault=fault)
 
     def _keep(self, target: NamedTable, outcome: "Outcome", naming: tuple[int, ...]) -> Source:
         original, origin = target.table, target.source.origin

@@ -99,7 +99,16 @@ async def test_the_audit_record_has_the_report_the_model_the_time_and_each_hash(
     response = await get(f"{await frozen()}/audit.json")
     audit = await response.json()
     assert response.headers["Content-Disposition"].startswith("attachment")
-    assert list(audit) == ["version", "created_at", "question", "model", "failure", "report", "sources"]
+    assert list(audit)[:4] + list(audit)[6:] == [
+        "version",
+        "created_at",
+        "question",
+        "model",
+        "failure",
+        "report",
+        "sources",
+    ]
+    assert (audit["gateway_version"], audit["prompt_version"]) == (None, None)
     assert (audit["model"], len(audit["report"]["claims"])) == ("openai/scripted", 7)
     assert {source["id"] for source in audit["sources"] if len(source["sha256"]) == 64} == {
         evidence["source"] for claim in audit["report"]["claims"] for evidence in claim["evidence"]

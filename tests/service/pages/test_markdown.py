@@ -45,7 +45,7 @@ def unmarked(written):
 
 
 def on_the_server(answer, claims):
-    return str(answer_html(answer, claims, lambda _, words: Markup("<mark>{}</mark>").format(words)))
+    return str(answer_html(answer, claims, lambda _, pieces: Markup("<mark>{}</mark>").format(pieces[0][0])))
 
 
 @pytest.mark.parametrize(("written", "html"), CASES.items())
