@@ -52,7 +52,7 @@ class Reader:
 
     async def read(self, material: Material) -> Source:
         """Raises Unreadable, for an empty result too."""
-        original = await self._original(material.payload)
+        original = await self.original(material.payload)
         content = await self._content(original)
         if not content.tables and (not content.text or content.text.isspace()):
             raise Unreadable("it returned no data" if isinstance(material.payload, Data) else "it is empty")
@@ -86,11 +86,16 @@ class Reader:
     async def render_page(self, pdf: bytes, page: int) -> PageImage:
         return cast(PageImage, await self._painters.call(f"{_PDF}:render_page", pdf, page))
 
+    async def work(self, function: str, *arguments: Any) -> Any:
+        """Runs "module:function" in a parser's process, under its limits. Raises Unreadable."""
+        return await self._parsers.call(function, *arguments)
+
     async def aclose(self) -> None:
         for workers in (self._parsers, self._measurers, self._painters):
             await workers.aclose()
 
-    async def _original(self, payload: Payload) -> File | Prose | Data:
+    async def original(self, payload: Payload) -> File | Prose | Data:
+        """What there is to read: for a link, the file behind it."""
         match payload:
             case Missing(cause):
                 raise Unreadable(cause)

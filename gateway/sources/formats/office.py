@@ -4,6 +4,9 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
 
 from gateway.domain.content import Content
 from gateway.domain.errors import Unreadable
@@ -19,27 +22,48 @@ _STREAMS = {
 }
 
 
-def read_office(data: bytes, digest: str) -> Content:
-    from gateway.sources.formats.workbook import read_workbook
+class Kind(Enum):
+    WORKBOOK = auto()
+    WORD = auto()
 
-    if not data.startswith(b"PK"):
-        if any(_has_stream(data, stream) for stream in _WORKBOOK_STREAMS):
-            return read_workbook(data, digest)
-        causes = (cause for stream, cause in _STREAMS.items() if _has_stream(data, stream))
-        raise Unreadable(next(causes, "it is damaged, or is not an Excel workbook"))
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            names = _parts(archive)
-            if names & _WORKBOOK_PARTS:
-                return read_workbook(data, digest, archive)
-            markup = [part for part in archive.infolist() if re.fullmatch(r"word/.*\.xml", part.filename)]
-        if markup:
+
+def read_office(data: bytes, digest: str) -> Content:
+    with unpacking():
+        if kind_of(data) is Kind.WORD:
             from gateway.sources.formats.word import read_word
 
-            _check_unpacked(markup, limits.WORD_XML_BYTES, "its text and markup unpack")
             return read_word(data, digest)
+        from gateway.sources.formats.workbook import read_workbook
+
+        if not data.startswith(b"PK"):
+            return read_workbook(data, digest)
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return read_workbook(data, digest, archive)
+
+
+@contextmanager
+def unpacking() -> Iterator[None]:
+    try:
+        yield
     except (zipfile.BadZipFile, zlib.error):
         raise Unreadable("it is damaged or cut short") from None
+
+
+def kind_of(data: bytes) -> Kind:
+    """Refuses a file that is of no kind that is read, or that unpacks to more than the limits."""
+    if not data.startswith(b"PK"):
+        if any(_has_stream(data, stream) for stream in _WORKBOOK_STREAMS):
+            return Kind.WORKBOOK
+        causes = (cause for stream, cause in _STREAMS.items() if _has_stream(data, stream))
+        raise Unreadable(next(causes, "it is damaged, or is not an Excel workbook"))
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = _parts(archive)
+        markup = [part for part in archive.infolist() if re.fullmatch(r"word/.*\.xml", part.filename)]
+    if names & _WORKBOOK_PARTS:
+        return Kind.WORKBOOK
+    if markup:
+        _check_unpacked(markup, limits.WORD_XML_BYTES, "its text and markup unpack")
+        return Kind.WORD
     if "ppt/presentation.xml" in names:
         raise Unreadable(_STREAMS["PowerPoint Document"])
     raise Unreadable("it is an archive, but not a DOCX or XLSX file; unpack it or save it as one of those")
