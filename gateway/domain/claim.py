@@ -86,6 +86,8 @@ class Claim:
     withheld: bool = False
     # In the order of the text. A figure that the user supplied is not among them.
     figures: tuple[Figure, ...] = ()
+    # Its place in a draft's file, such as "slide 3".
+    where: str | None = None
 
     @property
     def warns(self) -> bool:
