@@ -75,9 +75,38 @@ def test_a_wrapped_label_is_whole_and_a_section_is_a_row_of_its_own():
     assert table.rows[-2:] == [["Other items:", "", ""], ["Income before interest and income taxes", "5.5", "6.6"]]
 
 
-def test_two_tables_on_a_page_keep_their_own_headings():
-    first, second = read([YEARS, *ROWS, ["Earlier years"], ["", "2022", "2021"], *ROWS]).tables
-    assert (first.labels[1:], second.labels[1:], second.title) == (("2024", "2023"), ("2022", "2021"), "Earlier years")
+@pytest.mark.parametrize(
+    ("lines", "label"),
+    [
+        ([["Net income from operations"], ["", "5.5", "6.6"]], "Net income from operations"),
+        ([["Proceeds from sales of", "5.5", "6.6"], ["equipment"], ROWS[0]], "Proceeds from sales of equipment"),
+        ([["Stock-"], ["Based Awards", "5.5", "6.6"]], "Stock-Based Awards"),
+        ([["Gains, net of tax of $3 and"], ["($7)", "5.5", "6.6"]], "Gains, net of tax of $3 and ($7)"),
+        (
+            [["INCOME FROM CONTINUING OPERATIONS BEFORE INCOME"], ["TAXES", "5.5", "6.6"]],
+            "INCOME FROM CONTINUING OPERATIONS BEFORE INCOME TAXES",
+        ),
+    ],
+)
+def test_a_label_is_whole_on_whichever_of_its_lines_the_figures_stand(lines, label):
+    [table] = read([YEARS, *ROWS, *lines]).tables
+    assert table.rows[4] == [label, "5.5", "6.6"]
+
+
+def test_a_column_of_dashes_keeps_its_heading_from_its_neighbours():
+    [table] = read([["", "Level 1", "Level 2", "Level 3"], ["Cash", "12", "—", "7"], ["Bonds", "30", "—", "9"]]).tables
+    assert (table.labels[1:], table.rows[1]) == (("Level 1", "Level 2", "Level 3"), ["Cash", "12", "—", "7"])
+
+
+def test_a_day_does_not_spread_to_a_column_that_has_its_own():
+    [table] = read([["", "July 2,"], ["", "2023", "Dec. 31, 2022"], *ROWS]).tables
+    assert table.labels[1:] == ("July 2, 2023", "Dec. 31, 2022")
+
+
+def test_two_tables_on_a_page_keep_their_own_headings_and_share_a_scale():
+    first, second = read([*TITLE, YEARS, *ROWS, ["Earlier years"], ["", "2022", "2021"], *ROWS]).tables
+    assert (first.labels[1:], second.labels[1:]) == (("2024", "2023"), ("2022", "2021"))
+    assert second.title == "(In millions)\nEarlier years"
 
 
 def test_a_table_that_goes_on_overleaf_keeps_its_headings():

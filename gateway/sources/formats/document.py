@@ -8,8 +8,8 @@ from gateway.domain.content import Cell, Content, Table
 from gateway.sources import limits
 from gateway.sources.formats.grid import grid
 from gateway.sources.formats.markdown import caption
+from gateway.sources.formats.marks import with_marks
 from gateway.sources.formats.merges import Merge, fill_merges
-from gateway.sources.formats.notation import settle
 
 # Stands for a line break within a paragraph.
 LINE_BREAK = "\u2028"
@@ -84,8 +84,7 @@ class Document:
         self._titled = len(self._paragraphs)
 
     def content(self, digest: str) -> Content:
-        tables, notes = settle(self._tables)
-        return Content(digest, "\n\n".join(self._paragraphs), tables, notes=notes)
+        return with_marks(Content(digest, "\n\n".join(self._paragraphs), tuple(self._tables)))
 
     def _rows(self, fields: Sequence[Sequence[Field]]) -> list[list[Cell]]:
         rows: list[list[str]] = [[] for _ in fields]

@@ -8,7 +8,7 @@ from gateway.domain.content import Content, Table
 from gateway.domain.locator import Span
 from gateway.sources import limits
 from gateway.sources.formats.grid import grid
-from gateway.sources.formats.notation import settle
+from gateway.sources.formats.marks import with_marks
 
 _RULE = re.compile(r"^(?=[^\n]*\|)[ \t]*+\|?(?:[ \t]*+:?-++:?[ \t]*+(?:\||(?=\r?$)))++[ \t]*+\r?$", re.MULTILINE)
 _CELL = re.compile(r"((?:[^|\\\n]|\\.?)*+)(?:\||$)")
@@ -19,8 +19,7 @@ _TITLE_CHARACTERS = 300
 
 def read_markdown(text: str, digest: str) -> Content:
     limits.check_count(len(text), limits.CHARACTERS, "characters")
-    tables, notes = settle(list(_tables(_LONE_RETURN.sub("\n", text))))
-    return Content(digest, text, tables, notes=notes)
+    return with_marks(Content(digest, text, tuple(_tables(_LONE_RETURN.sub("\n", text)))))
 
 
 def caption(before: str) -> str:

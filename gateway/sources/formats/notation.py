@@ -10,6 +10,7 @@ from gateway.domain.content import Cell, Table, cell_text
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3})"
+_CODE = r"(?-i:USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|JPY|CNY|RMB|HKD|SGD|INR|Rs\.?|CAD|AUD|NZD|ZAR|BRL|MXN|KRW)"
 _FIGURE = re.compile(
     rf"[-+−–(\s]*+{_CURRENCY}?[-+−–(\s]*+[.,]?\d[\d.,'’\s]*+(?:[eE][-+]?\d+)?"
     r"[-)\s]*+(?:[%€$£¢]|[A-Z]{3}|[kKmMbBxXpc]|bn|mn|bps|pts?)?[)*\s]*+(?:\(\w\))?"
@@ -21,8 +22,9 @@ _PERIOD = re.compile(
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[ T].*)?")
 BLANK = re.compile(r"[-–—−\s$%]*|n\.?/?[am]\.?|nan|null|none|nil|-?inf(?:inity)?|#[A-Z/0]+[!?]?", re.IGNORECASE)
 SCALE = re.compile(
-    r"(?:\bin |[($€£] ?|^|\b(?:USD|EUR|GBP) )(?:thousands?|millions?|billions?)\b"
-    r"|[$€£(]\s?['’]?000(?![\d,])|[$€£] ?(?:m|bn)\b",
+    rf"(?:\bin |[($€£] ?|^|\b{_CODE} )(?:thousands?|millions?|billions?|crores?|lakhs?)\b"
+    rf"|(?:[$€£(]|\b{_CODE})\s?['’]?000(?![\d,])|(?:[$€£]|\b{_CODE}) ?(?:m|mn|bn)\b"
+    rf"|\b(?-i:[TKkM])(?:{_CODE}\b|€)|\b(?:Mio|Mrd|Tsd)\b",
     re.IGNORECASE,
 )
 
@@ -69,6 +71,22 @@ def is_figure(cell: Cell) -> bool:
     return bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text) and not is_date(text)
 
 
+def scale_line(title: str) -> str:
+    """What a title says of scale, for a table below that shares it but may be for another period."""
+    for line in reversed(title.splitlines()):
+        if scale := SCALE.search(line):
+            if not is_period(line) and len(line) < 100:
+                return line
+            bracket = next((each[0] for each in re.finditer(r"\([^()]*\)", line) if SCALE.search(each[0])), "")
+            currency = re.match(r" (?:of )?(?:[A-Z]{3}\b|[$€£¥])", line[scale.end() :])
+            return (
+                bracket
+                if bracket and not is_period(bracket)
+                else scale[0].lstrip("(") + (currency[0] if currency else "")
+            )
+    return ""
+
+
 def settle(tables: Sequence[Table], *, semicolons: bool = False) -> tuple[tuple[Table, ...], tuple[str, ...]]:
     """The tables with their notation worked out, and a note on whatever their cells leave open.
 
@@ -76,14 +94,24 @@ def settle(tables: Sequence[Table], *, semicolons: bool = False) -> tuple[tuple[
     """
     settled, notes = [], list[str]()
     for table in tables:
-        sample = table.rows[table.body : table.body + _SAMPLE_ROWS]
-        cells = "\n".join([cell for row in sample for cell in row if type(cell) is str and len(cell) < 40])
+        cells = cells_of(table)
         decimal_comma, mark_note = _decimal_mark(cells, semicolons)
         day_first, order_note = _date_order(table) if _DAY_AND_MONTH.search(cells) else (None, None)
         table, serial_note = _serial_dates(table)
         settled.append(replace(table, decimal_comma=decimal_comma, day_first=day_first))
         notes += filter(None, (mark_note, order_note, serial_note))
     return tuple(settled), tuple(dict.fromkeys(notes))[:5]
+
+
+def cells_of(table: Table) -> str:
+    """The short texts in a sample of its rows, one on each line."""
+    sample = table.rows[table.body : table.body + _SAMPLE_ROWS]
+    return "\n".join([cell for row in sample for cell in row if type(cell) is str and len(cell) < 40])
+
+
+def marks_in(cells: str) -> tuple[list[str], list[str]]:
+    """The cells that can only have a decimal comma, and those that can only have a decimal point."""
+    return _DECIMAL_COMMA.findall(cells), _DECIMAL_POINT.findall(cells)
 
 
 def _decimal_mark(cells: str, semicolons: bool) -> tuple[bool, str | None]:

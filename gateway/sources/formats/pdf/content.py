@@ -9,6 +9,7 @@ from gateway.domain.content import Content, Table
 from gateway.domain.errors import Unreadable
 from gateway.domain.locator import Span
 from gateway.sources import limits
+from gateway.sources.formats.marks import with_marks
 
 Fault = Literal["scanned", "damaged"]
 
@@ -48,7 +49,8 @@ def assemble(shares: Sequence[Sequence[PageText]], data: bytes, digest: str) -> 
             notes.append(
                 f"Page {numbers[0]} is {cause}." if len(numbers) == 1 else f"Pages {_ranges(numbers)} are {cause}."
             )
-    return Content(digest, _BREAK.join(page.text for page in pages), tables, tuple(starts), data, notes=tuple(notes))
+    text = _BREAK.join(page.text for page in pages)
+    return with_marks(Content(digest, text, tables, tuple(starts), data, notes=tuple(notes)))
 
 
 def headed(table: Table, labels: tuple[str, ...], title: str) -> Table:

@@ -5,17 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gateway.sources.formats.notation import SCALE
-from gateway.sources.formats.pdf.lines import Line, Phrase
+from gateway.sources.formats.pdf.lines import Line, Phrase, run_on
 
 # The left and right edge of a column's figures.
 Column = tuple[float, float]
 
 _HEADER_LINES, _TITLE_LINES, _SECTION_LINES = 7, 4, 4
 _TITLE_LENGTH = 400
+_STATEMENT = re.compile(r"(?i)\bstatements? of\b|balance sheets?$")
 _TITLE = re.compile(
-    r"(?i)\bstatements? of\b|balance sheets?$|and subsidiar|, inc\.|corporation$"
-    r"|supplement|^\(unaudited\)$|^\(continued"
+    rf"{_STATEMENT.pattern}|and subsidiar|, inc\.|corporation$|supplement"
+    r"|^\(unaudited\)$|^\(continued|^table of contents$"
 )
+_DAY = re.compile(r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?\b")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+NOTES = re.compile(r"(?i)(?:notes?|anhang)(?: no\.?| ref\.?)?")
 _PERIOD = re.compile(
     r"(?i)\b(?:ended|ending|years?|months?|quarters?|weeks|fiscal|as of|(?:19|20)\d\d|q[1-4]|ytd)\b"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d"
@@ -48,15 +52,20 @@ def headings(above: Sequence[Line], columns: Sequence[Column]) -> Headings | Non
         below, line = above[at + 1].phrases[0], above[at].phrases[0]
         # The heading of the row labels may stand on a line of its own, between those of the columns.
         is_between = at > 0 and heads[at - 1] and len(line.text) < _LONGEST_HEADING
-        if below.top - line.bottom > 1.5 * line.height or not (heads[at] or is_between):
+        is_title = len(above[at].phrases) == 1 and line.right > edges[0] and _STATEMENT.search(line.text)
+        if is_title or below.top - line.bottom > 1.5 * line.height or not (heads[at] or is_between):
             break
         first = at if heads[at] else first
 
     labels = [""] * len(columns)
+    groups: list[list[int]] = []
     for phrases in filter(None, reversed(heads[first : last + 1])):
-        for phrase, covered in zip(phrases, _covered(phrases, edges, labels), strict=True):
+        spans = _whole_groups(_covered(phrases, edges, labels), groups)
+        groups = [*spans, *(group for group in groups if not any(group[0] in span for span in spans))]
+        for phrase, covered in zip(phrases, spans, strict=True):
             for column in covered:
-                labels[column] = f"{phrase.text} {labels[column].removeprefix(f'{phrase.text} ')}".strip()
+                if len(covered) == 1 or _may_head(phrase.text, labels[column]):
+                    labels[column] = run_on(phrase.text, labels[column].removeprefix(f"{phrase.text} "))
     if any(map(_NO_HEADING.search, labels)):
         return None
     beside = [
@@ -65,9 +74,31 @@ def headings(above: Sequence[Line], columns: Sequence[Column]) -> Headings | Non
         for phrase in above[at].phrases
         if (at < first or phrase not in heads[at]) and (at <= last or SCALE.search(phrase.text))
     ]
-    title = "\n".join(text for text in beside if text.lower() != "table of contents")
-    title = _PARAGRAPH.sub("", title)
-    return Headings(labels, title[-_TITLE_LENGTH:], range(first, last + 1))
+    return Headings(labels, _title(beside), range(first, last + 1))
+
+
+def title_of(above: Sequence[Line]) -> str:
+    """What the last of these lines say of a table below them."""
+    return _title([phrase.text for line in above[-_TITLE_LINES:] if not line.values for phrase in line.phrases])
+
+
+def _title(texts: Sequence[str]) -> str:
+    title = "\n".join(text for text in texts if text.lower() != "table of contents")
+    return _PARAGRAPH.sub("", title)[-_TITLE_LENGTH:]
+
+
+def _may_head(heading: str, label: str) -> bool:
+    """A heading does not spread to a column that has a day or a year of its own, nor to the notes' column."""
+    return not NOTES.fullmatch(label) and not any(part.search(heading) and part.search(label) for part in (_DAY, _YEAR))
+
+
+def _whole_groups(spans: list[list[int]], groups: Sequence[list[int]]) -> list[list[int]]:
+    """Columns that share a heading share those above it too, unless two of them lay claim."""
+    for group in groups:
+        claims = [span for span in spans if not set(span).isdisjoint(group)]
+        if len(claims) == 1:
+            claims[0] += [column for column in group if column not in claims[0]]
+    return spans
 
 
 def _heading_phrases(line: Line, left: float) -> list[Phrase]:

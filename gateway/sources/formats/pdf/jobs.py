@@ -12,8 +12,9 @@ from gateway.domain.errors import Unreadable
 from gateway.domain.locator import Box, OnPage
 from gateway.sources import limits
 from gateway.sources.formats.pdf.content import PageImage, PageText
+from gateway.sources.formats.pdf.layout import Layout
 from gateway.sources.formats.pdf.page import Page
-from gateway.sources.formats.pdf.tables import tables
+from gateway.sources.formats.pdf.words import words
 
 _PIXELS_A_POINT = 2
 _LONGEST_SIDE = 2400
@@ -48,7 +49,8 @@ def measure(digest: str, data: bytes | None, spans: Sequence[OnPage]) -> list[tu
     boxes: dict[OnPage, tuple[Box, ...]] = {}
     for number in {span.page for span in spans}:
         with closing(Page(_documents[digest], number - 1)) as page:
-            boxes |= {span: page.boxes(span.start, span.end) for span in spans if span.page == number}
+            layout = Layout(page.text, words(page))
+            boxes |= {span: page.boxes(layout.drawn(span.start, span.end)) for span in spans if span.page == number}
     return [boxes[span] for span in spans]
 
 
@@ -86,4 +88,5 @@ def _read_page(document: pypdfium2.PdfDocument, index: int) -> PageText:
     with closing(page):
         if len(page.text.strip()) < _SCAN_CHARACTERS and page.has_picture():
             return PageText(page.text, fault="scanned")
-        return PageText(page.text, tables(page))
+        layout = Layout(page.text, words(page))
+        return PageText(layout.text, layout.tables())

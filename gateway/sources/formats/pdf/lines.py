@@ -1,58 +1,64 @@
-"""A page's text as the lines that a reader sees, each cut into phrases at its wide gaps.
+"""A page's words as the lines that a reader sees, each cut into phrases at its wide gaps.
 
 PDFium's own lines follow the order of drawing: they run several rows together, and stack a heading's words.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 
-from gateway.sources.formats.pdf.page import Page
-
-_NUMBER = r"[-−–+]?[$€£¥]?\(?[-−–]?[$€£¥]?(?:\d+(?:[,.]\d+)*|\.\d+)[%x]?\)?%?"
-_FIGURE = re.compile(rf"{_NUMBER}\**")
-_NIL = re.compile(r"[$€£¥]?(?:[-−–—]+|\*+|N/?[AM]|n[/.]?[am]\.?)%?")
+_NUMBER = r"[-−–+]?[$€£¥]?\(?[-−–]?[$€£¥]?(?:\d+(?:[,.'’]\d+)*|\.\d+)[%x]?\)?%?"
+_FIGURE = re.compile(rf"{_NUMBER}\**|[$€£¥]?(?:[-−–—]+|\*+|N/?[AM]|n[/.]?[am]\.?)%?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-# A figure that another figure or the end of its line follows, as in a table and seldom in a sentence.
-_TABULAR = re.compile(r"\d[ )%]*(?:\n|\Z| [ $€£¥(]*[\d—–])")
-_WORD = re.compile(r"[^\s.]\S*|\.\d\S*")
 _SIGNS = frozenset("$€£¥(") | {"$(", "US$"}
 _UNITS = frozenset(("%", ")", ")%", "%)", "x", "pts", "bps"))
-_RUNNING_LINE = 100
+_THOUSANDS = re.compile(r"[-−–+$€£¥(]*[1-9]\d{0,2}(?: \d{3})* \d{3}(?:[,.]\d+)?[)%*]*")
+_FOOTNOTE = re.compile(r"\(?\d(?:,\d)*\)?")
 # In heights of the text: words stand closer than this, and columns further apart.
 _GAP = 0.55
+_SPACE = 0.42
 
 
-@dataclass(slots=True)
-class Phrase:
+@dataclass(slots=True, eq=False)
+class Word:
     text: str
-    # In the page's text. A figure's span leaves out a currency sign that stands apart.
+    # In the page's text.
     start: int
     end: int
     left: float
     right: float
     top: float
     bottom: float
-    is_value: bool = False
 
     @property
     def centre(self) -> float:
         return (self.left + self.right) / 2
 
     @property
-    def middle(self) -> float:
-        return (self.top + self.bottom) / 2
-
-    @property
     def height(self) -> float:
         return self.bottom - self.top
+
+
+@dataclass(slots=True, eq=False)
+class Phrase(Word):
+    """A figure's span and box leave out a currency sign that stands apart, and a footnote's mark."""
+
+    words: list[Word]
+    is_value: bool
 
     @property
     def is_nil(self) -> bool:
         return self.is_value and not any(map(str.isdigit, self.text))
 
-    def extend(self, word: "Phrase", separator: str) -> None:
+    @property
+    def is_spaced(self) -> bool:
+        """Whether it is a figure whose thousands a space sets apart."""
+        return self.is_value and " " in self.text and bool(_THOUSANDS.fullmatch(self.text))
+
+    def extend(self, word: Word, separator: str) -> None:
         self.text, self.right = self.text + separator + word.text, word.right
+        self.words.append(word)
         if 0 <= word.start - self.end < 4:
             self.end = word.end
 
@@ -64,56 +70,24 @@ class Line:
     values: list[Phrase]
 
     @property
-    def words(self) -> list[Phrase]:
+    def label(self) -> list[Phrase]:
         return self.phrases[: len(self.phrases) - len(self.values)]
 
 
-def lines(page: Page) -> list[Line]:
-    """From the top down. Measuring words is slow, so a page that shows no sign of a table has none."""
-    if len(_TABULAR.findall(page.text)) < 3:
-        return []
-    rows: list[list[Phrase]] = []
-    for word in sorted(_words(page), key=lambda word: word.middle):
-        if rows and word.middle - rows[-1][0].middle < max(rows[-1][0].height, word.height) / 2:
+def lines(words: Iterable[Word]) -> list[Line]:
+    """From the top down."""
+    rows: list[list[Word]] = []
+    level = height = 0.0
+    for word in sorted(words, key=lambda word: word.top + word.bottom):
+        if rows and word.top + word.bottom - level < max(height, word.bottom - word.top):
             rows[-1].append(word)
         else:
             rows.append([word])
-    return [_line(_phrases(sorted(row, key=lambda word: word.left))) for row in rows]
+            level, height = word.top + word.bottom, word.height
+    return [line(phrases) for row in rows if (phrases := _phrases(sorted(row, key=attrgetter("left"))))]
 
 
-def _words(page: Page) -> Iterator[Phrase]:
-    for line in re.finditer(r"\S.*\S|\S", page.text):
-        is_running = len(line[0]) > _RUNNING_LINE and line[0].count(" the ") and not _TABULAR.search(line[0])
-        for word in [line] if is_running else _WORD.finditer(page.text, *line.span()):
-            left, top, right, bottom = page.edges(word.start())
-            right = max(right, page.edges(word.end() - 1)[2])
-            yield Phrase(
-                word[0].rstrip(".") if word[0].endswith("..") else word[0], *word.span(), left, right, top, bottom
-            )
-
-
-def _phrases(words: list[Phrase]) -> list[Phrase]:
-    phrases: list[Phrase] = []
-    signs = ""
-    for word in words:
-        last = phrases[-1] if phrases else None
-        is_close = last is not None and word.left - last.right < _GAP * last.height
-        is_value = bool(_FIGURE.fullmatch(word.text) or _NIL.fullmatch(word.text))
-        if last and last.is_value and word.text in _UNITS and not _YEAR.fullmatch(last.text):
-            last.extend(word, " " * (len(word.text) > 2))
-        elif word.text in _SIGNS and not (last and is_close and not last.is_value):
-            signs += word.text
-        elif last and is_close and not signs and not (last.is_value and is_value):
-            last.extend(word, " ")
-            last.is_value = False
-        elif not (last and is_close and is_value and word.height < 0.85 * last.height):
-            # What that passes over is a footnote's mark.
-            word.text, word.is_value, signs = signs + " " * (signs == "$" and not is_value) + word.text, is_value, ""
-            phrases.append(word)
-    return phrases
-
-
-def _line(phrases: list[Phrase]) -> Line:
+def line(phrases: list[Phrase]) -> Line:
     first = len(phrases)
     while first and phrases[first - 1].is_value:
         first -= 1
@@ -122,3 +96,52 @@ def _line(phrases: list[Phrase]) -> Line:
         return Line(phrases, [])
     # A year at the start of a row is its label.
     return Line(phrases, values[1:] if first == 0 and _YEAR.fullmatch(values[0].text) else values)
+
+
+def run_on(first: str, second: str) -> str:
+    """Words from two lines, one after the other."""
+    return f"{first}{' ' * (not (first[-1:] == '-' and first[-2:-1].isalpha()))}{second}".strip()
+
+
+def words_of(phrases: Iterable[Phrase]) -> list[Word]:
+    return [word for phrase in phrases for word in phrase.words]
+
+
+def _phrases(words: list[Word]) -> list[Phrase]:
+    phrases: list[Phrase] = []
+    signs: list[Word] = []
+    last = None
+    for word in words:
+        text = word.text
+        gap = (word.left - last.right) / (last.bottom - last.top or 1) if last else 9
+        is_value = bool(_FIGURE.fullmatch(text))
+        if last and last.is_value and text in _UNITS and not _YEAR.fullmatch(last.text):
+            last.extend(word, " " * (len(text) > 2))
+        elif last and last.is_value and text == "years" and "." in last.text and gap < _GAP:
+            last.extend(word, " ")
+        elif text in _SIGNS and not (last and gap < _GAP and not last.is_value):
+            signs.append(word)
+        elif last and gap < _GAP and not signs and not (last.is_value and is_value):
+            last.extend(word, " ")
+            last.is_value = False
+        elif last and is_value and word.height < 0.85 * last.height and _is_mark(word, last, gap):
+            last.words.append(word)
+        elif last and gap < _SPACE and not signs and _THOUSANDS.fullmatch(f"{last.text} {text}"):
+            last.extend(word, " ")
+        else:
+            sign = "".join(each.text for each in signs)
+            text = sign + " " * (sign == "$" and not is_value) + text
+            last = Phrase(
+                text, word.start, word.end, word.left, word.right, word.top, word.bottom, [*signs, word], is_value
+            )
+            phrases.append(last)
+            signs = []
+    if last:
+        last.words += signs
+    return phrases
+
+
+def _is_mark(small: Word, last: Phrase, gap: float) -> bool:
+    """Whether a small figure is a footnote's mark: it is close, or raised and not far."""
+    is_raised = last.bottom - small.bottom > 0.2 * last.height and bool(_FOOTNOTE.fullmatch(small.text))
+    return gap < _GAP or (is_raised and gap < 2)

@@ -6,6 +6,7 @@ Only worker processes import this module, since PDFium is not thread-safe and a 
 import ctypes
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -44,13 +45,14 @@ class Page:
 
     def edges(self, offset: int) -> Edges:
         """The box of one character, with the page turned so that most of its text is upright."""
-        return _turned(self._loose_box(offset), self._text_turns)
+        box = self._loose_box(offset)
+        return _turned(box, self._text_turns) if self._text_turns else box
 
-    def boxes(self, start: int, end: int) -> tuple[Box, ...]:
+    def boxes(self, offsets: Iterable[int]) -> tuple[Box, ...]:
         """One box for each run of characters on a line."""
         runs: list[tuple[int, Edges]] = []
-        for offset in range(start, min(end, len(self.text))):
-            if self.text[offset].isspace():
+        for offset in offsets:
+            if offset >= len(self.text) or self.text[offset].isspace():
                 continue
             box, turns = self._loose_box(offset), self._turns(offset)
             if runs and runs[-1][0] == turns and _continues(_turned(runs[-1][1], turns), _turned(box, turns)):
