@@ -16,10 +16,12 @@ from gateway.attribution.stream import Attributor, Judged, Opened
 from gateway.deadline import Deadline
 from gateway.domain.calls import FetchWidgets, ToolCall
 from gateway.domain.claim import Claim
+from gateway.domain.draft import Draft
 from gateway.domain.errors import GatewayError, ModelError
 from gateway.domain.events import Begun, Event, Failure, Finished, RowEnd, Step, Text, ToolRequest
 from gateway.domain.question import Question
 from gateway.domain.transcript import Transcript
+from gateway.drafts.reading import read_draft
 from gateway.gathering.gathered import Gathered
 from gateway.rounds.toolbox import Toolbox
 from gateway.settings import EXTRACTIVE, Settings
@@ -82,6 +84,10 @@ class Pipeline:
         checking = question.draft is not None
         model = self.models.at(question.model, self.fetcher.session) if question.model else self.models.configured
         gathered = Gathered(question, self.reader, transcript.sources)
+        if question.draft is not None:
+            transcript.draft = await read_draft(question.draft, self.reader)
+            for note in transcript.draft.notes:
+                yield Step(note, warning=True)
 
         # What earlier turns brought is read first, since a widget whose link has expired must be fetched again.
         await gathered.recall([material for material in question.materials if material.earlier])
@@ -96,13 +102,13 @@ class Pipeline:
 
         yield Begun(transcript.report)
         attributor = Attributor(gathered.judge, verbatim=checking and not question.hints)
-        if question.draft is None:
+        if transcript.draft is None:
             writing = self._converse(question, model, gathered, attributor, transcript)
         else:
             if question.hints:
                 prompt, _ = await Toolbox(question, gathered, self._settings, searches=False).prompt(last=True)
                 attributor.show(prompt.excerpts)
-            writing = _check(question.draft, attributor)
+            writing = _check(transcript.draft, attributor)
         release = Release(withhold=self._settings.answer.on_warning == "withhold" and not checking)
         async with aclosing(writing):
             async for event in writing:
@@ -183,10 +189,10 @@ async def _reply(
         yield event
 
 
-async def _check(draft: str, attributor: Attributor) -> Writing:
-    for start in range(0, len(draft), DRAFT_PIECE):
-        for event in attributor.feed(draft[start : start + DRAFT_PIECE]):
-            yield event
+async def _check(draft: Draft, attributor: Attributor) -> Writing:
+    for start in range(0, len(draft.text), DRAFT_PIECE):
+        for event in attributor.feed(draft.text[start : start + DRAFT_PIECE]):
+            yield draft.placed(event) if isinstance(event, Claim) else event
         await asyncio.sleep(0)
     for event in attributor.finish():
-        yield event
+        yield draft.placed(event) if isinstance(event, Claim) else event

@@ -129,7 +129,12 @@ def column_letters(column: int) -> str:
 
 def warning_lines(claims: Iterable[Claim]) -> list[str]:
     """One line of plain text for each figure or quotation that drew a warning."""
-    return list(dict.fromkeys(_warning(claim, fault) for claim in claims for fault in claim.faults))
+    lines = (_warning(claim, fault) + in_draft(claim.where) for claim in claims for fault in claim.faults)
+    return list(dict.fromkeys(lines))
+
+
+def in_draft(where: str | None) -> str:
+    return f" In the draft: {where}." if where else ""
 
 
 def _warning(claim: Claim, fault: Fault) -> str:

@@ -45,8 +45,8 @@ class Question:
     materials: tuple[Material, ...] = ()
     history: tuple[Turn, ...] = ()
     caller: Caller = ANONYMOUS
-    # A text to check as it stands. No model is asked.
-    draft: str | None = None
+    # A text or a file to check as it stands. No model is asked.
+    draft: str | Material | None = None
     # The draft is a model's raw reply, whose pointers and formulas are used and removed.
     hints: bool = False
     timezone: str | None = None
@@ -63,6 +63,10 @@ class Question:
     mcp_servers: tuple[Endpoint, ...] = ()
 
     def __post_init__(self) -> None:
+        if isinstance(self.draft, Material):
+            # As its own source, a draft would bear out every figure.
+            others = tuple(each for each in self.materials if each.payload != self.draft.payload)
+            object.__setattr__(self, "materials", others)
         # A door has made materials of the links by now. The text goes on to the model and into storage.
         object.__setattr__(self, "text", without_signatures(self.text))
         object.__setattr__(

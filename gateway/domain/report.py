@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from gateway.domain.claim import Claim, Evidence, Fault, Figure
+from gateway.domain.draft import Draft
 from gateway.domain.locator import CellAt, JsonPointer, OnPage, Span
 from gateway.domain.parts import found_as
 from gateway.domain.source import Source
@@ -24,10 +25,12 @@ class Report:
     output_tokens: int = 0
     # None where no prompt was written for a language model.
     prompt_version: str | None = None
+    draft: Draft | None = None
 
     def as_json(self, report_id: str, *, explain: bool = False) -> dict[str, Any]:
         return {
             "id": report_id,
+            **({"draft": self.draft.name} if self.draft and self.draft.name else {}),
             "answer": self.answer,
             "claims": [claim_json(claim, explain=explain) for claim in self.claims],
             "notices": list(self.notices),
@@ -36,6 +39,7 @@ class Report:
 
 def claim_json(claim: Claim, *, explain: bool = False) -> dict[str, Any]:
     optional = {
+        "where": claim.where,
         "working": claim.working,
         "note": claim.note,
         "faults": [_fault_json(fault, claim) for fault in claim.faults],

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from gateway.domain.claim import Claim
+from gateway.domain.draft import Draft
 from gateway.domain.events import Artifact, Event, Step, Text
 from gateway.domain.report import Report
 from gateway.domain.source import Source
@@ -19,6 +20,7 @@ class Transcript:
     input_tokens: int = 0
     output_tokens: int = 0
     prompt_version: str | None = None
+    draft: Draft | None = None
 
     @property
     def has_content(self) -> bool:
@@ -49,4 +51,5 @@ class Transcript:
             self.input_tokens,
             self.output_tokens,
             self.prompt_version,
+            self.draft,
         )

@@ -17,7 +17,7 @@ from gateway.domain.report import Report
 from gateway.domain.source import Origin
 from gateway.domain.web import links_in, web_material
 from gateway.pipeline import Pipeline
-from gateway.service.files import file_material, read_text
+from gateway.service.files import file_material, piped_material
 from gateway.settings import Settings
 
 WARNED, FAILED = 1, 2
@@ -35,7 +35,10 @@ async def ask(settings: Settings, text: str, files: Sequence[str], *, as_json: b
 
 
 async def check(settings: Settings, answer_file: str, files: Sequence[str], *, as_json: bool, explain: bool) -> int:
-    question = Question("", _materials(files), draft=read_text(answer_file))
+    draft = piped_material() if answer_file == "-" else _materials([answer_file])[0]
+    question = Question("", _materials(files), draft=draft)
+    if not question.materials:
+        raise GatewayError("a draft cannot be its own source")
     async with aclosing(Pipeline(settings)) as pipeline:
         report = await _show(pipeline, question, as_json=as_json, explain=explain)
     if report is None or len(report.sources) < len(question.materials):

@@ -30,7 +30,7 @@ async def needed_widgets(question: Question, at_hand: Iterable[Origin], *, choos
         ready = [
             each for each in question.widgets if each.tier == "dashboard" or len(each.arguments) == len(each.params)
         ]
-        wanted = await _search(ready, question.draft or question.text, CHOSEN)
+        wanted = await _search(ready, question.draft if isinstance(question.draft, str) else question.text, CHOSEN)
         if not (wanted or question.materials or question.client_tools):
             wanted = [widget for widget in ready if widget.tier == "dashboard"][:CHOSEN]
     read = [(_key(origin.widget), origin.params) for origin in at_hand if origin.widget]

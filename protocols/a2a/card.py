@@ -45,10 +45,11 @@ CHECK = AgentSkill(
     name="Check a draft",
     description=(
         "Checks each claim of a draft against the sources sent with it, without asking a model. Start the text with "
-        '/check, or set the message\'s metadata to {"skill": "check"}.'
+        '/check, or set the message\'s metadata to {"skill": "check"}. The draft is the rest of the text, or the '
+        "Word, PowerPoint, PDF or HTML file that it names."
     ),
     tags=["fact-checking", "citations", "audit"],
-    examples=["/check Revenue grew 6.3% in the second quarter."],
+    examples=["/check Revenue grew 6.3% in the second quarter.", "/check note.docx"],
 )
 CLAIMS_EXTENSION = AgentExtension(
     uri=CLAIMS, description="Each claim as soon as it is judged, with its verdict, its evidence and a link to both."

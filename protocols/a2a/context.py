@@ -40,9 +40,16 @@ class Contexts:
         earlier = await self._recall(ask, grant, warn)
         new = ask.question.materials
         materials = [*new, *(old for old in earlier.materials if not any(_same(old, each) for each in new))]
+        if isinstance(draft := ask.question.draft, Material):
+            # An earlier version of the draft would bear out its figures.
+            sources = [each for each in materials if not (each.earlier and each.id == draft.id)]
+            draft, *materials = await self._with_uploads([draft, *sources], grant)
+        else:
+            materials = await self._with_uploads(materials, grant)
         return replace(
             ask.question,
-            materials=distinctly_named(await self._with_uploads(materials, grant)),
+            draft=draft,
+            materials=distinctly_named(materials),
             history=earlier.turns,
             model=model,
             mcp_servers=await self._services.connectors(ask, grant, warn),

@@ -11,7 +11,7 @@ from gateway.domain.question import Turn
 from gateway.rendering import without_additions
 from gateway.storage.conversations import Conversation
 from protocols.a2a.dialects import Dialect, upload_id
-from protocols.a2a.request import CHECK_COMMAND, file_material
+from protocols.a2a.request import CHECK_COMMAND, draft_among, file_material
 
 _ROLES_IN_1_0 = {Role.user: "ROLE_USER", Role.agent: "ROLE_AGENT"}
 
@@ -47,11 +47,16 @@ def read_history(items: Iterable[Any]) -> Conversation:
         if message.role not in (Role.user, _ROLES_IN_1_0[Role.user]):
             turns.append(Turn("assistant", without_additions(text)))
             continue
-        if not CHECK_COMMAND.match(text):
+        files = {
+            part.uri: file_material(FileWithUri(uri=part.uri, name=part.name, mime_type=part.media_type))
+            for part in message.parts
+            if part.uri and upload_id(part.uri)
+        }
+        if not (command := CHECK_COMMAND.match(text)):
             turns.append(Turn("user", text))
-        for part in message.parts:
-            if part.uri and upload_id(part.uri):
-                uploads[part.uri] = file_material(FileWithUri(uri=part.uri, name=part.name, mime_type=part.media_type))
+        # A draft is no source, or its figures would bear out those of its next version.
+        draft = draft_among(text[command.end() :], list(files.values())) if command else None
+        uploads |= {uri: file for uri, file in files.items() if file is not draft}
     return Conversation(tuple(turn for turn in turns if turn.text), tuple(reversed(uploads.values())))
 
 

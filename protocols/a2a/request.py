@@ -37,6 +37,8 @@ LONGEST_NAME = 200
 UNASKED = "Summarise the sources."
 
 CHECK_COMMAND = re.compile(r"\s*/check\b:?\s*", re.IGNORECASE)
+_DRAFT_NAME = re.compile(r"\s*\S+\.(?:docx|pptx|pdf|html?|md|txt)\s*", re.IGNORECASE)
+_DATA_NAME = re.compile(r".*\.(?:[ct]sv|xls[xmb]?|jsonl?)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,19 +86,29 @@ def read_ask(params: MessageSendParams, caller: Caller) -> Ask:
     text = asking.text if asking else ""
     if (command := CHECK_COMMAND.match(text)) or skill == CHECK.id:
         draft = text[command.end() :] if command else text
-        if not draft:
-            raise invalid("params.message.parts: there is no draft to check")
+        file = draft_among(draft, materials)
+        if not file and (not draft or _DRAFT_NAME.fullmatch(draft)):
+            raise invalid("params.message.parts: there is no draft to check: put its text or its file in this message")
         # Kept as the command, so that a later turn does not take the draft's figures for the user's own.
-        text = f"/check {draft}"
-        question = Question("", distinctly_named(materials), caller=caller, draft=draft)
+        text = f"/check {file.id if file else draft}"
+        sources = distinctly_named([each for each in materials if each is not file])
+        question = Question("", sources, caller=caller, draft=file or draft)
     else:
         question = Question(text or UNASKED, distinctly_named([*materials, *_linked(text)]), caller=caller)
-    keepable = Message(
-        message_id=message.message_id,
-        role=message.role,
-        parts=[Part(TextPart(text=without_signatures(text)) if part is asking else _mention(part)) for part in parts],
-    )
+    said = TextPart(text=without_signatures(text))
+    kept = [said if part is asking else _mention(part) for part in parts]
+    kept = [said, *kept] if text and not asking else kept
+    keepable = Message(message_id=message.message_id, role=message.role, parts=[Part(part) for part in kept])
     return Ask(question, message.context_id or None, metadata, keepable)
+
+
+def draft_among(words: str, materials: Sequence[Material]) -> Material | None:
+    """The file that `words` name as the draft: without words, the first that is no table of data."""
+    name = " ".join(words.split()).strip("\"“”'`").casefold()
+    files = (each for each in materials if not isinstance(each.payload, Prose | Data))
+    if name:
+        return next((each for each in files if each.id.casefold() == name), None)
+    return next((each for each in files if not _DATA_NAME.fullmatch(each.id)), None)
 
 
 def distinctly_named(materials: Sequence[Material]) -> tuple[Material, ...]:

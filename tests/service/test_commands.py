@@ -59,8 +59,11 @@ async def test_ask_does_not_pass_off_a_broken_answer(run, configured, model):
 async def test_check_gives_the_report(run):
     status, out, _ = await run("check", "right.md", "rev.csv", "--json")
     evidence = {"source": "rev.csv", "row": 2, "column": 1, "quote": "412.5", "role": "value"}
-    claim = {"start": 0, "end": len(RIGHT), "verdict": "supported", "evidence": [evidence]}
-    assert (status, json.loads(out)) == (0, {"id": "1", "answer": RIGHT, "claims": [claim], "notices": []})
+    claim = {"start": 0, "end": len(RIGHT), "verdict": "supported", "where": "line 1", "evidence": [evidence]}
+    assert (status, json.loads(out)) == (
+        0,
+        {"id": "1", "draft": "right.md", "answer": RIGHT, "claims": [claim], "notices": []},
+    )
 
 
 @pytest.mark.parametrize(
@@ -70,7 +73,8 @@ async def test_check_gives_the_report(run):
         (["right.md", "rev.csv", "broken.pdf"], 2, "broken.pdf could not be read"),
         (["right.md", "absent.csv"], 2, "absent.csv could not be read"),
         (["absent.md", "rev.csv"], 2, "absent.md could not be read"),
-        ([SAMPLE / "annual-report.pdf", "rev.csv"], 2, "the text to check comes first"),
+        (["broken.pdf", "rev.csv"], 2, "broken.pdf could not be read: it is a damaged PDF"),
+        (["right.md", "right.md"], 2, "a draft cannot be its own source"),
         (["right.md"], 2, "at least one source"),
         (["right.md", "rev.csv", "--config", "absent.toml"], 2, "absent.toml"),
     ],
