@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from threading import Lock
 from typing import Any, TypeVar, cast
 
 from gateway.domain.locator import CellAt, JsonPointer, Locator, OnPage, Span
@@ -58,11 +59,18 @@ class Content:
     # Whether `text` writes 1.234,5. Each table says so for its own cells.
     decimal_comma: bool = False
     _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
+    _building: dict[Callable[..., Any], Lock] = field(default_factory=dict, init=False, repr=False)
 
     def derive(self, build: Callable[["Content"], T]) -> T:
-        """`build(self)`, kept for as long as this content is. `build` is a module-level function or class."""
+        """`build(self)`, kept for as long as this content is. `build` is a module-level function or class.
+
+        Threads that ask at once wait for the first.
+        """
         if build not in self._derived:
-            self._derived[build] = build(self)
+            with self._building.setdefault(build, Lock()):
+                if build not in self._derived:
+                    self._derived[build] = build(self)
+            self._building.pop(build, None)
         return cast(T, self._derived[build])
 
     def page_at(self, offset: int) -> int:

@@ -13,6 +13,7 @@ from gateway.domain.source import Source
 from gateway.gathering import screening
 from gateway.rendering import source_title
 from gateway.sources.reader import Reader
+from gateway.threads import compute
 
 # Work on content of more characters or cells than this is done in a thread, so that other answers keep streaming.
 LIGHT_CHARACTERS = 20_000
@@ -55,7 +56,7 @@ class Gathered:
         if any(known.id == source.id for known in self.sources):
             return
         if is_heavy([source]):
-            await asyncio.to_thread(prepare, source.content)
+            await compute(prepare, source.content)
         self.sources.append(source)
         self.judge.add(source)
 

@@ -1,12 +1,12 @@
 """Parsed content, kept by what was supplied and bounded in bytes."""
 
-import asyncio
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Callable, Coroutine, Hashable
 from typing import Any
 
 from gateway.domain.content import Content
 from gateway.sources import limits
+from gateway.sources.shared import SharedWork
 
 # Rough costs in memory, with the search and figure indexes that are later derived from the content.
 _BYTES_A_CHARACTER = 24
@@ -17,24 +17,14 @@ class Cache:
     def __init__(self, capacity: int = limits.CACHE_BYTES) -> None:
         self._capacity = capacity
         self._kept: OrderedDict[Hashable, tuple[Content, int]] = OrderedDict()
-        self._parsing: dict[Hashable, asyncio.Task[Content]] = {}
-        self._waiting: Counter[Hashable] = Counter()
+        self._parsing = SharedWork[Content]()
 
     async def get(self, key: Hashable, parse: Callable[[], Coroutine[Any, Any, Content]]) -> Content:
         """Those who ask for the same key at once share one parse, which stops when the last of them leaves."""
         if key in self._kept:
             self._kept.move_to_end(key)
             return self._kept[key][0]
-        if key not in self._parsing:
-            self._parsing[key] = asyncio.create_task(parse())
-        self._waiting[key] += 1
-        try:
-            content = await asyncio.shield(self._parsing[key])
-        finally:
-            self._waiting[key] -= 1
-            if not self._waiting[key]:
-                del self._waiting[key]
-                self._parsing.pop(key).cancel()
+        content = await self._parsing.join(key, parse)
         self._keep(key, content)
         return content
 

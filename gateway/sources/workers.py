@@ -1,4 +1,7 @@
-"""A pool of worker processes, each with a memory cap, killed when a call outlasts its time or is cancelled."""
+"""A pool of worker processes, each with a memory cap, killed when a call outlasts its time or is cancelled.
+
+A call whose process dies is tried once more.
+"""
 
 import asyncio
 import pickle
@@ -17,6 +20,7 @@ _START = (
     "import sys; sys.path[:] = sys.argv[3:]; "
     "from gateway.sources.worker import main; main(int(sys.argv[1]), sys.argv[2])"
 )
+_DIED = (EOFError, OSError, pickle.UnpicklingError)
 
 
 class Workers:
@@ -28,6 +32,7 @@ class Workers:
         self._threads = ThreadPoolExecutor(size, "worker")
         self._idle: list[_Process] = []
         self._all: set[_Process] = set()
+        self._is_closed = False
 
     def warm(self, count: int = 1) -> None:
         """Starts processes ahead of the calls that will need them."""
@@ -37,27 +42,39 @@ class Workers:
     async def call(self, function: str, *arguments: Any) -> Any:
         """Runs "module:function", which is named so that this process need not import it. Raises Unreadable."""
         async with self._slots:
-            process = self._take()
-            reply = asyncio.get_running_loop().run_in_executor(self._threads, process.call, (function, arguments))
             try:
-                result = await asyncio.wait_for(reply, self._seconds)
-            except BaseException as error:
-                self._end(process)
-                if isinstance(error, TimeoutError):
-                    raise Unreadable(f"reading it took longer than the limit of {self._seconds:g} seconds") from None
-                if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
+                result = await self._try((function, arguments))
+            except _DIED:
+                # The system may have killed it for memory that others used. A file that kills two is itself at fault.
+                try:
+                    result = await self._try((function, arguments))
+                except _DIED:
                     raise Unreadable(OUT_OF_MEMORY) from None
-                raise
-            self._idle.append(process)
         if isinstance(result, Unreadable):
             raise result
         return result
 
     async def aclose(self) -> None:
+        self._is_closed = True
         self._idle.clear()
         for process in list(self._all):
             self._end(process)
         await asyncio.to_thread(self._threads.shutdown)
+
+    async def _try(self, call: Call) -> Any:
+        if self._is_closed:
+            raise Unreadable("the service is shutting down")
+        process = self._take()
+        reply = asyncio.get_running_loop().run_in_executor(self._threads, process.call, call)
+        try:
+            result = await asyncio.wait_for(reply, self._seconds)
+        except BaseException as error:
+            self._end(process)
+            if isinstance(error, TimeoutError):
+                raise Unreadable(f"reading it took longer than the limit of {self._seconds:g} seconds") from None
+            raise
+        self._idle.append(process)
+        return result
 
     def _take(self) -> "_Process":
         while self._idle:

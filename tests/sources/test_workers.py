@@ -1,5 +1,6 @@
 import asyncio
 import os
+import signal
 import sys
 from contextlib import aclosing
 from pathlib import Path
@@ -61,6 +62,16 @@ async def test_the_pool_outlives_a_call_that_fails(call, cause):
         with pytest.raises(Unreadable, match=cause):
             await workers.call(*call)
         assert await workers.call("math:sqrt", 9) == 3
+
+
+async def test_a_call_whose_worker_is_killed_is_tried_once_more():
+    async with aclosing(Workers(1, 60, "os")) as workers:
+        pid = await workers.call("os:getpid")
+        os.kill(pid, signal.SIGSTOP)
+        call = asyncio.create_task(workers.call("os:getpid"))
+        await asyncio.sleep(0)
+        os.kill(pid, signal.SIGKILL)
+        assert await call != pid
 
 
 async def test_a_slow_call_stalls_no_other_and_is_killed_when_its_caller_leaves():
