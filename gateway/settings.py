@@ -165,6 +165,8 @@ class AuthSettings(Section):
 
 class LimitSettings(Section):
     body_megabytes: PositiveFloat = 150
+    upload_megabytes: PositiveFloat = 400
+    upload_seconds: PositiveFloat = 120
     concurrent_answers: PositiveInt = 256
     # None is 600, but no limit on a service that only its own machine can reach.
     questions_per_minute: PositiveInt | None = None

@@ -24,7 +24,7 @@ class ToolError(GatewayError):
 
 
 class Refused(GatewayError):
-    """A request is past a limit. Reading a body that is too large raises it."""
+    """A request is past a limit. Reading a body that the service will not take raises it."""
 
     cause = "refused"
 
@@ -36,4 +36,4 @@ class Interrupted(GatewayError):
 
 
 class StorageUnavailable(GatewayError):
-    pass
+    cause = "storage_error"

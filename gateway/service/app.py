@@ -3,6 +3,7 @@
 import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -14,6 +15,7 @@ from gateway.service import health
 from gateway.service.access import AccessMiddleware
 from gateway.service.admission import Admission
 from gateway.service.body import BodyLimitMiddleware
+from gateway.service.lag import Lag
 from gateway.service.logs import TRACE_HEADER, TraceMiddleware, configure_logs
 from gateway.service.metrics import Metrics
 from gateway.service.pages import routes as pages
@@ -34,10 +36,12 @@ def create_app(config: str | os.PathLike[str] | None = None) -> Starlette:
 def build_app(settings: Settings) -> Starlette:
     pipeline = Pipeline(settings)
     metrics = Metrics()
-    admission = Admission(settings, pipeline, metrics)
-    database = Database(settings.storage)
+    lag = Lag(metrics.lag.observe)
+    admission = Admission(settings, pipeline, metrics, lag)
+    database = Database(settings.storage, metrics.storage_failures.inc)
+    metrics.storage_writable.set_function(lambda: bool(database.is_writable))
     evidence = EvidenceStore(database, settings.storage, pipeline.reader)
-    a2a = A2ADoor(settings, admission.door("a2a"), database, evidence, pipeline.fetcher)
+    a2a = A2ADoor(settings, partial(admission.admit, "a2a"), metrics.count_task, database, evidence, pipeline.fetcher)
 
     def drain() -> None:
         admission.drain()
@@ -51,6 +55,8 @@ def build_app(settings: Settings) -> Starlette:
             await database.start()
             await pipeline.start()
             await a2a.start()
+            lag.start()
+            stack.callback(lag.stop)
             try:
                 yield
             finally:
@@ -75,7 +81,7 @@ def build_app(settings: Settings) -> Starlette:
                 expose_headers=(TRACE_HEADER,),
             ),
             Middleware(AccessMiddleware, settings=settings, identify=a2a.identify),
-            Middleware(BodyLimitMiddleware, megabytes=settings.limits.body_megabytes),
+            Middleware(BodyLimitMiddleware, limits=settings.limits, admission=admission),
         ],
         lifespan=lifespan,
     )

@@ -1,5 +1,7 @@
 """`doctor`: tries everything that the configuration names, and says what to fix."""
 
+import os
+import shlex
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from typing import Literal
@@ -11,6 +13,7 @@ from gateway.service.access import exposure, is_loopback
 from gateway.settings import EXTRACTIVE, ModelSettings, Settings
 from gateway.sources.fetch import Fetcher
 from gateway.storage.database import Database
+from gateway.storage.engines import sqlite_file
 from gateway.tools.mcp.servers import McpServers
 from protocols.a2a.platform import Platform, PlatformError
 
@@ -66,13 +69,18 @@ async def _models(settings: Settings) -> AsyncIterator[Finding]:
 async def _storage(settings: Settings) -> AsyncIterator[Finding]:
     try:
         async with aclosing(Database(settings.storage)) as database:
-            await database.start()
             await database.ping()
-        yield "ok", "The database is reachable, and its schema is up to date."
+        yield "ok", "The database takes writes, and its schema is up to date."
+        file = sqlite_file(settings.storage.url.get_secret_value())
+        if file and os.name == "posix" and file.stat().st_mode & 0o077:
+            yield "note", f"Other users can read the database. Change that with: chmod 600 {shlex.quote(str(file))}*"
     except GatewayError as error:
         cause = getattr(error.__cause__, "orig", error.__cause__) or error
         reason = (str(cause) or type(cause).__name__).rstrip(".")
-        yield "FIX", f"storage.url: {reason}. The database, or SQLite's folder, must exist and admit this user."
+        yield (
+            "FIX",
+            f"storage.url: {reason}. The database, or SQLite's folder, must exist, have room, and let this user write.",
+        )
 
 
 async def _tools(settings: Settings) -> AsyncIterator[Finding]:

@@ -2,7 +2,6 @@
 
 import time
 from collections import Counter as Tally
-from typing import Self
 
 import structlog
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
@@ -15,7 +14,9 @@ from gateway.domain.report import Report
 log = structlog.get_logger()
 SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
 DOORS = ("workspace", "a2a")
-OUTCOMES = ("finished", "tool_request", "refused", "model_error", "interrupted", "abandoned", "error")
+OUTCOMES = ("finished", "tool_request", "refused", "model_error", "storage_error", "interrupted", "abandoned", "error")
+FINAL_STATES = ("completed", "failed", "canceled", "rejected")
+LIMITS = ("answers", "share", "rate", "overload", "size", "uploads", "upload_time", "shutdown")
 
 
 class Metrics:
@@ -33,11 +34,23 @@ class Metrics:
         self.model_errors = Counter("gateway_model_errors", "Answers that the model failed.", registry=registry)
         self.tokens = Counter("gateway_tokens", "Tokens, as the model counts them.", ["direction"], registry=registry)
         self.claims = Counter("gateway_claims", "Judged claims.", ["verdict"], registry=registry)
+        self.tasks = Counter("gateway_tasks", "A2A tasks, by their final state.", ["state"], registry=registry)
+        self.refusals = Counter("gateway_refusals", "Requests that a limit turned away.", ["limit"], registry=registry)
+        self.upload_bytes = Gauge("gateway_upload_bytes", "The size of the large requests at hand.", registry=registry)
+        self.lag = Histogram(
+            "gateway_loop_lag_seconds", "How late the event loop runs a timer.", buckets=SECONDS, registry=registry
+        )
+        self.storage_failures = Counter("gateway_storage_failures", "Transactions that failed.", registry=registry)
+        self.storage_writable = Gauge("gateway_storage_writable", "1 if the database takes writes.", registry=registry)
         # Prometheus counts no increase for a series that first appears at 1.
         for verdict in Verdict:
             self.claims.labels(verdict.value)
         for direction in ("input", "output"):
             self.tokens.labels(direction)
+        for state in FINAL_STATES:
+            self.tasks.labels(state)
+        for limit in LIMITS:
+            self.refusals.labels(limit)
         for door in DOORS:
             self.first_token.labels(door)
             self.duration.labels(door)
@@ -46,6 +59,9 @@ class Metrics:
 
     def meter(self, door: str) -> "Meter":
         return Meter(self, door)
+
+    def count_task(self, state: str) -> None:
+        self.tasks.labels(state).inc()
 
 
 class Meter:
@@ -56,10 +72,6 @@ class Meter:
         self._has_text = False
         self._outcome = "abandoned"
         self._report = Report()
-
-    def __enter__(self) -> Self:
-        self._metrics.running.inc()
-        return self
 
     def note(self, event: Event) -> None:
         match event:
@@ -72,12 +84,12 @@ class Meter:
             case ToolRequest():
                 self._outcome = "tool_request"
             case Failure(report=report, cause=cause):
-                self._outcome, self._report = cause, report
+                # An answer that then cannot be stored has still cost its tokens.
+                self._outcome, self._report = cause, self._report if self._outcome != "abandoned" else report
 
-    def __exit__(self, *_: object) -> None:
+    def record(self) -> None:
         metrics, report, seconds = self._metrics, self._report, time.perf_counter() - self._began
         verdicts = Tally(claim.verdict.value for claim in report.claims)
-        metrics.running.dec()
         metrics.answers.labels(self._door, self._outcome).inc()
         metrics.duration.labels(self._door).observe(seconds)
         metrics.model_errors.inc(self._outcome == ModelError.cause)

@@ -3,14 +3,15 @@
 import asyncio
 import hashlib
 import json
+import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlalchemy import bindparam, delete, insert, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from gateway.domain.material import Data, File, Material, Missing, Payload, Prose
 from gateway.domain.question import Turn
@@ -21,6 +22,8 @@ from gateway.storage.schema import contents, conversations, turns
 ROUNDS_RECALLED = 100
 # Hashing more than this takes long enough to be worth a thread.
 LARGE_BYTES = 1_000_000
+# A larger source is written and read in pieces of this size, and other transactions get their turn in between.
+PIECE_BYTES = 2 * 1024 * 1024
 
 _THIS = conversations.c.key == bindparam("conversation")
 _RECALL = (
@@ -30,8 +33,8 @@ _RECALL = (
     .order_by(turns.c.id.desc())
     .limit(ROUNDS_RECALLED)
 )
-_CONTENTS = select(contents.c.digest, contents.c.body).where(
-    contents.c.conversation == bindparam("conversation"), contents.c.digest.in_(bindparam("digests", expanding=True))
+_PIECE = select(contents.c.body).where(
+    contents.c.conversation == bindparam("conversation"), contents.c.digest == bindparam("name")
 )
 _FORGET_EXPIRED = delete(conversations).where(_THIS, conversations.c.expires_at <= bindparam("now"))
 _ADD_ROUND = insert(turns)
@@ -45,6 +48,11 @@ class _Kept(BaseModel):
     form: Literal["file", "prose", "data"]
     name: str | None = None
     media_type: str | None = None
+    pieces: int = 1
+
+    @property
+    def piece_names(self) -> list[str]:
+        return [self.digest] if self.pieces == 1 else [f"{self.digest}/{number}" for number in range(self.pieces)]
 
 
 class _Round(BaseModel):
@@ -66,23 +74,19 @@ class Conversations:
         self._database = database
         self._keep_seconds = keep_seconds
         self._recall_bytes = recall_bytes
-        upsert = sqlite.insert if database.is_sqlite else postgresql.insert
-        opening = upsert(conversations)
+        opening = database.upsert(conversations)
         self._prolong = opening.on_conflict_do_update(
             index_elements=["key"], set_={"expires_at": opening.excluded.expires_at}
         )
-        self._add_contents = upsert(contents).on_conflict_do_nothing()
+        self._add_contents = database.upsert(contents).on_conflict_do_nothing()
 
     async def recall(self, caller: str, name: str) -> Conversation:
         key = _key(caller, name)
-        async with self._database.transaction() as connection:
-            bodies = await connection.scalars(_RECALL, {"conversation": key, "now": time.time()})
-            rounds = [_Round.model_validate_json(body) for body in bodies]
-            sources = _distinct(rounds)
-            blobs: dict[str, bytes] = {}
-            if digests := _within(sources, self._recall_bytes):
-                found = await connection.execute(_CONTENTS, {"conversation": key, "digests": digests})
-                blobs = dict(found.all())
+        values = {"conversation": key, "now": time.time()}
+        bodies = await self._database.run(lambda connection: connection.scalars(_RECALL, values).all())
+        rounds = [_Round.model_validate_json(body) for body in bodies]
+        sources = _distinct(rounds)
+        blobs = {kept.digest: await self._load(key, kept) for kept in _within(sources, self._recall_bytes)}
         return Conversation(
             tuple(
                 turn
@@ -96,19 +100,42 @@ class Conversations:
     async def add(self, caller: str, name: str, question: str, answer: str, materials: Sequence[Material]) -> None:
         """Adds a question with its answer and its new sources, and starts the conversation's time anew."""
         key, now = _key(caller, name), time.time()
-        sources, blobs = [], {}
+        sources: list[_Kept] = []
+        pieces: dict[str, memoryview] = {}
         for material in materials:
             if packed := await _pack(material):
-                sources.append(packed[0])
-                blobs[packed[0].digest] = packed[1]
+                kept, blob = packed
+                sources.append(kept)
+                for number, piece in enumerate(kept.piece_names):
+                    pieces[piece] = memoryview(blob)[number * PIECE_BYTES : (number + 1) * PIECE_BYTES]
         body = _Round(question=question, answer=answer, sources=sources).model_dump_json().encode()
-        async with self._database.transaction() as connection:
-            await connection.execute(_FORGET_EXPIRED, {"conversation": key, "now": now})
-            await connection.execute(self._prolong, {"key": key, "expires_at": now + self._keep_seconds})
-            await connection.execute(_ADD_ROUND, {"conversation": key, "body": body})
-            if blobs:
-                rows = [{"conversation": key, "digest": digest, "body": blob} for digest, blob in blobs.items()]
-                await connection.execute(self._add_contents, rows)
+
+        def write(names: list[str], last: bool, connection: Connection) -> None:
+            connection.execute(_FORGET_EXPIRED, {"conversation": key, "now": now})
+            connection.execute(self._prolong, {"key": key, "expires_at": now + self._keep_seconds})
+            if names:
+                rows = [{"conversation": key, "digest": each, "body": bytes(pieces[each])} for each in names]
+                connection.execute(self._add_contents, rows)
+            if last:
+                connection.execute(_ADD_ROUND, {"conversation": key, "body": body})
+
+        if sum(map(len, pieces.values())) > PIECE_BYTES:
+            for piece in pieces:
+                await self._database.run(partial(write, [piece], False))
+            pieces.clear()
+        await self._database.run(partial(write, list(pieces), True))
+
+    async def _load(self, key: str, kept: _Kept) -> bytes | None:
+        pieces = []
+        for name in kept.piece_names:
+            if (piece := await self._database.run(partial(_read_piece, key, name))) is None:
+                return None
+            pieces.append(piece)
+        return await asyncio.to_thread(b"".join, pieces) if len(pieces) > 1 else pieces[0]
+
+
+def _read_piece(key: str, name: str, connection: Connection) -> bytes | None:
+    return connection.execute(_PIECE, {"conversation": key, "name": name}).scalar()
 
 
 def _key(caller: str, name: str) -> str:
@@ -124,13 +151,13 @@ def _distinct(rounds: Sequence[_Round]) -> list[_Kept]:
     return list(seen.values())
 
 
-def _within(sources: Sequence[_Kept], room: int) -> list[str]:
-    digests = []
+def _within(sources: Sequence[_Kept], room: int) -> list[_Kept]:
+    fitting = []
     for kept in sources:
         if kept.size <= room:
             room -= kept.size
-            digests.append(kept.digest)
-    return digests
+            fitting.append(kept)
+    return fitting
 
 
 async def _pack(material: Material) -> tuple[_Kept, bytes] | None:
@@ -155,6 +182,7 @@ async def _pack(material: Material) -> tuple[_Kept, bytes] | None:
         form=form,
         name=name,
         media_type=media_type,
+        pieces=math.ceil(len(blob) / PIECE_BYTES) or 1,
     )
     return kept, blob
 

@@ -87,8 +87,8 @@ class EvidenceStore:
         if (expiry := int(found[1], 16)) <= time.time():
             raise Expired(datetime.fromtimestamp(expiry, UTC))
         table = schema.evidence.c
-        async with self._database.transaction() as connection:
-            body = await connection.scalar(select(table.body).where(table.key == _digest(key), table.part == part))
+        query = select(table.body).where(table.key == _digest(key), table.part == part)
+        body = await self._database.run(lambda connection: connection.scalar(query))
         if body is None:
             raise NotFound
         return bytes(body)
@@ -119,8 +119,7 @@ class Record:
         parts = {RECORD_PART: encode(saved), **await self._cited_pages(saved)}
         key = _digest(self._key)
         rows = [{"key": key, "part": part, "expires_at": self._expiry, "body": body} for part, body in parts.items()]
-        async with self._database.transaction() as connection:
-            await connection.execute(_INSERT, rows)
+        await self._database.run(lambda connection: connection.execute(_INSERT, rows).close())
 
     def _index(self, source: Source) -> int:
         return self._indexes.setdefault(source, len(self._indexes))

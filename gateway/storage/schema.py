@@ -14,9 +14,10 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 VERSION_TABLE = "schema_version"
 
 metadata = MetaData()
@@ -33,6 +34,28 @@ tasks = Table(
     Column("expires_at", Double, nullable=False, index=True),
     # What the caller sent while it ran, one message a line.
     Column("inbox", Text, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+    # The PostgreSQL process that its replica last spoke through.
+    Column("session", Integer),
+    # Whether it was ended by a reader who took its replica for dead.
+    Column("given_up", Boolean, nullable=False, server_default=false()),
+)
+
+receipts = Table(
+    "receipts",
+    metadata,
+    # A hash of a caller and a message.
+    Column("key", Text, primary_key=True),
+    Column("task", Text, nullable=False),
+    Column("expires_at", Double, nullable=False, index=True),
+)
+
+# A row for each replica, which it writes to learn whether it can.
+probes = Table(
+    "probes",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("expires_at", Double, nullable=False),
     Column("body", LargeBinary, nullable=False),
 )
 
@@ -69,4 +92,4 @@ evidence = Table(
     Column("body", LargeBinary, nullable=False),
 )
 
-EXPIRING = (tasks, conversations, evidence)
+EXPIRING = (tasks, receipts, probes, conversations, evidence)

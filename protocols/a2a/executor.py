@@ -1,38 +1,54 @@
-"""The tasks that this replica runs. One statement keeps them all alive in the store, and learns which must stop."""
+"""The tasks that this replica runs. A question is admitted before anything of it is stored."""
 
 import asyncio
-from contextlib import suppress
-from contextvars import Context
+from functools import partial
 
-from a2a.types import TaskState
+from a2a.types import Task, TaskState
 
-from gateway.domain.errors import StorageUnavailable
+from gateway.domain.admission import Admit
+from gateway.domain.errors import GatewayError, Refused
+from gateway.domain.events import Failure
 from gateway.domain.question import Caller
 from gateway.rendering import SHUT_DOWN
+from protocols.a2a.receipts import receipt_of
 from protocols.a2a.request import Ask, Call
 from protocols.a2a.run import Means, Outcome, Run
 from protocols.a2a.tasks import new_task
 
-HEARTBEAT_SECONDS = 0.5
-
 
 class Executor:
-    def __init__(self, means: Means) -> None:
+    def __init__(self, admit: Admit, means: Means) -> None:
+        self._admit = admit
         self._means = means
         self._runs: dict[str, Run] = {}
-        self._heartbeat: asyncio.Task[None] | None = None
         self.stopped = asyncio.Event()
 
-    async def execute(self, ask: Ask, call: Call) -> Run:
-        task = new_task(ask.context_id, ask.keepable)
-        await self._means.store.open(task, call.caller)
-        run = self._runs[task.id] = Run(task, ask, call, self._means)
-        run.life.add_done_callback(lambda _: self._runs.pop(task.id))
+    async def execute(self, ask: Ask, call: Call) -> Run | Task:
+        """The message's run, if it has one here. Otherwise its task: one that was rejected, or that it had before."""
+        store, caller = self._means.store, call.caller
+        task, receipt = new_task(ask.context_id, ask.keepable), await receipt_of(ask)
+        try:
+            seat = self._admit(caller)
+        except Refused as error:
+            earlier = await store.received(receipt)
+            return await self._find(earlier, caller) if earlier else store.reject(task, str(error))
+        try:
+            cancel = partial(asyncio.get_running_loop().call_soon_threadsafe, self._cancel, task.id)
+            task_id = await store.open(task, caller, receipt, cancel)
+        except GatewayError as error:
+            seat.note(Failure(str(error), cause=error.cause))
+            seat.leave()
+            raise
+        except BaseException:
+            seat.give_back()
+            raise
+        if task_id != task.id:
+            seat.give_back()
+            return await self._find(task_id, caller)
+        run = self._runs[task.id] = Run(task, ask, call, seat, self._means)
+        run.life.add_done_callback(lambda _: self._runs.pop(task_id))
         if self.stopped.is_set():
             run.stop(Outcome(TaskState.failed, SHUT_DOWN))
-        elif self._heartbeat is None or self._heartbeat.done():
-            # In a context of its own, so that it does not log under this request's trace id.
-            self._heartbeat = asyncio.create_task(self._beat(), context=Context())
         return run
 
     def running(self, task_id: str, caller: Caller) -> Run | None:
@@ -49,16 +65,10 @@ class Executor:
             await asyncio.wait([run.life for run in self._runs.values()], timeout=deadline_seconds)
         self.stop()
         await asyncio.gather(*(run.life for run in self._runs.values()))
-        if self._heartbeat:
-            await self._heartbeat
 
-    async def _beat(self) -> None:
-        while True:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self.stopped.wait(), HEARTBEAT_SECONDS)
-            if self.stopped.is_set() or not self._runs:
-                return
-            with suppress(StorageUnavailable):
-                for task_id in await self._means.store.renew(list(self._runs)):
-                    if run := self._runs.get(task_id):
-                        run.stop(Outcome(TaskState.canceled))
+    async def _find(self, task_id: str, caller: Caller) -> Run | Task:
+        return self.running(task_id, caller) or await self._means.store.get(task_id, caller)
+
+    def _cancel(self, task_id: str) -> None:
+        if run := self._runs.get(task_id):
+            run.stop(Outcome(TaskState.canceled))

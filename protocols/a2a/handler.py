@@ -26,7 +26,7 @@ from protocols.a2a.executor import Executor
 from protocols.a2a.request import Ask, Call, invalid, read_ask
 from protocols.a2a.run import KEEP_ALIVE_SECONDS, PATIENCE_SECONDS, Outcome, Run
 from protocols.a2a.stream import Update, replay
-from protocols.a2a.tasks import TaskStore, has_ended, status
+from protocols.a2a.tasks import TaskStore, has_ended, status, within
 
 POLL_SECONDS = 0.25
 # How long the replica that runs a task gets to stop it and keep what was said, before it is canceled without that.
@@ -52,7 +52,7 @@ class Handler(RequestHandler):
         if blocking and run:
             await asyncio.wait([run.life])
             task = run.task
-        elif blocking:
+        elif blocking and not has_ended(task):
             async for _ in self._follow(task):
                 pass
             task = await self._get(task.id)
@@ -63,8 +63,14 @@ class Handler(RequestHandler):
     ) -> Stream:
         wishes = _configuration(params)
         task, run = await self._receive(params)
-        yield _with_history(task, wishes.history_length)
-        async for item in _follow_here(run) if run else self._follow(task):
+        if has_ended(task):
+            # The task was rejected, or the message is a repeat. Either way, its sender has heard nothing yet.
+            opening = task.model_copy(update={"status": status(task, TaskState.submitted), "artifacts": None})
+            rest = self._follow_elsewhere(task)
+        else:
+            opening, rest = task, _follow_here(run) if run else self._follow(task)
+        yield _with_history(opening, wishes.history_length)
+        async for item in rest:
             yield item
 
     async def on_resubscribe_to_task(  # type: ignore[override]
@@ -100,24 +106,26 @@ class Handler(RequestHandler):
     on_list_task_push_notification_config = on_delete_task_push_notification_config = _no_push
 
     async def _receive(self, params: MessageSendParams) -> tuple[Task, Run | None]:
-        """The message's task, with its run if the message started it."""
+        """The message's task, with its run if the message started it here."""
         ask = read_ask(params, self._call.caller)
         if params.message.task_id:
             return await self._add_late_message(params.message.task_id, ask), None
-        # Shielded here and in `_get`, so that a client's leaving never cuts a transaction short.
-        run = await asyncio.shield(self._executor.execute(ask, self._call))
-        return run.submitted, run
+        # Shielded, so that a client's leaving never leaves a task open with nobody to run it.
+        found = await asyncio.shield(self._executor.execute(ask, self._call))
+        return (found.submitted, found) if isinstance(found, Run) else (found, None)
 
     async def _add_late_message(self, task_id: str, ask: Ask) -> Task:
         task = await self._get(task_id)
         if ask.context_id not in (None, task.context_id):
             raise invalid("params.message.contextId: is not that of the task")
-        if not await asyncio.shield(self._store.add_late_message(task, ask.keepable, self._call.caller)):
+        if within(task, ask.keepable) in (task.history or ()):
+            return task
+        if not await self._store.add_late_message(task, ask.keepable, self._call.caller):
             raise invalid("params.message.taskId: the task takes no more messages. Send its contextId alone.")
         return await self._get(task_id)
 
     async def _get(self, task_id: str) -> Task:
-        return await asyncio.shield(self._store.get(task_id, self._call.caller))
+        return await self._store.get(task_id, self._call.caller)
 
     async def _follow(self, task: Task) -> Stream:
         if has_ended(task):

@@ -1,7 +1,7 @@
 """The A2A door: the agent card and the JSON-RPC endpoint."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 
 import orjson
 from a2a.extensions.common import HTTP_EXTENSION_HEADER, get_requested_extensions
@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from gateway.domain.events import Answerer
+from gateway.domain.admission import Admit
 from gateway.domain.question import Caller
 from gateway.settings import MEGABYTE, Settings
 from gateway.sources.fetch import Fetcher
@@ -37,17 +37,23 @@ UNBUFFERED = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 
 class A2ADoor:
     def __init__(
-        self, settings: Settings, answer: Answerer, database: Database, evidence: EvidenceStore, fetcher: Fetcher
+        self,
+        settings: Settings,
+        admit: Admit,
+        count_task: Callable[[str], None],
+        database: Database,
+        evidence: EvidenceStore,
+        fetcher: Fetcher,
     ) -> None:
         keep_seconds = settings.storage.conversation_days * DAY
         most_bytes = int(settings.limits.body_megabytes * MEGABYTE)
         url = settings.agentstack.platform_url
         self._platform = platform = Platform(url, settings.fetch.timeout_seconds) if url else None
         self._verifier = Verifier(platform) if platform else None
-        self._store = TaskStore(Tasks(database, keep_seconds))
+        self._store = TaskStore(Tasks(database, keep_seconds), count_task)
         conversations = Conversations(database, keep_seconds, most_bytes)
         contexts = Contexts(conversations, Services(settings.agentstack, platform, fetcher), platform, most_bytes)
-        self._executor = Executor(Means(answer, contexts, evidence, self._store))
+        self._executor = Executor(admit, Means(contexts, evidence, self._store))
         self._card = Card(settings)
         self._blocking_by_default = settings.a2a.blocking_by_default
         self.routes = [

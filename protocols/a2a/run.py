@@ -10,9 +10,10 @@ from typing import TypeVar
 import structlog
 from a2a.types import Task, TaskState
 
+from gateway.domain.admission import Seat
 from gateway.domain.claim import Claim
-from gateway.domain.errors import Refused, StorageUnavailable
-from gateway.domain.events import Answerer, Begun, Failure, Finished, Mark, Step, Text
+from gateway.domain.errors import GatewayError, Refused, StorageUnavailable
+from gateway.domain.events import Begun, Failure, Finished, Mark, Step, Text
 from gateway.domain.report import Report
 from gateway.rendering import fence_closer, markdown_text
 from gateway.storage.evidence import EvidenceStore
@@ -37,7 +38,6 @@ log = structlog.get_logger()
 
 @dataclass(frozen=True, slots=True)
 class Means:
-    answer: Answerer
     contexts: Contexts
     evidence: EvidenceStore
     store: TaskStore
@@ -51,13 +51,14 @@ class Outcome:
 
 
 class Run:
-    def __init__(self, submitted: Task, ask: Ask, call: Call, means: Means) -> None:
+    def __init__(self, submitted: Task, ask: Ask, call: Call, seat: Seat, means: Means) -> None:
         self.submitted = submitted
         # The task as it ended, once `life` is done.
         self.task = submitted
         self.caller = call.caller
         self._ask = ask
         self._call = call
+        self._seat = seat
         self._means = means
         self._updates: list[Update] = []
         self._listeners: set[asyncio.Event] = set()
@@ -109,12 +110,12 @@ class Run:
     async def _answer(self) -> Outcome:
         try:
             question = await self._means.contexts.question(self._ask, self._call, self._warn)
-        except Refused as error:
-            return Outcome(TaskState.rejected, str(error))
-        except StorageUnavailable as error:
-            return Outcome(TaskState.failed, str(error))
-        async with aclosing(self._means.answer(question)) as events:
+        except (Refused, StorageUnavailable) as error:
+            self._seat.note(Failure(str(error), cause=error.cause))
+            return Outcome(TaskState.rejected if isinstance(error, Refused) else TaskState.failed, str(error))
+        async with aclosing(self._seat.answer(question)) as events:
             async for event in events:
+                self._seat.note(event)
                 match event:
                     case Begun(so_far):
                         self._report_so_far = so_far
@@ -143,13 +144,13 @@ class Run:
             outcome = self._stopped if self._answering.cancelled() else self._answering.result()
             await self._end(await self._conclude(outcome, deadline), deadline)
         except StorageUnavailable:
-            # The task's lease runs out, and the store then says the same.
-            self.task = self._failed(UNSAVED)
+            self._fail(UNSAVED, StorageUnavailable.cause)
         except Exception:
             log.exception("task failed")
-            self.task = self._failed(BROKE)
-            with suppress(StorageUnavailable):
-                await self._end(self.task, deadline)
+            self._fail(BROKE, GatewayError.cause)
+        finally:
+            self._means.store.release(self.task.id)
+            self._seat.leave()
 
     async def _conclude(self, outcome: Outcome, deadline: float) -> Task:
         """Stores all that the answer leaves behind, and returns the task as it should end."""
@@ -179,12 +180,14 @@ class Run:
     async def _end(self, ended: Task, deadline: float) -> None:
         store = self._means.store
         if not await _patiently(lambda: store.end(ended, self.caller), deadline):
-            # Another replica took this one for gone, and what it wrote stands.
+            # Another replica has canceled it, and what that one wrote stands.
             ended = await _patiently(lambda: store.get(ended.id, self.caller), deadline)
         self.task = ended
 
-    def _failed(self, error: str) -> Task:
-        return self.task.model_copy(update={"status": status(self.task, TaskState.failed, error)})
+    def _fail(self, error: str, cause: str) -> None:
+        self._seat.note(Failure(error, cause=cause))
+        self.task = self.task.model_copy(update={"status": status(self.task, TaskState.failed, error)})
+        self._means.store.end_later(self.task, self.caller)
 
 
 def _joined(updates: list[Update]) -> list[Update]:

@@ -1,6 +1,7 @@
 """A2A tasks in the store that all replicas share."""
 
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime
 from uuid import uuid4
 
@@ -24,12 +25,22 @@ _TASK_ID = re.compile(r"[0-9a-f-]{36}")
 class TaskStore:
     """A task's body is its A2A 0.3 JSON."""
 
-    def __init__(self, tasks: Tasks) -> None:
+    def __init__(self, tasks: Tasks, count: Callable[[str], None]) -> None:
+        """`count` is told each final state that this replica gives a task."""
         self._tasks = tasks
+        self._count = count
+        self.received = tasks.received
+        self.release = tasks.release
 
-    async def open(self, task: Task, caller: Caller) -> None:
+    async def open(self, task: Task, caller: Caller, receipt: str, stop: Callable[[], object]) -> str:
+        """As `Tasks.open`."""
         working = task.model_copy(update={"status": status(task, TaskState.working)})
-        await self._tasks.open(task.id, caller.id, _encode(working))
+        return await self._tasks.open(task.id, caller.id, _encode(working), receipt, stop)
+
+    def reject(self, task: Task, problem: str) -> Task:
+        """The task as its caller is told of it. Nothing is stored."""
+        self._count(TaskState.rejected.value)
+        return task.model_copy(update={"status": status(task, TaskState.rejected, problem), "history": []})
 
     async def get(self, task_id: str, caller: Caller) -> Task:
         """Another caller's task is not found. One whose replica has gone is ended here, as failed."""
@@ -38,7 +49,9 @@ class TaskStore:
             raise ServerError(TaskNotFoundError())
         task = Task.model_validate_json(stored.body)
         if stored.abandoned:
-            await self.end(task.model_copy(update={"status": status(task, TaskState.failed, ABANDONED)}), caller)
+            failed = task.model_copy(update={"status": status(task, TaskState.failed, ABANDONED)})
+            if await self._tasks.give_up(task_id, caller.id, _ending(failed)):
+                self._count(TaskState.failed.value)
             return await self.get(task_id, caller)
         task.history = task.history or []
         for late in map(Message.model_validate_json, stored.inbox):
@@ -46,18 +59,20 @@ class TaskStore:
         return task
 
     async def end(self, task: Task, caller: Caller) -> bool:
-        """False if the task had ended already. Of its history, only the question is part of its body."""
-        body = _encode(task.model_copy(update={"history": (task.history or [])[:1]}))
-        return await self._tasks.end(task.id, caller.id, body)
+        """False if the task had ended already."""
+        if ended := await self._tasks.end(task.id, caller.id, _ending(task)):
+            self._count(task.status.state.value)
+        return ended
+
+    def end_later(self, task: Task, caller: Caller) -> None:
+        self._tasks.end_later(task.id, caller.id, _ending(task))
+        self._count(task.status.state.value)
 
     async def add_late_message(self, task: Task, message: Message, caller: Caller) -> bool:
         return await self._tasks.post(task.id, caller.id, _encode(within(task, message)).decode())
 
     async def request_stop(self, task_id: str, caller: Caller) -> None:
         await self._tasks.request_stop(task_id, caller.id)
-
-    async def renew(self, task_ids: list[str]) -> set[str]:
-        return await self._tasks.renew(task_ids)
 
 
 def new_task(context_id: str | None, message: Message) -> Task:
@@ -90,6 +105,11 @@ def agent_message(task: Task, text: str, metadata: Metadata | None = None, messa
 
 def within(task: Task, message: Message) -> Message:
     return message.model_copy(update={"task_id": task.id, "context_id": task.context_id})
+
+
+def _ending(task: Task) -> bytes:
+    """Of its history, only the question is part of a task's body."""
+    return _encode(task.model_copy(update={"history": (task.history or [])[:1]}))
 
 
 def _encode(value: Task | Message) -> bytes:

@@ -6,6 +6,7 @@ import signal
 import pytest
 from a2a.client.errors import A2AClientHTTPError, A2AClientJSONRPCError
 
+from gateway.storage.tasks import LEASE_SECONDS
 from protocols.a2a import run
 from tests.a2a.samples import QUESTION, REVENUE, RIGHT
 from tests.support.a2a_client import connect, read_until, report_of, rest_of
@@ -64,6 +65,20 @@ async def test_a_task_is_followed_canceled_and_read_on_another_replica_even_afte
     logged = str([replica.logs() for replica in replicas])
     assert QUESTION not in logged
     assert "412.5 million" not in logged
+
+
+async def test_a_replica_that_stands_still_for_longer_than_a_lease_loses_no_answer(replicas, model):
+    gate = paused(model)
+    async with connect(replicas[0].url) as first, connect(replicas[1].url) as second:
+        async with first.stream(QUESTION, REVENUE) as events:
+            seen = await read_until(events, "Costs")
+            replicas[0].process.send_signal(signal.SIGSTOP)
+            await asyncio.sleep(LEASE_SECONDS + 1)
+            assert (await second.get(seen[0].id)).status.state == "working"
+            replicas[0].process.send_signal(signal.SIGCONT)
+            gate.set()
+            answer = await rest_of(events, seen)
+        assert (answer.state, report_of(await second.get(answer.task.id))["answer"]) == ("completed", answer.text)
 
 
 async def test_a_database_that_is_down_is_a_clear_error_and_an_answer_waits_for_its_return(gateway, postgres, model):

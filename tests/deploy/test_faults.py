@@ -1,5 +1,4 @@
 import asyncio
-import re
 import signal
 import socket
 from contextlib import asynccontextmanager
@@ -13,7 +12,7 @@ from a2a.client.errors import A2AClientError
 from tests.support.a2a_client import connect, message, read_until, report_of, rest_of
 from tests.support.model_server import Reply
 from tests.support.questions import REVENUE
-from tests.support.service import until
+from tests.support.service import metric, until
 from tests.support.workspace_client import Widget, Workspace, attachment
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -33,13 +32,8 @@ async def requesting(cluster, method, url, **options):
         yield response
 
 
-async def metric(replica, name):
-    async with aiohttp.request("GET", f"{replica.url}/metrics") as response:
-        return float(re.search(rf"^{name} (.*)", await response.text(), re.MULTILINE)[1])
-
-
 async def busy_replica(cluster):
-    [busy] = [replica for replica in cluster.replicas if await metric(replica, "gateway_answers_running")]
+    [busy] = [replica for replica in cluster.replicas if await metric(replica.url, "gateway_answers_running")]
     return busy
 
 
@@ -55,7 +49,7 @@ async def nothing_is_left_behind(cluster):
             open_tasks = await database.fetchval("select count(*) from tasks where not ended")
         finally:
             await database.close()
-        running = [await metric(replica, "gateway_answers_running") for replica in cluster.replicas]
+        running = [await metric(replica.url, "gateway_answers_running") for replica in cluster.replicas]
         return not (open_tasks or any(running) or cluster.model.active)
 
     await until(idle)
@@ -120,7 +114,7 @@ async def test_a_passing_model_fault_is_not_seen(cluster):
 
 async def test_workspace_clients_that_vanish_stop_the_model_and_leave_no_connection(cluster):
     async def open_files():
-        return sum([await metric(replica, "process_open_fds") for replica in cluster.replicas])
+        return sum([await metric(replica.url, "process_open_fds") for replica in cluster.replicas])
 
     async def vanish():
         async with requesting(cluster, "POST", f"{cluster.url}/v1/query", json=QUERY, headers=KEY) as response:
@@ -187,7 +181,7 @@ async def test_a_rolling_restart_under_load_loses_no_answer(cluster):
             load.create_task(keep_asking(lambda: workspace(cluster).ask("Revenue?")))
             load.create_task(keep_asking(lambda: agent.ask("Revenue?", TABLE)))
         for replica in cluster.replicas:
-            await until(lambda replica=replica: metric(replica, "gateway_answers_running"))
+            await until(lambda replica=replica: metric(replica.url, "gateway_answers_running"))
             await replica.stop()
             await replica.start()
         restarted.set()

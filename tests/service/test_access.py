@@ -1,5 +1,6 @@
 import asyncio
 import json
+from uuid import uuid4
 
 import aiohttp
 import pytest
@@ -17,7 +18,7 @@ BODIES = {
         "jsonrpc": "2.0",
         "id": 1,
         "method": "message/send",
-        "params": {"message": {"role": "user", "messageId": "m", "parts": [{"kind": "text", "text": "Hello?"}]}},
+        "params": {"message": {"role": "user", "messageId": "MESSAGE", "parts": [{"kind": "text", "text": "Hello?"}]}},
     },
 }
 both_doors = pytest.mark.parametrize("path", BODIES)
@@ -25,7 +26,8 @@ both_doors = pytest.mark.parametrize("path", BODIES)
 
 async def post(url, path, key=None, data=None, **headers):
     headers |= {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
-    async with aiohttp.request("POST", url + path, data=data or json.dumps(BODIES[path]), headers=headers) as response:
+    data = data or json.dumps(BODIES[path]).replace("MESSAGE", str(uuid4()))
+    async with aiohttp.request("POST", url + path, data=data, headers=headers) as response:
         return response.status, await response.text(), response.headers
 
 

@@ -42,8 +42,7 @@ async def opened(path, **options):
 
 
 async def stored_rows(database):
-    async with database.transaction() as connection:
-        return (await connection.execute(select(schema.evidence))).all()
+    return await database.run(lambda connection: connection.execute(select(schema.evidence)).all())
 
 
 async def everything_stored(database):

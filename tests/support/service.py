@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import signal
 import socket
 import sys
@@ -24,6 +25,12 @@ async def until(condition, seconds=30):
         while not (result := await value if asyncio.iscoroutine(value := condition()) else value):  # noqa: ASYNC110
             await asyncio.sleep(0.02)
     return result
+
+
+async def metric(url, name):
+    """`name` includes the labels, as /metrics writes them."""
+    async with aiohttp.request("GET", f"{url}/metrics") as response:
+        return float(re.search(rf"^{re.escape(name)} (.*)", await response.text(), re.MULTILINE)[1])
 
 
 def free_port():
