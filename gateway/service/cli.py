@@ -61,10 +61,15 @@ def _run(options: argparse.Namespace) -> int:
 
     from gateway.service import terminal
 
+    if options.out:
+        from gateway.service.exports.saving import check_targets
+
+        check_targets(options.out, options.files)
+    output = terminal.Output(options.json, options.command == "check" and options.explain, options.out)
     if options.command == "ask":
-        return asyncio.run(terminal.ask(settings, options.question, options.files, as_json=options.json))
+        return asyncio.run(terminal.ask(settings, options.question, options.files, output))
     draft, *files = options.files
-    return asyncio.run(terminal.check(settings, draft, files, as_json=options.json, explain=options.explain))
+    return asyncio.run(terminal.check(settings, draft, files, output))
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -88,7 +93,9 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         usage="%(prog)s ANSWER_FILE FILE... [options]\n       %(prog)s --batch CASES.jsonl [options]",
         epilog="Exit status: 0 without warnings, 1 if the text draws a warning, 2 on an error.",
     )
-    check.add_argument("files", metavar="FILE", nargs="*", help="the text to check, then its sources")
+    check.add_argument(
+        "files", metavar="FILE", nargs="*", help="the draft (text, DOCX, PPTX, PDF or HTML), then its sources"
+    )
     check.add_argument(
         "--batch", metavar="CASES.jsonl", type=Path, help="check a case a line, and print a report a line"
     )
@@ -97,6 +104,14 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     doctor = commands.add_parser("doctor", help="try the configuration, model, storage, MCP servers and backends")
     for command in (ask, check):
         command.add_argument("--json", action="store_true", help="print the report as JSON")
+        command.add_argument(
+            "--out",
+            metavar="FILE",
+            type=Path,
+            action="append",
+            default=[],
+            help="also write FILE.docx (with comments or source notes) or FILE.xlsx (the tie-out); may be repeated",
+        )
     for command in (serve, ask, check, doctor):
         command.add_argument("--config", metavar="F", type=Path, help="default: ./config.toml, if there is one")
 
@@ -109,4 +124,6 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     )
     if options.command == "check" and (options.files if options.batch else len(options.files) < 2):
         check.error("give the text to check and at least one source, or --batch alone")
+    if options.command == "check" and options.batch and options.out:
+        check.error("--out writes one checked text, and cannot be used with --batch")
     return options

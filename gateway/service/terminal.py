@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import aclosing
 from pathlib import Path
+from typing import NamedTuple
 
 from gateway import rendering
 from gateway.domain.claim import Claim, Verdict
@@ -25,22 +26,29 @@ WARNED, FAILED = 1, 2
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-async def ask(settings: Settings, text: str, files: Sequence[str], *, as_json: bool) -> int:
+class Output(NamedTuple):
+    as_json: bool
+    explain: bool
+    # The Word and Excel files to write.
+    files: Sequence[Path]
+
+
+async def ask(settings: Settings, text: str, files: Sequence[str], output: Output) -> int:
     if not text.strip():
         raise GatewayError("the question is empty")
     question = Question(text, _materials([*files, *links_in(text)]))
     async with aclosing(Pipeline(settings)) as pipeline:
         await pipeline.start()
-        return 0 if await _show(pipeline, question, as_json=as_json) else FAILED
+        return 0 if await _show(pipeline, question, output) else FAILED
 
 
-async def check(settings: Settings, answer_file: str, files: Sequence[str], *, as_json: bool, explain: bool) -> int:
+async def check(settings: Settings, answer_file: str, files: Sequence[str], output: Output) -> int:
     draft = piped_material() if answer_file == "-" else _materials([answer_file])[0]
     question = Question("", _materials(files), draft=draft)
     if not question.materials:
         raise GatewayError("a draft cannot be its own source")
     async with aclosing(Pipeline(settings)) as pipeline:
-        report = await _show(pipeline, question, as_json=as_json, explain=explain)
+        report = await _show(pipeline, question, output)
     if report is None or len(report.sources) < len(question.materials):
         return FAILED
     return WARNED if any(claim.warns for claim in report.claims) else 0
@@ -62,15 +70,15 @@ def _materials(arguments: Sequence[str]) -> tuple[Material, ...]:
     return tuple(materials)
 
 
-async def _show(pipeline: Pipeline, question: Question, *, as_json: bool, explain: bool = False) -> Report | None:
+async def _show(pipeline: Pipeline, question: Question, output: Output) -> Report | None:
     """Print the answer as it comes. Returns its report, or None if it failed or had none of its sources."""
     citations: dict[str, int] = {}
     report, failure, said = Report(), None, set()
     async for event in pipeline.answer(question):
         match event:
-            case Text(text) if not as_json:
+            case Text(text) if not output.as_json:
                 _write(text)
-            case Mark(about) if not as_json:
+            case Mark(about) if not output.as_json:
                 numbers = [citations.setdefault(entry, len(citations) + 1) for entry in _entries(about)]
                 _write(rendering.mark(about) + (f" [{', '.join(map(str, numbers))}]" if numbers else ""))
             case Step(message, warning=warning):
@@ -81,20 +89,27 @@ async def _show(pipeline: Pipeline, question: Question, *, as_json: bool, explai
             case Failure():
                 report, failure = event.report, event.message
 
-    if as_json:
-        print(json.dumps(report.as_json("1", explain=explain) | ({"error": failure} if failure else {})))
+    if output.as_json:
+        print(json.dumps(report.as_json("1", explain=output.explain) | ({"error": failure} if failure else {})))
     else:
         _write("" if report.answer.endswith("\n") or not report.answer else "\n")
         _section("Sources", [f"[{number}] {entry}" for entry, number in citations.items()])
         _section(f"⚠ {rendering.CLOSING_TITLE}", [f"- {line}" for line in rendering.warning_lines(report.claims)])
-        if explain:
+        if output.explain:
             _section("Why each figure got its verdict", [line for claim in report.claims for line in _reasons(claim)])
     for notice in report.notices:
         if notice not in said:
             _progress(f"warning: {notice}")
     if failure:
         _progress(f"citation-gateway: {failure}")
-    return None if failure or (question.materials and not report.sources) else report
+    if failure or (question.materials and not report.sources):
+        return None
+    for target in output.files:
+        from gateway.service.exports.saving import save
+
+        await save(target, question.text, report, pipeline.reader)
+        _progress(f"Wrote {target}")
+    return report
 
 
 def _entries(claim: Claim) -> list[str]:

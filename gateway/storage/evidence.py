@@ -10,24 +10,20 @@ import re
 import secrets
 import time
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
-from importlib.metadata import version
 
 from sqlalchemy import insert, select
 
-from gateway.domain.claim import Claim, Evidence, Fault
 from gateway.domain.errors import GatewayError, Unreadable
 from gateway.domain.question import Question
 from gateway.domain.report import Report
 from gateway.domain.source import Source
-from gateway.rendering import source_title
 from gateway.settings import StorageSettings
 from gateway.sources.reader import PageImage, Reader
 from gateway.storage import schema
 from gateway.storage.database import Database
-from gateway.storage.evidence_excerpts import exhibit
-from gateway.storage.evidence_format import VERSION, Exhibit, Saved, SavedSource, decode, encode
+from gateway.storage.evidence_format import Saved, decode, encode
+from gateway.storage.evidence_record import Composer
 
 DAY = 86_400
 KEY = re.compile(r"([0-9a-f]{1,9})-[A-Za-z0-9_-]{24}")
@@ -35,8 +31,9 @@ LAST_EXPIRY = 16**9 - 1
 # The key of every link that is given out while storing is off.
 NO_KEY = "off"
 RECORD_PART = "record"
+DRAFT_PART = "draft"
 PICTURES_KEPT = 8
-GATEWAY_VERSION = version("citation-gateway")
+
 
 _INSERT = insert(schema.evidence)
 
@@ -70,6 +67,12 @@ class EvidenceStore:
     async def open(self, key: str) -> Saved:
         return decode(await self._load(key, RECORD_PART))
 
+    async def word_file(self, key: str) -> bytes | None:
+        """The draft that was checked, if it was a Word document."""
+        with suppress(NotFound):
+            return await self._load(key, DRAFT_PART)
+        return None
+
     async def picture(self, key: str, source_index: int, page: int) -> PageImage:
         """A cited PDF page. A view asks twice, for its size and for its pixels, so the latest few are remembered."""
         pdf = await self._load(key, _page_part(source_index, page))
@@ -101,57 +104,29 @@ class Record:
         self.url = f"{base_url}/evidence/{key}"
         self._database = database
         self._reader = reader
-        self._question = question
         self._key = key
         self._expiry = expiry
-        self._indexes: dict[Source, int] = {}
+        self._composer = Composer(question, _digest(key)[:12], expiry)
 
     def link(self, claim_index: int, source: Source | None = None) -> str:
         """The page of one claim, with `source` first among its evidence."""
         page = f"{self.url}/{claim_index + 1}"
-        return page if source is None else f"{page}?source={self._index(source) + 1}"
+        return page if source is None else f"{page}?source={self._composer.index(source) + 1}"
 
     async def save(self, report: Report, failure: str | None = None) -> None:
         """Stores the answer, once. `failure` says why it is incomplete, if it is."""
         if self._key == NO_KEY:
             return
-        saved = self._compose(report, failure)
+        saved = self._composer.compose(report, failure)
         parts = {RECORD_PART: encode(saved), **await self._cited_pages(saved)}
+        if report.draft and report.draft.word_file:
+            parts[DRAFT_PART] = report.draft.word_file
         key = _digest(self._key)
         rows = [{"key": key, "part": part, "expires_at": self._expiry, "body": body} for part, body in parts.items()]
         await self._database.run(lambda connection: connection.execute(_INSERT, rows).close())
 
-    def _index(self, source: Source) -> int:
-        return self._indexes.setdefault(source, len(self._indexes))
-
-    def _compose(self, report: Report, failure: str | None) -> Saved:
-        claims = tuple(map(_citable_only, report.claims))
-        exhibits = [self._exhibits(claim) for claim in claims]
-        for source in report.sources:
-            if source.origin.citable:
-                self._index(source)
-        return {
-            "version": VERSION,
-            "created_at": _timestamp(datetime.now(UTC)),
-            "expires_at": _timestamp(datetime.fromtimestamp(self._expiry, UTC)),
-            "question": self._question,
-            "model": report.model,
-            "gateway_version": GATEWAY_VERSION,
-            "prompt_version": report.prompt_version,
-            "failure": failure,
-            "report": replace(report, claims=claims).as_json(_digest(self._key)[:12]),
-            "sources": [_describe(source) for source in self._indexes],
-            "exhibits": exhibits,
-        }
-
-    def _exhibits(self, claim: Claim) -> list[Exhibit]:
-        by_source: dict[Source, list[Evidence]] = {}
-        for evidence in claim.evidence:
-            by_source.setdefault(evidence.source, []).append(evidence)
-        return [exhibit(self._index(source), cited) for source, cited in by_source.items()]
-
     async def _cited_pages(self, saved: Saved) -> dict[str, bytes]:
-        sources = list(self._indexes)
+        sources = self._composer.sources
         cited = {
             (shown["source"], page["number"])
             for exhibits in saved["exhibits"]
@@ -164,40 +139,6 @@ class Record:
             with suppress(Unreadable):
                 pages[_page_part(index, page)] = await self._reader.extract_page(sources[index].content, page)
         return pages
-
-
-def _citable_only(claim: Claim) -> Claim:
-    def citable(evidence: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
-        return tuple(each for each in evidence if each.source.origin.citable)
-
-    def kept(fault: Fault) -> Fault:
-        return replace(fault, evidence=citable(fault.evidence))
-
-    if all(each.source.origin.citable for each in claim.evidence):
-        return claim
-    figures = tuple(
-        replace(each, evidence=citable(each.evidence), fault=each.fault and kept(each.fault)) for each in claim.figures
-    )
-    return replace(claim, evidence=citable(claim.evidence), faults=tuple(map(kept, claim.faults)), figures=figures)
-
-
-def _describe(source: Source) -> SavedSource:
-    origin = source.origin
-    name = source_title(origin)
-    return {
-        "id": source.id,
-        "name": name,
-        "kind": origin.kind,
-        "arguments": dict(origin.params),
-        "via": origin.name if origin.name != name else None,
-        "url": origin.url,
-        "read_at": _timestamp(origin.read_at) if origin.read_at else None,
-        "sha256": source.content.digest,
-    }
-
-
-def _timestamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat(timespec="seconds")
 
 
 def _page_part(source_index: int, page: int) -> str:

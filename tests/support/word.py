@@ -1,12 +1,13 @@
 """Word files in the shapes that Word itself saves, which python-docx has no calls for."""
 
+import io
 from xml.sax.saxutils import escape
 
 import docx
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
-from docx.oxml.ns import nsdecls
+from docx.oxml.ns import nsdecls, qn
 from docx.oxml.parser import parse_xml
 
 from tests.support.files import saved
@@ -89,3 +90,25 @@ def word_file(*blocks, footnotes=(), change=lambda file: None):
         file.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
     change(file)
     return saved(file)
+
+
+def comments_in(data):
+    """Each comment in the order of the text: the words that it is on, and what it says."""
+    file = docx.Document(io.BytesIO(data))
+    anchored, open_ids, referred = {}, set(), set()
+    for element in file.element.body.iter():
+        number = element.get(qn("w:id"))
+        if element.tag == qn("w:commentRangeStart"):
+            anchored[number] = ""
+            open_ids.add(number)
+        elif element.tag == qn("w:commentRangeEnd"):
+            open_ids.remove(number)
+        elif element.tag == qn("w:commentReference"):
+            referred.add(number)
+        elif element.tag in (qn("w:t"), qn("w:footnoteReference")):
+            for each in open_ids:
+                anchored[each] += element.text or "†"
+    said = {str(comment.comment_id): comment.text for comment in file.comments}
+    assert not open_ids
+    assert set(said) == set(anchored) == referred
+    return [(words, said[number]) for number, words in anchored.items()]

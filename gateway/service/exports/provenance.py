@@ -1,0 +1,26 @@
+"""What an export says of how and from what it was made."""
+
+from datetime import datetime
+
+from gateway.service.exports.findings import source_name
+from gateway.storage.evidence_format import Saved, SavedSource
+
+NOTES_TITLE = "Source notes"
+SOURCES_TITLE = "Sources"
+
+
+def origin_of(saved: Saved) -> str:
+    checked = f"checked by Citation Gateway on {moment(saved['created_at'])}."
+    if saved["model"]:
+        return f"Written by {saved['model']}, and {checked}"
+    return f"{saved['report'].get('draft') or ('An answer' if saved['question'] else 'A draft')}, {checked}"
+
+
+def described(source: SavedSource) -> str:
+    read = f"read on {moment(source['read_at'])}" if source["read_at"] else ""
+    return ", ".join(filter(None, (source_name(source), source["url"], read, f"SHA-256 {source['sha256']}")))
+
+
+def moment(timestamp: str) -> str:
+    time = datetime.fromisoformat(timestamp)
+    return f"{time.day} {time:%B %Y, %H:%M} UTC"
