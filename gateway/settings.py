@@ -191,9 +191,8 @@ class LogSettings(Section):
     level: Literal["debug", "info", "warning", "error"] = "info"
 
 
-class Remote(Section):
+class Peer(Section):
     name: Name
-    url: Url
     headers: dict[str, SecretStr] = {}
 
     @property
@@ -201,9 +200,25 @@ class Remote(Section):
         return {name: value.get_secret_value() for name, value in self.headers.items()}
 
 
-class McpServerSettings(Remote):
-    # None offers every tool.
+class Remote(Peer):
+    url: Url
+
+
+class McpServerSettings(Peer):
+    url: Url | None = None
+    command: tuple[str, ...] = ()
+    env: dict[str, SecretStr] = {}
+    # Names or patterns. None offers every tool.
     tools: tuple[Name, ...] | None = None
+    read_only: bool = False
+
+    @model_validator(mode="after")
+    def _one_way_to_it(self) -> Self:
+        if bool(self.url) == bool(self.command):
+            raise ValueError("needs either url or command")
+        if self.env if self.url else self.headers:
+            raise ValueError("headers go with url, and env with command")
+        return self
 
 
 class Settings(Section):
@@ -230,7 +245,7 @@ class Settings(Section):
 
     @field_validator("mcp_servers", "widget_backends")
     @classmethod
-    def _distinct_names(cls, remotes: tuple[Remote, ...]) -> tuple[Remote, ...]:
+    def _distinct_names(cls, remotes: tuple[Peer, ...]) -> tuple[Peer, ...]:
         if len({remote.name.strip().lower() for remote in remotes}) < len(remotes):
             raise ValueError("two entries have the same name")
         return remotes

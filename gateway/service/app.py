@@ -65,7 +65,7 @@ def build_app(settings: Settings) -> Starlette:
 
     app = Starlette(
         routes=[
-            *workspace.routes(settings, admission.door("workspace"), evidence),
+            *workspace.routes(settings, admission.door("workspace"), evidence, database),
             *a2a.routes,
             *health.routes(admission, database, metrics),
             *pages.routes(settings, evidence),

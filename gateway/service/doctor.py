@@ -19,6 +19,7 @@ from protocols.a2a.platform import Platform, PlatformError
 
 Finding = tuple[Literal["ok", "note", "FIX"], str]
 SHORT_KEY = 16
+NAMED_TOOLS = 20
 
 
 async def examine(settings: Settings) -> int:
@@ -84,18 +85,29 @@ async def _storage(settings: Settings) -> AsyncIterator[Finding]:
 
 
 async def _tools(settings: Settings) -> AsyncIterator[Finding]:
-    async with aclosing(Fetcher(settings.fetch)) as fetcher:
-        servers = McpServers(settings, fetcher)
+    async with aclosing(Fetcher(settings.fetch)) as fetcher, aclosing(McpServers(settings, fetcher)) as servers:
         await servers.refresh()
-    for section, remotes, down in (
-        ("mcp_servers", settings.mcp_servers, servers.servers_down),
-        ("widget_backends", settings.widget_backends, servers.backends_down),
-    ):
-        for remote in remotes:
-            if cause := down.get(remote.name):
-                yield "FIX", f"{remote.name}: {cause}. Start it, or correct its url and headers in [[{section}]]."
-            else:
-                yield "ok", f"{remote.name} answers."
+    for server in servers.configured:
+        if server.down:
+            remedy = "Start it, or correct its url and headers" if server.url else "Correct its command and env"
+            yield "FIX", f"{server.name}: {server.down}. {remedy} in [[mcp_servers]]."
+            continue
+        changing = [name for name, tool in server.tools.items() if not tool.spec.read_only]
+        offer = f"{len(server.tools):,} of {len(server.listed):,}{'' if changing else ', all read-only'}"
+        yield "ok", f"{server.name} answers. Tools on offer: {offer}."
+        if changing:
+            more = f" and {len(changing) - NAMED_TOOLS:,} more" if len(changing) > NAMED_TOOLS else ""
+            yield (
+                "note",
+                f"{server.name} does not declare these tools read-only, and the model calls them without asking: "
+                f"{', '.join(changing[:NAMED_TOOLS])}{more}. Leave any that change things out of its `tools`, and then "
+                "set read_only = true.",
+            )
+    for backend in settings.widget_backends:
+        if cause := servers.backends_down.get(backend.name):
+            yield "FIX", f"{backend.name}: {cause}. Start it, or correct its url and headers in [[widget_backends]]."
+        else:
+            yield "ok", f"{backend.name} answers."
     for problem in servers.misnamed():
         yield "FIX", problem
 

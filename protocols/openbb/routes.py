@@ -12,8 +12,11 @@ from gateway.domain.events import Answerer
 from gateway.domain.question import Question
 from gateway.domain.report import Report
 from gateway.settings import Settings
-from gateway.storage.evidence import EvidenceStore
+from gateway.storage.conversations import Conversations
+from gateway.storage.database import Database
+from gateway.storage.evidence import DAY, EvidenceStore
 from protocols.openbb import sse
+from protocols.openbb.chats import RECALLED_BYTES, Chats
 from protocols.openbb.discovery import QUERY_PATH, agents
 from protocols.openbb.request import Malformed, parse
 from protocols.openbb.stream import frames, refusal
@@ -22,7 +25,9 @@ from protocols.openbb.stream import frames, refusal
 LIGHT_BYTES = 200_000
 
 
-def routes(settings: Settings, answer: Answerer, evidence: EvidenceStore) -> list[Route]:
+def routes(settings: Settings, answer: Answerer, evidence: EvidenceStore, database: Database) -> list[Route]:
+    chats = Chats(answer, Conversations(database, settings.storage.conversation_days * DAY, RECALLED_BYTES))
+
     async def discover(request: Request) -> Response:
         return JSONResponse(agents(settings))
 
@@ -42,6 +47,9 @@ def routes(settings: Settings, answer: Answerer, evidence: EvidenceStore) -> lis
         except ClientDisconnect:
             return Response(status_code=400)
         keeper = partial(keep, query.question, request.state.base_url) if query.wants_evidence else None
-        return sse.EventStream(frames(query, answer(query.question), keeper))
+        # Workspace's trace id is that of the chat.
+        chat_id = request.headers.get("x-trace-id") if settings.mcp_servers else None
+        events = chats.answer(query.question, chat_id) if chat_id else answer(query.question)
+        return sse.EventStream(frames(query, events, keeper))
 
     return [Route("/agents.json", discover), Route(QUERY_PATH, ask, methods=["POST"])]

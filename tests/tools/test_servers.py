@@ -15,8 +15,7 @@ from gateway.domain.question import Endpoint, Question, Turn
 from gateway.rounds.toolbox import CALL_AGAIN
 from gateway.settings import Settings
 from gateway.sources.fetch import Fetcher
-from gateway.tools.mcp import client as mcp_client
-from gateway.tools.mcp import servers
+from gateway.tools.mcp import remote, servers
 from tests.support.mcp_server import calling, offered, serving_mcp
 from tests.support.model_server import Call, Reply, prompt_text
 from tests.support.questions import REVENUE, material, verdicts_of, warnings_of
@@ -126,7 +125,7 @@ async def test_a_call_is_bounded_in_time(answer, model, ledger):
 
 async def test_a_reply_is_bounded_in_size(answer, model, ledger, monkeypatch):
     def shrink(_):
-        monkeypatch.setattr(mcp_client, "REPLY_BYTES", 10)
+        monkeypatch.setattr(remote, "REPLY_BYTES", 10)
         return calling("Ledger_revenue", QLMR)
 
     model.script(shrink, CLAIM)
