@@ -9,7 +9,7 @@ from itertools import count
 import structlog
 
 from gateway.answering.messages import prompt_version
-from gateway.answering.model import Fallback, Model, Prompt, Usage
+from gateway.answering.model import Fallback, Model, Notice, Prompt, Usage
 from gateway.answering.models import Models
 from gateway.attribution.release import Release
 from gateway.attribution.stream import Attributor, Judged, Opened
@@ -178,6 +178,8 @@ async def _reply(
                         calls.append(piece)
                     case Fallback():
                         transcript.model = piece.model
+                        yield Step(piece.message, warning=True)
+                    case Notice() if piece.message not in transcript.notices:
                         yield Step(piece.message, warning=True)
                     case Usage():
                         transcript.count(piece.input_tokens, piece.output_tokens)

@@ -4,6 +4,7 @@ A provider's own message is searched for the cause and never repeated: it may ho
 """
 
 import re
+from collections.abc import Iterable
 from enum import Enum
 
 from gateway.domain.errors import ModelError
@@ -22,6 +23,7 @@ class Cause(Enum):
     NOT_FOUND = "was not found. Check model.name, and that model.api_base is complete: most end in /v1", False
     TOO_LONG = "cannot take a prompt this long. Lower model.context_tokens, or start a new chat", False
     REJECTED = "rejected the request. Check model.name and model.params", False
+    BAD_PARAM = "does not accept the parameter {} as it is set. Remove or change it in model.params", False
     RATE_LIMITED = "is over its rate limit. Try again shortly", True
     SERVER_ERROR = "failed with an error on its server. Try again shortly", True
     # Asking again would only make the user wait twice.
@@ -29,6 +31,7 @@ class Cause(Enum):
     CUT_OFF = "broke off before its answer was complete. Try again", True
     GARBAGE = "sent something that is not a chat completion stream. Try again, and check model.api_base", True
     EMPTY = "gave an empty answer. Try again", True
+    BAD_CALL = "broke off at a tool call that it could not write. Try again", True
     OUT_OF_TOKENS = "was cut off at its token limit. Ask for less, or raise max_tokens in model.params", False
     FILTERED = "was stopped by its provider's content filter", False
 
@@ -53,25 +56,30 @@ _NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.I)
 _BAD_KEY = re.compile(
     r"API[ _]key[ _](not valid|invalid)|missing (\w+ )?(credentials|API key)|api_key .{0,20}must be set", re.I
 )
-# Request fields that an answer can do without, and the words by which a server objects to each.
-_OPTIONAL = {
-    "stream_options": re.compile(r"stream_options|include_usage"),
-    "tools": re.compile(r"(?<![a-z])(tools?|functions?)(?![a-z])", re.I),
-}
-_UNSUPPORTED = re.compile(r"support|requires|unrecogni[sz]ed|unknown|not (permitted|allowed|enabled)", re.I)
 
 
 class CallFailed(ModelError):
-    def __init__(self, model: str, cause: Cause, status: int | None = None) -> None:
+    def __init__(self, model: str, cause: Cause, status: int | None = None, param: str = "") -> None:
         code = f" (HTTP {status})" if status else ""
         what, *advice = cause.words.split(". ")
-        super().__init__(". ".join([f"The model {model} {what}{code}", *advice]) + ".", transient=cause.transient)
+        words = ". ".join([f"The model {model} {what.format(param)}{code}", *advice])
+        super().__init__(f"{words}.", transient=cause.transient)
+        self._model = model
         self.reason = cause
+        self.status = status
         # Seconds that the server asked us to wait.
         self.retry_after = 0.0
-        # The optional fields that the server objected to, and whether it said that it never takes them.
-        self.objections: tuple[str, ...] = ()
-        self.unsupported = False
+        # The provider's own message, to be searched and never shown.
+        self.said = ""
+
+    def naming(self, params: Iterable[str]) -> "CallFailed":
+        """This failure, with the name of the operator's parameter that was refused, if it is one of `params`."""
+        if self.reason is not Cause.REJECTED:
+            return self
+        # Gemini writes top_p as topP.
+        found = ((re.search(rf"\b{re.escape(name).replace('_', '_?')}\b", self.said, re.I), name) for name in params)
+        named = sorted((at.start(), name) for at, name in found if at)
+        return CallFailed(self._model, Cause.BAD_PARAM, self.status, named[0][1]) if named else self
 
 
 def refusal(model: str, status: int | None, body: str, retry_after: str = "") -> CallFailed:
@@ -85,7 +93,5 @@ def refusal(model: str, status: int | None, body: str, retry_after: str = "") ->
         cause = Cause.TOO_LONG
     failure = CallFailed(model, cause, status)
     failure.retry_after = float(retry_after) if retry_after.isdecimal() else 0
-    failure.unsupported = bool(_UNSUPPORTED.search(body))
-    if cause is Cause.REJECTED or (failure.unsupported and cause in (Cause.NOT_FOUND, Cause.SERVER_ERROR)):
-        failure.objections = tuple(field for field, words in _OPTIONAL.items() if words.search(body))
+    failure.said = body
     return failure

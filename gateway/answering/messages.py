@@ -12,6 +12,7 @@ from itertools import dropwhile, groupby
 from typing import Any
 
 from gateway.answering.model import Prompt, ToolUse
+from gateway.answering.reasoning import checked
 from gateway.domain.source import Excerpt, pointer
 
 Message = dict[str, Any]
@@ -40,8 +41,11 @@ def prompt_version(instructions: str) -> str:
     return hashlib.sha256("\0".join((ROLE, CITING, TOOL_USE, ASKING, instructions)).encode()).hexdigest()[:12]
 
 
-def messages(prompt: Prompt, instructions: str, *, tools: bool) -> list[Message]:
-    """With `tools`, earlier calls are tool messages. Without, their results stand beside the other sources."""
+def messages(prompt: Prompt, instructions: str, *, tools: bool, retold: bool = False, model: str = "") -> list[Message]:
+    """With `tools`, the model's turns are replayed as they came, so a round's messages open the next round's.
+
+    Calls that are `retold` instead are put in words, and their results stand beside the other sources.
+    """
     system = [
         ROLE,
         f"Today is {prompt.today}." if prompt.today else "",
@@ -49,19 +53,37 @@ def messages(prompt: Prompt, instructions: str, *, tools: bool) -> list[Message]
         TOOL_USE if tools else "",
         instructions,
     ]
-    from_tools = {index for use in prompt.uses for index in use.excerpts} if tools else set()
-    notes = [*prompt.notes, *([] if tools else map(_use_in_words, prompt.uses))]
+    # Calls that were retold once stay so, since the model's later reasoning is signed over those words.
+    anew = [index for index, use in enumerate(prompt.uses) if use.call.lead and use.call.lead.anew]
+    first = max(anew, default=0) if tools and not retold else len(prompt.uses)
+    replayed = prompt.uses[first:]
+    from_tools = {index for use in replayed for index in use.excerpts}
+    notes = [*prompt.notes, *map(_use_in_words, prompt.uses[:first])]
     context = _sources(prompt, (index for index in range(len(prompt.excerpts)) if index not in from_tools))
+    asking = ASKING.format(" and your tools" if tools else "") if context else ""
     if notes:
         context.append("<notes>\n" + disarm("\n".join(notes)) + "\n</notes>")
-    asking = ASKING.format(" and your tools" if tools else "") if prompt.excerpts and context else ""
     asked = _paragraphs([*context, asking + prompt.question])
     history = [(turn.role, disarm(_OLD_POINTER.sub("", turn.text))) for turn in prompt.history if turn.text.strip()]
     return [
         {"role": "system", "content": _paragraphs(system)},
         *_alternating([*history, ("user", asked)]),
-        *(message for use in prompt.uses if tools for message in _tool_messages(prompt, use)),
+        *(message for turn in _turns(replayed) for message in _tool_messages(prompt, turn, model)),
     ]
+
+
+def marked_for_caching(chat: list[Message]) -> list[Message]:
+    """With a mark where this round's prompt ends, and one where the last round's did."""
+    calls = [index for index, message in enumerate(chat) if "tool_calls" in message]
+    ends = {len(chat) - 1, *(index - 1 for index in calls[-1:])}
+    marked = []
+    for index, message in enumerate(chat):
+        mark = {"cache_control": {"type": "ephemeral"}} if index in ends else {}
+        if message["role"] == "user":
+            marked.append(message | {"content": [{"type": "text", "text": message["content"], **mark}]})
+        else:
+            marked.append(message | mark)
+    return marked
 
 
 def _alternating(turns: list[tuple[Any, str]]) -> list[Message]:
@@ -73,17 +95,27 @@ def _alternating(turns: list[tuple[Any, str]]) -> list[Message]:
     ]
 
 
-def _tool_messages(prompt: Prompt, use: ToolUse) -> list[Message]:
-    function = {"name": use.call.name, "arguments": _well_formed(use.call.arguments)}
-    result = _paragraphs([disarm(use.reply), *_sources(prompt, use.excerpts)])
-    return [
-        {
-            "role": "assistant",
-            "content": None,
-            "tool_calls": [{"id": use.call.id, "type": "function", "function": function}],
-        },
-        {"role": "tool", "tool_call_id": use.call.id, "content": result or "Done."},
-    ]
+def _turns(uses: Iterable[ToolUse]) -> list[list[ToolUse]]:
+    turns: list[list[ToolUse]] = []
+    for use in uses:
+        if not (turns and use.call.parallel):
+            turns.append([])
+        turns[-1].append(use)
+    return turns
+
+
+def _tool_messages(prompt: Prompt, turn: list[ToolUse], model: str) -> list[Message]:
+    lead = turn[0].call.lead
+    # Only the model that wrote it can read its reasoning.
+    reasoning = checked(lead.reasoning) if lead and lead.model == model else {}
+    signed = reasoning.pop("calls", {})
+    calls, results = [], []
+    for use in turn:
+        function = {"name": use.call.name, "arguments": _well_formed(use.call.arguments)}
+        calls.append({"id": use.call.id, "type": "function", "function": function, **signed.get(use.call.id, {})})
+        result = _paragraphs([disarm(use.reply), *_sources(prompt, use.excerpts)])
+        results.append({"role": "tool", "tool_call_id": use.call.id, "content": result or "Done."})
+    return [{"role": "assistant", "content": (lead and lead.text) or None, **reasoning, "tool_calls": calls}, *results]
 
 
 def _well_formed(arguments: str) -> str:
@@ -95,7 +127,8 @@ def _well_formed(arguments: str) -> str:
 
 
 def _use_in_words(use: ToolUse) -> str:
-    return f"The tool {use.call.name} was called with {use.call.arguments}. {use.reply}".strip()
+    said = f"You told the user: {use.call.lead.text.strip()}\n" if use.call.lead and use.call.lead.text else ""
+    return f"{said}The tool {use.call.name} was called with {use.call.arguments}. {use.reply}".strip()
 
 
 def _sources(prompt: Prompt, indexes: Iterable[int]) -> list[str]:

@@ -52,7 +52,14 @@ class Fallback:
     message: str
 
 
-Output = str | ToolCall | Usage | Fallback
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """For the user: the model answers with less than it should have had."""
+
+    message: str
+
+
+Output = str | ToolCall | Usage | Fallback | Notice
 
 
 class Model(Protocol):

@@ -3,15 +3,15 @@
 import logging
 import os
 import ssl
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import Iterator
 from contextlib import aclosing, suppress
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 import aiohttp
 
-from gateway.answering.completion import Chunk
+from gateway.answering.completion import unfinished
+from gateway.answering.connection import Batches, Connection
 from gateway.answering.failures import CallFailed, Cause, refusal
 from gateway.settings import ConfigError, ModelChoice
 
@@ -40,33 +40,54 @@ def load() -> Any:
     litellm.suppress_debug_info = True
     litellm.turn_off_message_logging = True
     logging.getLogger("LiteLLM").disabled = True
+    # Its reader turns several failures into "stop", and keeps no trace of them.
+    reasons = getattr(litellm.litellm_core_utils.core_helpers, "_FINISH_REASON_MAP", {})
+    reasons.update({name: "error" for name, mapped in reasons.items() if mapped == "stop" and unfinished(name)})
     return litellm
 
 
-@dataclass(frozen=True, slots=True)
 class Provider:
-    litellm: Any
-    choice: ModelChoice
-    stall_seconds: float
+    def __init__(self, litellm: Any, choice: ModelChoice, connection: Connection, stall_seconds: float) -> None:
+        from gateway.answering.handover import Handover
+
+        self.litellm = litellm
+        self.choice = choice
+        self.stall_seconds = stall_seconds
+        try:
+            _, provider, *_ = litellm.get_llm_provider(choice.name, api_base=choice.api_base)
+        except litellm.BadRequestError:
+            raise ConfigError(
+                f'model.name: "{choice.name}" names no provider. Write it as PROVIDER/MODEL, such as '
+                f'"openai/{choice.name}" for an OpenAI-compatible server'
+            ) from None
+        self._handover = Handover(provider, self._arguments(), connection)
 
     async def warm(self) -> None:
-        """Checks the name, and has litellm load what a first call needs. Nothing is sent."""
-        try:
-            self.litellm.get_llm_provider(self.choice.name, api_base=self.choice.api_base)
-        except self.litellm.BadRequestError:
-            raise ConfigError(
-                f'model.name: "{self.choice.name}" names no provider. Write it as PROVIDER/MODEL, such as '
-                f'"openai/{self.choice.name}" for an OpenAI-compatible server'
-            ) from None
-        rehearsal = {"messages": [{"role": "user", "content": "Hello"}], "stream": True, "mock_response": "Hello"}
-        with suppress(CallFailed):
-            async with aclosing(self(rehearsal)) as chunks:
+        """Has litellm load what a first call needs. Nothing is sent."""
+        rehearsal: dict[str, Any] = {"messages": [{"role": "user", "content": "Hello"}], "stream": True}
+        if not self._handover.arguments:
+            rehearsal["mock_response"] = "Hello"
+        with suppress(CallFailed, self._handover.Written):
+            async with aclosing(self._through_litellm(rehearsal)) as chunks:
                 async for _ in chunks:
                     pass
 
-    async def __call__(self, request: dict[str, Any]) -> AsyncGenerator[list[Chunk], None]:
+    async def __call__(self, request: dict[str, Any]) -> Batches:
         try:
-            async with aclosing(await self.litellm.acompletion(**{**self._arguments(), **request})) as stream:
+            async with aclosing(self._through_litellm(request)) as batches:
+                async for chunks in batches:
+                    yield chunks
+            return
+        except self._handover.Written as written:
+            sending = self._handover.send(written.request, request["messages"])
+        async with aclosing(sending):
+            async for chunks in sending:
+                yield chunks
+
+    async def _through_litellm(self, request: dict[str, Any]) -> Batches:
+        arguments = {**self._arguments(), **self._handover.arguments, **request}
+        try:
+            async with aclosing(await self.litellm.acompletion(**arguments)) as stream:
                 async for chunk in stream:
                     yield [chunk.model_dump(warnings=False)]
         except Exception as error:

@@ -21,6 +21,18 @@ class ToolSpec:
 
 
 @dataclass(frozen=True, slots=True)
+class Lead:
+    """What a model wrote ahead of its calls, to be sent back to it with them."""
+
+    model: str
+    text: str = ""
+    # In its provider's own fields, signatures included.
+    reasoning: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
+    # Whether it was told of its earlier calls in words, and not shown them as its own turns.
+    anew: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class ToolCall:
     """A model's call of a tool, by its `ToolSpec.name`."""
 
@@ -28,6 +40,9 @@ class ToolCall:
     name: str
     # JSON as the model wrote it, which may be malformed.
     arguments: str
+    # The first call of a turn has the lead, and the others are parallel.
+    lead: Lead | None = None
+    parallel: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,10 +127,13 @@ class Progress:
     """What the pipeline needs in order to resume after a client's call. It comes back untrusted."""
 
     round: int = 0
-    # The calls that the gateway ran itself, without their results.
+    # The model's calls, without their results.
     calls: tuple[ToolCall, ...] = ()
     # What its MCP tools returned. These never travel to the client: a door keeps them, if it can.
     results: tuple[Material, ...] = ()
+    # For each call: the place of the exchange in which the client ran it, or what the model was told if it came to
+    # nothing, or None if the gateway ran it.
+    outcomes: tuple[int | str | None, ...] = ()
 
     def advanced(self) -> "Progress":
         return replace(self, round=self.round + 1)

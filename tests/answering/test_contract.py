@@ -1,17 +1,15 @@
-"""What both ways to a language model promise, over a real socket."""
+"""What every way to a language model promises, over a real socket."""
 
 import asyncio
 import json
 import socket
-from contextlib import AsyncExitStack, aclosing
+from contextlib import aclosing
 
 import pytest
 
 from gateway.answering.model import Fallback, Prompt, ToolUse, Usage
-from gateway.answering.models import Models
 from gateway.domain.calls import ToolCall, ToolSpec
 from gateway.domain.errors import ModelError
-from gateway.settings import ModelSettings
 from tests.support.model_server import Call, ModelServer, Reply, prompt_text
 
 KEY = "sk-secret-4711"
@@ -20,18 +18,13 @@ SEARCH = ToolSpec("search", "Search the sources.", {"type": "object", "propertie
 WITH_TOOLS = Prompt("Hello?", tools=(SEARCH,))
 
 
-@pytest.fixture(params=["direct", "litellm"])
-async def connect(request, model):
-    async with AsyncExitStack() as stack:
+pytestmark = pytest.mark.parametrize("path", ["direct", "litellm", "iterator"], indirect=True)
 
-        async def start(**settings):
-            defaults = {"name": "openai/scripted", "api_base": model.url, "api_key": KEY, "retries": 0}
-            models = Models(ModelSettings(**defaults | settings, direct=request.param == "direct"))
-            await stack.enter_async_context(aclosing(models))
-            await models.start()
-            return models.configured
 
-        yield start
+@pytest.fixture
+def connect(start, path, model):
+    defaults = {"name": "openai/scripted", "api_base": model.url, "api_key": KEY, "retries": 0}
+    return lambda **settings: start(defaults | settings | {"direct": path == "direct"})
 
 
 async def outputs(llm, prompt=HELLO):
