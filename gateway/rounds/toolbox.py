@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Container, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 import orjson
 
@@ -17,7 +18,7 @@ from gateway.domain.source import Arguments
 from gateway.gathering.gathered import Gathered
 from gateway.rendering import shorten
 from gateway.rounds import client
-from gateway.rounds.briefing import Briefing, Use
+from gateway.rounds.briefing import SPARE, Briefing, Use
 from gateway.settings import Settings
 from gateway.tools.artifacts import artifact_tool
 from gateway.tools.mcp.catalogue import ToolCatalogue
@@ -29,6 +30,8 @@ from gateway.tools.widgets import Catalogue
 
 CALLS_A_ROUND = 8
 CALL_AGAIN = "Earlier answers are not sources. For a tool's data that is not among the sources, call the tool again."
+ERROR = "Error: "
+NOT_RUN = "Not run, since the other calls of this turn came first. Call it again if you need it."
 NOT_REPEATED = "The call was made, but its result is no longer at hand. Repeat it only if it changes nothing."
 
 
@@ -44,7 +47,10 @@ class Toolbox:
         self._mcp = ToolCatalogue({}, settings.model.context_tokens)
         self._standing: dict[str, Tool] = {}
         self._offered: dict[str, Tool] = {}
-        self._ran: list[ToolCall] = []
+        # The kinds of the gateway's own tools that have been on offer.
+        self._own: set[str] = set()
+        # As `Progress.calls` and `Progress.outcomes`.
+        self._made: list[tuple[ToolCall, int | str | None]] = []
 
     async def open(self, servers: McpServers) -> AsyncIterator[Step]:
         """Gather the tools, and make up for what was done before the client's last call."""
@@ -74,28 +80,40 @@ class Toolbox:
         return problems
 
     async def _resume(self) -> AsyncIterator[Step]:
-        """Add the gateway's calls, repeating a read-only one whose result was not kept, and then the client's."""
-        question = self._question
-        for call in question.progress.calls[: CALLS_A_ROUND * self._settings.answer.tool_rounds]:
-            await self._offer()
-            known, inner = self._find(call)
-            if known is None:
-                continue
-            result: Result | ClientCall
-            if kept := _kept(known, inner, question.progress.results):
-                result = Result(materials=kept)
-                self._ran.append(call)
-            elif known.spec.read_only:
-                result = await self._attempt(call)
-            else:
-                result = Result(NOT_REPEATED)
-                self._ran.append(call)
-            if isinstance(result, Result):
-                async for step in self._absorb(call, result):
+        """Go through the rounds so far as they went, so that the model finds its prompt as it left it."""
+        question, progress = self._question, self._question.progress
+        calls = progress.calls[: CALLS_A_ROUND * self._settings.answer.tool_rounds]
+        made = list(zip_longest(calls, progress.outcomes[: len(calls)]))
+        outcomes = [outcome for _, outcome in made]
+        answers = {
+            place: use
+            for place, (call, outcome) in enumerate(made)
+            if isinstance(outcome, int)
+            and (use := client.answer(question, call, outcome, outcomes[:place].count(outcome)))
+        }
+        self._briefing.awaited.update(each for use in answers.values() for each in use.sources)
+        for place, (call, outcome) in enumerate(made):
+            if not (place and call.parallel):
+                await self._offer()
+            if outcome is None:
+                async for step in self._absorb(call, await self._again(call)):
                     if step.warning:
                         yield step
+            else:
+                told = outcome[: client.REPLY_CHARACTERS] if isinstance(outcome, str) else NOT_RUN
+                self._briefing.uses.append(answers.get(place) or Use(call, told))
+        self._made = made
         aliases = {tool.spec.title: name for name, tool in {**self._standing, **self._mcp.tools}.items()}
-        self._briefing.uses += client.uses(question, aliases)
+        self._briefing.uses += client.unclaimed(question, outcomes, aliases)
+
+    async def _again(self, call: ToolCall) -> Result:
+        """The result of a call that the gateway ran before. If it was not kept, only a read-only call is repeated."""
+        tool, inner = self._find(call)
+        if tool and (kept := _kept(tool, inner, self._question.progress.results)):
+            return Result(materials=kept)
+        if tool and tool.spec.read_only and isinstance(result := await self._attempt(call), Result):
+            return result
+        return Result(NOT_REPEATED)
 
     async def prompt(self, *, last: bool) -> tuple[Prompt, list[Step]]:
         """The prompt for the next round, and warnings of what it leaves out."""
@@ -106,16 +124,21 @@ class Toolbox:
     async def run(self, calls: Sequence[ToolCall], round_number: int) -> AsyncIterator[Step | Artifact | ToolRequest]:
         """Carry out one round's calls. Ends with a request if any is for the client."""
         waiting: list[ClientCall] = []
-        for call in calls[:CALLS_A_ROUND]:
+        for place, call in enumerate(calls):
             tool, inner = self._find(call)
-            if tool and tool.in_client and waiting:
-                continue
-            if tool and tool.spec.title:
-                yield Step(f"Calling {tool.spec.title}", {"Arguments": shorten(inner.arguments, 500)})
-            result = await self._attempt(call)
+            result: Result | ClientCall = Result(NOT_RUN)
+            if place < CALLS_A_ROUND and not (tool and tool.in_client and waiting):
+                if tool and tool.spec.title:
+                    yield Step(f"Calling {tool.spec.title}", {"Arguments": shorten(inner.arguments, 500)})
+                result = await self._attempt(call)
             if not isinstance(result, Result):
-                waiting.append(result)
-                continue
+                if client.can_join(waiting, result):
+                    waiting.append(result)
+                    self._made.append((call, len(self._question.exchanges)))
+                    continue
+                result = Result(NOT_RUN)
+            failed = result.reply == NOT_RUN or result.reply.startswith(ERROR)
+            self._made.append((call, result.reply[: client.REPLY_CHARACTERS] if failed else None))
             async for step in self._absorb(call, result):
                 yield step
             if result.artifact:
@@ -125,17 +148,24 @@ class Toolbox:
             if isinstance(request, FetchWidgets):
                 yield Step("Fetching " + ", ".join(self._catalogue.name(widget) for widget, _ in request.widgets))
             results = own_results(self._gathered.sources, self._question.materials)
-            yield ToolRequest(request, Progress(round_number + 1, tuple(self._ran), results))
+            made, outcomes = zip(*self._made, strict=True)
+            yield ToolRequest(request, Progress(round_number + 1, made, results, outcomes))
 
     async def _offer(self) -> None:
-        selection = await self._briefing.select([tool.spec for tool in self._standing.values()])
-        sources, own = tuple(self._gathered.sources), []
-        if self._searches and self._settings.answer.tool_rounds:
-            if searchable(selection.partial):
-                own.append(search_tool(sources, self._briefing.excerpts, self._briefing.search_tokens))
-            if queryable(selection.partial):
+        """Tools open the prompt. So one that a later result may call for is there from the start, and none leaves."""
+        briefing = self._briefing
+        searches = self._searches and self._settings.answer.tool_rounds > 0
+        await briefing.fit([tool.spec for tool in self._standing.values()], SPARE if searches else 0)
+        sources, partial, own = briefing.sources, tuple(briefing.partial), []
+        if searches:
+            has_tables = any(source.content.tables for source in sources)
+            wanted = {"search": searchable(partial), "query": queryable(partial), "show": has_tables}
+            self._own.update(kind for kind, is_wanted in wanted.items() if is_wanted or self._standing)
+            if "search" in self._own:
+                own.append(search_tool(sources, briefing.excerpts, briefing.search_tokens))
+            if "query" in self._own:
                 own.append(self.queries.tool(sources))
-            if self._question.shows_artifacts and any(source.content.tables for source in sources):
+            if "show" in self._own and self._question.shows_artifacts:
                 own.append(artifact_tool(sources))
         self._offered = {**self._standing, **{tool.spec.name: tool for tool in own}}
 
@@ -148,17 +178,15 @@ class Toolbox:
         seconds = self._settings.answer.tool_seconds
         tool, inner = self._find(call)
         if tool is None:
-            return Result(f"Error: There is no such tool. The tools are: {', '.join(self._offered) or 'none'}.")
+            return Result(f"{ERROR}There is no such tool. The tools are: {', '.join(self._offered) or 'none'}.")
         try:
             async with asyncio.timeout(seconds):
                 result = await tool.run(_arguments(inner, tool))
         except ToolError as error:
-            return Result(f"Error: {error}")
+            return Result(f"{ERROR}{error}")
         except TimeoutError:
             message = f"{tool.spec.title or call.name} gave no result in {seconds:g} seconds."
-            return Result(f"Error: {message}", (Step(message, warning=True),))
-        if isinstance(result, Result):
-            self._ran.append(call)
+            return Result(f"{ERROR}{message}", (Step(message, warning=True),))
         return result
 
     async def _absorb(self, call: ToolCall, result: Result) -> AsyncIterator[Step]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gateway.domain.calls import ToolSpec
 from gateway.domain.events import Artifact
 from gateway.domain.source import Arguments, Source
-from gateway.tools.query.tables import COLUMNS, ROW_PROPERTIES, NamedTable, find_table, named_tables, table_property
+from gateway.tools.query.tables import COLUMNS, ROW_PROPERTIES, TABLE, NamedTable, find_table, named_tables
 from gateway.tools.tool import Result, Tool
 
 _DESCRIPTION = "Show the user a table or chart of a table's cells or a query's result. Use it only if asked for one."
@@ -16,7 +16,7 @@ def artifact_tool(sources: Sequence[Source]) -> Tool:
     tables = named_tables(sources)
     properties = {
         "kind": {"type": "string", "enum": ["table", "line", "bar", "scatter", "pie"]},
-        "table": table_property(tables),
+        "table": TABLE,
         "columns": COLUMNS | {"description": "For a chart: the x axis or labels, then the columns of numbers."},
         **ROW_PROPERTIES,
         "transpose": {"type": "boolean", "description": "Make each row a series, as when the columns are years."},

@@ -56,6 +56,7 @@ class Query:
             urls=self.urls,
             timezone=self.question.timezone,
             calls=request.progress.calls[:MAX_CALLS],
+            outcomes=request.progress.outcomes[:MAX_CALLS],
             at=datetime.now(UTC).replace(microsecond=0),
             on_screen=tuple(self._on_screen(*each) for each in fetched),
         )
@@ -110,7 +111,7 @@ def _query(request: Json, caller: Caller) -> Query:
         widgets=widgets.all,
         client_tools=tuple(_tools(request)),
         exchanges=tuple(results.exchanges),
-        progress=Progress(len(answered) if state.round is None else state.round, state.calls),
+        progress=Progress(len(answered) if state.round is None else state.round, state.calls, outcomes=state.outcomes),
         shows_artifacts=True,
     )
     just_fetched = bool(results.exchanges) and isinstance(results.exchanges[-1].call, FetchWidgets)

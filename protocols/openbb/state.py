@@ -1,6 +1,8 @@
 """`extra_state`: what rides along with a call. Workspace stores it with the chat, and it comes back untrusted."""
 
+from dataclasses import replace
 from datetime import datetime
+from itertools import takewhile
 from typing import Annotated, Any
 
 from pydantic import (
@@ -8,6 +10,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    StrictInt,
     ValidationError,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
@@ -19,6 +22,8 @@ from gateway.domain.calls import ToolCall
 MAX_URLS = 4
 MAX_CALLS = 64
 MAX_CALL_LENGTH = 16_384
+# Bytes of the model's text and reasoning, for all of a question's calls together.
+MAX_LEADS = 65_536
 
 
 class State(BaseModel):
@@ -35,6 +40,7 @@ class State(BaseModel):
     urls: Annotated[tuple[str, ...], Field(max_length=MAX_URLS)] = ()
     timezone: Annotated[str, Field(pattern=r"^[\w+/-]{1,64}$")] | None = None
     calls: Annotated[tuple[ToolCall, ...], Field(max_length=MAX_CALLS)] = ()
+    outcomes: Annotated[tuple[StrictInt | str | None, ...], Field(max_length=MAX_CALLS)] = ()
     at: AwareDatetime | None = None
     # For each widget of a fetch: its `lastUpdated` if it was asked for as it stood on screen, else None.
     on_screen: tuple[float | None, ...] = ()
@@ -42,7 +48,12 @@ class State(BaseModel):
     @field_validator("calls")
     @classmethod
     def _short_calls(cls, calls: tuple[ToolCall, ...]) -> tuple[ToolCall, ...]:
-        return tuple(call for call in calls if len(call.id) + len(call.name) + len(call.arguments) <= MAX_CALL_LENGTH)
+        """Those before the first that is too long, with as many of their leads as there is room for."""
+        kept, room = [], MAX_LEADS
+        for call in takewhile(lambda call: len(call.id + call.name + call.arguments) <= MAX_CALL_LENGTH, calls):
+            room -= len(repr((call.lead.model, call.lead.text, call.lead.reasoning))) if call.lead else 0
+            kept.append(call if room >= 0 else replace(call, lead=None))
+        return tuple(kept)
 
     @field_validator("at")
     @classmethod

@@ -19,7 +19,9 @@ def calling(name, arguments=None):
 
 
 def offered(request):
-    return [tool["function"]["name"] for tool in request.get("tools", [])]
+    """Without the tools for long results, which come with any others."""
+    names = [tool["function"]["name"] for tool in request.get("tools", [])]
+    return [name for name in names if name not in ("search_documents", "query_table")]
 
 
 @asynccontextmanager

@@ -10,7 +10,7 @@ from mcp.types import ToolAnnotations
 from starlette.responses import JSONResponse
 
 from gateway.domain.calls import ClientTool, Exchange, Progress, RunTool, ToolCall
-from gateway.domain.events import Finished, Step, ToolRequest
+from gateway.domain.events import Finished, Step
 from gateway.domain.question import Endpoint, Question, Turn
 from gateway.rounds.toolbox import CALL_AGAIN
 from gateway.settings import Settings
@@ -142,7 +142,7 @@ async def test_an_operator_can_restrict_the_tools(answer, model, ledger, calls):
 async def test_a_tool_that_both_offer_runs_in_the_client(answer, model, ledger, calls):
     model.script(calling("ledger_revenue", QLMR))
     events = await answer(Question("Revenue?", client_tools=(ClientTool("17", "ledger_revenue"),)), **ledger)
-    assert events[-1] == ToolRequest(RunTool("17", "ledger_revenue", QLMR), Progress(1))
+    assert (events[-1].call, events[-1].progress.round) == (RunTool("17", "ledger_revenue", QLMR), 1)
     assert "Ledger_revenue" not in offered(model.requests[0])
     assert calls == []
 
@@ -181,7 +181,7 @@ async def test_resuming_repeats_only_read_only_calls_whose_results_are_lost(answ
     tools = (ClientTool("17", "My Desk_note"),)
     model.script(Reply(calls=[Call("Ledger_revenue", QLMR), Call("Ledger_trade"), Call("My_Desk_note")]), CLAIM)
     request = (await answer(Question("Go.", client_tools=tools), **ledger))[-1]
-    assert [call.name for call in request.progress.calls] == ["Ledger_revenue", "Ledger_trade"]
+    assert [call.name for call in request.progress.calls] == ["Ledger_revenue", "Ledger_trade", "My_Desk_note"]
 
     note = material("note", "All is well.", "tool")
     exchanges = (Exchange(request.call, ("note",)),)

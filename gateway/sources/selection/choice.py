@@ -46,11 +46,12 @@ class _Part:
         return tabulation.table_name(self.source, self.table)
 
 
-def select(query: str, sources: Sequence[Source], budget_tokens: int) -> Selection:
+def select(query: str, sources: Sequence[Source], budget_tokens: int, spare_tokens: int = 0) -> Selection:
+    """If anything must be cut, `spare_tokens` of the budget are left over."""
     parts = [part for source in sources for part in _parts(source)]
     wholes = {part: _whole(part, budget_tokens) for part in parts}
     costs = {part: _cost(whole) if whole else inf for part, whole in wholes.items()}
-    cuts = _cuts(query, costs, budget_tokens) if sum(costs.values()) > budget_tokens else {}
+    cuts = _cuts(query, costs, budget_tokens - spare_tokens) if sum(costs.values()) > budget_tokens else {}
     partial: dict[Source, dict[_Part, list[Excerpt]]] = {}
     for part in filter(cuts.__contains__, parts):
         partial.setdefault(part.source, {})[part] = cuts[part]

@@ -42,6 +42,8 @@ ROW_PROPERTIES: dict[str, Any] = {
     "descending": {"type": "boolean"},
     "limit": {"type": "integer", "minimum": 1},
 }
+# It names no table, so that the schema stays the same as tools bring more of them.
+TABLE = {"type": "string", "description": "The source's name, and its argument values, sheet or page if names repeat."}
 _MOST_LISTED = 8
 
 
@@ -68,10 +70,6 @@ def named_tables(sources: Sequence[Source]) -> list[NamedTable]:
     return sorted(found, key=lambda each: (each.source.origin.kind != "query", -tabulation.cell_count(each.table)))
 
 
-def table_property(tables: Sequence[NamedTable]) -> dict[str, str]:
-    return {"type": "string", "description": f"The table's name: {_listed(tables)}"}
-
-
 def find_table(tables: Sequence[NamedTable], arguments: Arguments) -> NamedTable:
     """By its name or a part of it. Of several, the one that has the columns which the arguments name."""
     wanted = _words(arguments.get("table", ""))
@@ -82,6 +80,8 @@ def find_table(tables: Sequence[NamedTable], arguments: Arguments) -> NamedTable
         shared = [len(asked.intersection(map(column_key, tabulation.column_names(each.table)))) for each in named]
         best = [each for each, count in zip(named, shared, strict=True) if count == max(shared)]
         named = [each for each in best if _words(each.name) == wanted] or best
+    if not tables:
+        raise ToolError("There is no table among the sources.")
     if len(named) != 1:
         raise ToolError(f"{'Say which table' if named else 'There is no such table'}: {_listed(named or tables)}")
     return named[0]

@@ -14,7 +14,7 @@ from gateway.domain.locator import CellAt
 from gateway.domain.source import Arguments, Excerpt, Source
 from gateway.rendering import shorten, source_title
 from gateway.sources.selection import tabulation
-from gateway.tools.query.tables import COLUMNS, ROW_PROPERTIES, NamedTable, find_table, named_tables, table_property
+from gateway.tools.query.tables import COLUMNS, ROW_PROPERTIES, TABLE, NamedTable, find_table, named_tables
 from gateway.tools.query.values import Value
 from gateway.tools.tool import Result, Tool
 
@@ -77,7 +77,7 @@ class TableQueries:
 
     def tool(self, sources: Sequence[Source]) -> Tool:
         tables = named_tables([source for source in sources if source.origin.kind != "query"])
-        properties = {"table": table_property(tables), **ROW_PROPERTIES, **_PROPERTIES}
+        properties = {"table": TABLE, **ROW_PROPERTIES, **_PROPERTIES}
         schema = {"type": "object", "properties": properties, "additionalProperties": False}
 
         async def run(arguments: Arguments) -> Result:
