@@ -114,7 +114,7 @@ def place(evidence: Evidence) -> str:
             where += [] if evidence.row_label else [f"row {row + 1}"]
             labels += [] if evidence.column_label else [f"column {column + 1}"]
         case OnPage(page=page):
-            where = [f"page {page}"]
+            where = [content.page_name(page)]
         case Span(start=start):
             where = [f"line {content.text.count(chr(10), 0, start) + 1}"]
         case JsonPointer(pointer):

@@ -114,7 +114,7 @@ def _rows(content: Content) -> Iterator[Passage]:
     """The rows that hold words, of tables that are not part of the text. Of rows with the same words, the first."""
     for index, table in enumerate(content.tables):
         seen: set[tuple[tuple[int, str], ...]] = set()
-        for row in range(table.body, len(table.rows)) if table.extent is None else ():
+        for row in range(table.body, len(table.rows)) if table.extent is None and table.printed is None else ():
             if (cells := tuple(worded_cells(table, row))) and cells not in seen:
                 seen.add(cells)
                 words = " ".join(f"{_column_label(table, column)} {cell}" for column, cell in cells)

@@ -1,12 +1,12 @@
 """What a file or a result says, whatever its format was and whoever supplied it."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, TypeVar, cast
 
-from gateway.domain.locator import CellAt, JsonPointer, Locator, OnPage, Span
+from gateway.domain.locator import Box, CellAt, JsonPointer, Locator, OnPage, Span, by_line
 
 Cell = str | int | float | bool | None
 T = TypeVar("T")
@@ -39,6 +39,8 @@ class Table:
     spans: Sequence[Sequence[tuple[int, int] | None]] | None = None
     # For a table found within nested JSON: each cell's JSON Pointer, or "" where its row and column will do.
     pointers: Sequence[Sequence[str]] | None = None
+    # For the figures that a filing tags: where each row's is printed. Such a table only repeats, and is not shown.
+    printed: Sequence[CellAt | Span] | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -52,6 +54,10 @@ class Content:
     # For a PDF: where each page starts in `text`, and the file, from which boxes and pictures are made.
     pages: tuple[int, ...] = ()
     pdf: bytes | None = field(default=None, repr=False)
+    # Whether the pages are a presentation's slides, of which there is no picture.
+    slides: bool = False
+    # For each page that was read by OCR: its words' spans in `text`, in order, with their boxes.
+    scans: Mapping[int, Sequence[tuple[int, int, Box]]] = field(default_factory=dict, repr=False)
     # For nested JSON: where each long string starts in `text`, with its JSON Pointer, in order.
     strings: tuple[tuple[int, str], ...] = ()
     # What the user should know about the reading, such as pages that are scans.
@@ -76,15 +82,22 @@ class Content:
     def page_at(self, offset: int) -> int:
         return bisect_right(self.pages, offset)
 
+    def page_name(self, page: int) -> str:
+        return f"slide {page}" if self.slides else f"page {page}" + " (read by OCR)" * (page in self.scans)
+
     def locate_span(self, start: int, end: int) -> Locator:
         if self.pages:
-            return OnPage(self.page_at(start), start, end)
+            page = self.page_at(start)
+            words = (box for first, last, box in self.scans.get(page, ()) if first < end and start < last)
+            return OnPage(page, start, end, by_line(words))
         if self.strings:
             return JsonPointer(self.strings[bisect_right(self.strings, start, key=lambda entry: entry[0]) - 1][1])
         return Span(start, end)
 
     def locate_cell(self, table: int, row: int, column: int) -> Locator:
         holder = self.tables[table]
+        if holder.printed is not None:
+            return holder.printed[row]
         if holder.pointers is not None and (pointer := holder.pointers[row][column]):
             return JsonPointer(pointer)
         if holder.spans is not None and (span := holder.spans[row][column]):

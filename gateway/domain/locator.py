@@ -1,5 +1,6 @@
 """Places in a source."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -30,9 +31,20 @@ class Box:
     bottom: float
 
 
+def by_line(words: Iterable[Box]) -> tuple[Box, ...]:
+    """One box for each run of words on a line."""
+    lines: list[Box] = []
+    for word in words:
+        if lines and (last := lines[-1]).x0 < word.x0 and last.top < (word.top + word.bottom) / 2 < last.bottom:
+            lines[-1] = Box(last.x0, min(last.top, word.top), word.x1, max(last.bottom, word.bottom))
+        else:
+            lines.append(word)
+    return tuple(lines)
+
+
 @dataclass(frozen=True, slots=True)
 class OnPage:
-    """A span of a PDF's text within one page, counted from 1. Boxes are measured only once it is cited."""
+    """A span within one page or slide, counted from 1. A PDF's boxes are measured only once it is cited."""
 
     page: int
     start: int

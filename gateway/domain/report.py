@@ -89,6 +89,8 @@ def evidence_json(evidence: Evidence) -> dict[str, Any]:
             place = {"start": start, "end": end}
         case OnPage(page=page, boxes=boxes):
             place = {"page": page, "boxes": [asdict(box) for box in boxes]}
+            content = evidence.source.content
+            place |= {"slide": page} if content.slides else {"ocr": True} if page in content.scans else {}
         case JsonPointer(pointer):
             place = {"pointer": pointer}
     return {"source": evidence.source.id, **place, "quote": evidence.quote, "role": evidence.role}

@@ -35,6 +35,14 @@ def _read_office(data: bytes) -> Draft:
             from gateway.sources.formats.word import open_word
 
             return replace(WordDraft(*open_word(data)).manuscript.draft(), word_file=data)
+        case Kind.SLIDES:
+            from gateway.sources.formats.slides import open_slides, walk_slide
+
+            manuscript = Manuscript()
+            for number, slide in enumerate(open_slides(data).slides, 1):
+                manuscript.turn_to(f"slide {number}")
+                walk_slide(slide, manuscript)
+            return manuscript.draft()
         case Kind.WORKBOOK:
             raise Unreadable("it is a workbook, which can be a source but not the draft")
 

@@ -35,7 +35,7 @@ def exhibit(source_index: int, cited: Sequence[Evidence]) -> Exhibit:
     stretches: list[Stretch] = []
     for evidence in cited:
         locator, role = evidence.locator, evidence.role
-        if isinstance(locator, OnPage):
+        if isinstance(locator, OnPage) and content.pdf:
             boxes[locator.page] += [
                 {"x0": box.x0, "top": box.top, "x1": box.x1, "bottom": box.bottom, "role": role}
                 for box in locator.boxes

@@ -30,6 +30,7 @@ INPUT_MODES = [
     "application/vnd.ms-excel",
     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "application/vnd.openxmlformats-officedocument.presentationml.presentation",
 ]
 OUTPUT_MODES = ["text/plain", "text/markdown", "application/json"]
 

@@ -99,7 +99,7 @@ def test_formulas_without_results_are_noted():
         (xls({"S": INCOME})[:900], "damaged"),
         (archive({"xl/workbook.xml": "<"}), "damaged"),
         (archive({"word/document.xml": "<"}), "damaged Word document"),
-        (archive({"ppt/presentation.xml": ""}), "presentation"),
+        (archive({"ppt/presentation.xml": ""}), "damaged presentation"),
         (archive({"a.csv": "a,b"}), "archive"),
         (compound("EncryptedPackage"), "encrypted"),
         (compound("WordDocument"), "save it as DOCX"),

@@ -19,5 +19,5 @@ def decode(data: bytes) -> str:
     is_guessed = decoded.original_encoding not in (*_UNMARKED, decoded.detector.sniffed_encoding)
     # Fixed-width exports pad with a few NULs, and binary files are full of them.
     if text and (is_guessed or decoded.contains_replacement_characters or 10 * text.count("\0") > len(text)):
-        raise Unreadable("it is not text in UTF-8, UTF-16 or Windows-1252, nor a PDF, DOCX, XLSX or XLS file")
+        raise Unreadable("it is not text in UTF-8, UTF-16 or Windows-1252, nor a PDF, DOCX, PPTX, XLSX or XLS file")
     return text.replace("\0", " ")

@@ -10,8 +10,8 @@ from itertools import islice
 from gateway.domain.content import Content
 from gateway.domain.errors import Unreadable
 from gateway.sources import limits
-from gateway.sources.formats.grid import stacked_grids
 from gateway.sources.formats.notation import settle
+from gateway.sources.formats.sheets import tables_in
 
 # In order of preference: a comma is the likeliest to stand inside a value.
 _SEPARATORS = "\t;|,"
@@ -39,7 +39,7 @@ def read_delimited(text: str, digest: str) -> Content:
         raise Unreadable(f"row {len(rows) + 1} is not valid CSV ({error})") from None
     if declared:
         rows[0] = ()
-    tables, notes = settle(stacked_grids(rows), semicolons=separator == ";")
+    tables, notes = settle(tables_in(rows), semicolons=separator == ";")
     return Content(digest, tables=tables, notes=(*notes, *_misfits(rows, tables[0].body if len(tables) == 1 else 0)))
 
 

@@ -31,7 +31,13 @@ _TEXT_FORMATS = {
     Format.DELIMITED: (".csv", ".tsv", ".tab", "text/csv", "application/csv", "text/tab-separated-values"),
     Format.TEXT: (".md", ".markdown", ".txt", "text/markdown"),
 }
-_BINARY_NAMES = {".pdf": "PDF", "application/pdf": "PDF", ".docx": "Word document", ".xlsx": "Excel workbook"}
+_BINARY_NAMES = {
+    ".pdf": "PDF",
+    "application/pdf": "PDF",
+    ".docx": "Word document",
+    ".xlsx": "Excel workbook",
+    ".pptx": "presentation",
+}
 _OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _IMAGE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0|....ftyp(?:hei|avif)", re.DOTALL

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from gateway.domain.content import Cell, Content, Table
 from gateway.sources import limits
-from gateway.sources.formats.grid import grid
-from gateway.sources.formats.markdown import caption
+from gateway.sources.formats.markdown import TITLE_LINES, caption, carried
 from gateway.sources.formats.marks import with_marks
 from gateway.sources.formats.merges import Merge, fill_merges
+from gateway.sources.formats.notation import is_blank, is_figure
+from gateway.sources.formats.sheets import tables_in
+from gateway.sources.formats.tiles import is_amount, is_label
 
 # Stands for a line break within a paragraph.
 LINE_BREAK = "\u2028"
@@ -18,6 +21,7 @@ RAISED = "\u2063"
 # Filings set these in columns of their own, so that digits line up.
 _OPENING = re.compile(r"[A-Z]{0,2}[$€£¥]\(?|\(")
 _CLOSING = re.compile(r"\)\s?%?|%\s?\)?")
+_DIGIT = re.compile(r"\d")
 _AMOUNT = re.compile(r"[^A-Za-z]*\d[^A-Za-z]*")
 
 
@@ -58,15 +62,14 @@ class Document:
         # How many paragraphs stand before the last table.
         self._titled = 0
         self._heading = ""
-        self._characters = self._cells = 0
+        self._above: Table | None = None
+        self._length = self._cells = 0
 
     def paragraph(self, text: str, level: int = 0) -> None:
         """A heading has a level from 1, and is written as in Markdown."""
         if text := tidy(text):
-            self._characters += len(text)
-            limits.check_count(self._characters, limits.CHARACTERS, "characters")
             self._heading = text if level else self._heading
-            self._paragraphs.append(f"{'#' * level} {text}".lstrip())
+            self._append(f"{'#' * level} {text}".lstrip())
 
     def item(self, text: str, depth: int) -> None:
         """A list's item, `depth` lists below the outermost."""
@@ -74,17 +77,43 @@ class Document:
 
     def table(self, fields: Sequence[Sequence[Field]], title: str = "") -> None:
         """One that only lays text out, such as a bullet beside its sentence, is read as paragraphs."""
-        if sum(sum(len(field.text.strip()) > 0 for field in row) > 1 for row in fields) < 2:
-            for text in (title, *(" ".join(field.text for field in row) for row in fields)):
-                self.paragraph(text)
-            return
-        before = caption("\n".join(self._paragraphs[max(self._titled, len(self._paragraphs) - 3) :]))
-        titles = dict.fromkeys(filter(None, (self._heading, *before.splitlines(), tidy(title))))
-        self._tables.append(grid(self._rows(fields), title="\n".join(titles)))
+        texts = [[text for field in row if (text := tidy(field.text))] for row in fields]
+        if sum(len(row) > 1 for row in texts) < 2:
+            self.paragraph(title)
+            for row in texts:
+                # Cells that each have a figure among their words are tiles, and must not run into each other.
+                are_tiles = all(" " in text and _DIGIT.search(text) for text in row)
+                for text in row if are_tiles else [" ".join(row)]:
+                    self.paragraph(text)
+        else:
+            self._keep(self._grids(_lined_up(self._rows(fields), fields), self._title(title)))
+
+    def page_break(self) -> None:
+        """What stands above it, such as a running footer, is no title of a table below."""
         self._titled = len(self._paragraphs)
 
     def content(self, digest: str) -> Content:
         return with_marks(Content(digest, "\n\n".join(self._paragraphs), tuple(self._tables)))
+
+    def _title(self, own: str) -> str:
+        before = caption("\n".join(self._paragraphs[self._titled :][-TITLE_LINES:]))
+        return "\n".join(dict.fromkeys(filter(None, (self._heading, *before.splitlines(), tidy(own)))))
+
+    def _grids(self, rows: Sequence[Sequence[Cell]], title: str) -> list[Table]:
+        if all(len(row) == 2 and is_label(str(row[0])) and is_amount(str(row[1])) for row in rows):
+            return [Table(rows, labels=("", ""), title=title)]
+        first, *others = tables_in(rows, title=title)
+        self._above = carried(self._above, first, "\n".join(self._paragraphs[self._titled :][-TITLE_LINES:]))
+        return list(map(_without_spacers, [self._above, *others]))
+
+    def _keep(self, tables: Sequence[Table]) -> None:
+        self._tables += tables
+        self._titled = len(self._paragraphs)
+
+    def _append(self, block: str) -> None:
+        self._length += len(block) + 2 * bool(self._paragraphs)
+        limits.check_count(self._length, limits.CHARACTERS, "characters")
+        self._paragraphs.append(block)
 
     def _rows(self, fields: Sequence[Sequence[Field]]) -> list[list[Cell]]:
         rows: list[list[str]] = [[] for _ in fields]
@@ -112,6 +141,34 @@ def _rejoin(row: list[str]) -> list[str]:
             if _AMOUNT.fullmatch(row[amount]):
                 row[amount], row[at] = row[amount] + text, ""
     return row
+
+
+def _lined_up(cells: list[list[Cell]], fields: Sequence[Sequence[Field]]) -> list[list[Cell]]:
+    """With each amount that spans the column of the currency signs too in the column of the amounts that have one."""
+    filled = [(cells[top], left, field.columns) for top, left, field in placed(fields) if field.text]
+    signs = {
+        left for row, left, _ in filled if not row[left] and left + 1 < len(row) and _OPENING.match(str(row[left + 1]))
+    }
+    for row, left, columns in filled:
+        if columns > 1 and left in signs and row[left] and (is_figure(row[left]) or is_blank(row[left])):
+            row[left], row[left + 1] = "", row[left]
+    return cells
+
+
+def _without_spacers(table: Table) -> Table:
+    """Filings spread each column over several. Words that span those are given once, and an empty one has no label."""
+    labels = table.labels
+    if len(set(labels)) == len(labels):
+        return table
+    alike = [at for at in range(len(labels) - 1, 0, -1) if labels[at] == labels[at - 1]]
+    body = [list(row) for row in table.rows[table.body :]]
+    for row in body:
+        for at in alike:
+            if row[at] and row[at] == row[at - 1] and not is_figure(row[at]):
+                row[at] = ""
+    used = [any(column) for column in zip(*body, strict=True)] or [True] * len(labels)
+    labels = tuple(label * is_used for label, is_used in zip(labels, used, strict=True))
+    return replace(table, rows=[*table.rows[: table.body], *map(tuple, body)], labels=labels)
 
 
 def tidy(text: str) -> str:

@@ -6,7 +6,9 @@ from lxml import etree
 
 from gateway.domain.content import Content
 from gateway.domain.errors import Unreadable
-from gateway.sources.formats.document import LINE_BREAK, Document, Field, raised
+from gateway.sources.formats.document import LINE_BREAK, Document, Field, raised, tidy
+from gateway.sources.formats.tiles import is_amount, is_label
+from gateway.sources.formats.xbrl import Filing, is_tagged
 
 _UNSEEN = {"title", "script", "style", "noscript", "template", "svg", "iframe", "select", "nav", "dialog"}
 _STRUCK = {"del", "s", "strike"}
@@ -22,10 +24,11 @@ _BLOCKS = {
 }
 # The widest and tallest cell that HTML allows.
 _MOST_COLUMNS, _MOST_ROWS = 1_000, 65_534
+_MOST_TILES = 24
 
 
 def read_html(text: str, digest: str) -> Content:
-    document = Document()
+    document = Filing() if is_tagged(text) else Document()
     walk_html(text, document)
     return document.content(digest)
 
@@ -38,6 +41,10 @@ def walk_html(text: str, document: Document) -> None:
     if page is not None:
         title = page.findtext("head/title") or ""
         scripted = page.find(".//script") is not None
+        if isinstance(document, Filing):
+            document.tag(page)
+            # It is the file's name.
+            title = ""
         _clean(page)
         if scripted and not "".join(page.itertext()).strip():
             raise Unreadable("it is a page that shows nothing until its scripts run; save it as PDF")
@@ -82,6 +89,8 @@ def _read_blocks(page: etree._Element, document: Document) -> None:
             else:
                 document.paragraph("".join(pieces), level)
             pieces.clear()
+        if element.tag == "hr" and "break-" in element.get("style", ""):
+            document.page_break()
         if element.tag == "li":
             items += 1 if event == "start" else -1
         if event == "end":
@@ -90,9 +99,28 @@ def _read_blocks(page: etree._Element, document: Document) -> None:
         elif element.tag == "table" and element.find(".//table") is None:
             document.table(_fields(element), " ".join(map(_text, element.iter("caption"))))
             walk.skip_subtree()
+        elif pairs := _tiles(element):
+            document.table([[Field(label), Field(figure)] for label, figure in pairs])
+            walk.skip_subtree()
         else:
             pieces.append(element.text or "")
     document.paragraph("".join(pieces))
+
+
+def _tiles(holder: etree._Element) -> list[tuple[str, str]]:
+    """The labels and figures in an element whose every part holds just one of each, in either order."""
+    if not 1 < len(holder) <= _MOST_TILES or holder.tag not in _BLOCKS or (holder.text or "").strip():
+        return []
+    pairs = []
+    for tile in holder:
+        texts = [tidy(_text(part)) for part in tile] if len(tile) == 2 and not any(map(len, tile)) else ["", ""]
+        label, figure = sorted(texts, key=is_amount)
+        if not (is_amount(figure) and is_label(label)) or any(
+            (text or "").strip() for text in (tile.text, tile.tail, tile[0].tail, tile[1].tail)
+        ):
+            return []
+        pairs.append((label, figure))
+    return pairs
 
 
 def _fields(table: etree._Element) -> list[list[Field]]:

@@ -19,16 +19,16 @@ _DOTTED = re.compile(r"(?:€|EUR) ?[1-9]\d{0,2}\.\d{3}\b(?![.,]\d)|\b[1-9]\d{0,
 _DOTTED_CELL = re.compile(r"^\W*[1-9]\d{0,2}\.\d{3}\W*(?<!%)$", re.MULTILINE)
 _WHOLE_CELL = re.compile(r"^\W*[1-9]\d\d\W*(?<!%)$", re.MULTILINE)
 _ENOUGH = 300_000
-_FILED = re.compile(r"Securities\s+and\s+Exchange\s+Commission", re.IGNORECASE)
+_FILED = re.compile(r"Securities\s+and\s+Exchange\s+Commission|^\W*(?:EX-|Exhibit )\d\d", re.IGNORECASE | re.MULTILINE)
 _COVER = 3_000
 
 
-def with_marks(content: Content, *, filed: bool = False) -> Content:
+def with_marks(content: Content) -> Content:
     """The content with the notation of its text and tables worked out, and a note where that is left open.
 
-    What is `filed` with the SEC, or says so on its cover, has decimal points and puts the month first.
+    What its cover shows to be filed with the SEC has decimal points and puts the month first.
     """
-    if filed or _FILED.search(content.text, 0, _COVER):
+    if _FILED.search(content.text, 0, _COVER):
         return replace(content, tables=tuple(replace(table, day_first=False) for table in content.tables))
     tables, notes = settle(content.tables)
     cells = [cells_of(table) for table in tables]

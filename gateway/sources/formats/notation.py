@@ -41,6 +41,8 @@ _DAY_AND_MONTH = re.compile(r"^ *(\d\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d)\b", re.MU
 _SERIAL_DAY = re.compile(r"[2-5]\d{4}(?:[.,]\d+)?")
 _DAY_ZERO = date(1899, 12, 30)
 _DATE_LABEL = re.compile(r"(?<![a-z])(?:date|period.end(?:ing|ed)?)\s*$", re.IGNORECASE)
+# The corner of a statement as the SEC renders it, on a page or in a sheet.
+_SEC_PAGE = re.compile(r" - USD \(\$\)|\(Details?\)")
 _SAMPLE_ROWS = 2_000
 
 
@@ -94,6 +96,9 @@ def settle(tables: Sequence[Table], *, semicolons: bool = False) -> tuple[tuple[
     """
     settled, notes = [], list[str]()
     for table in tables:
+        if table.labels and _SEC_PAGE.search(table.labels[0]):
+            settled.append(replace(table, day_first=False))
+            continue
         cells = cells_of(table)
         decimal_comma, mark_note = _decimal_mark(cells, semicolons)
         day_first, order_note = _date_order(table) if _DAY_AND_MONTH.search(cells) else (None, None)

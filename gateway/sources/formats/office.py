@@ -18,21 +18,26 @@ _WORKBOOK_STREAMS = ("Workbook", "Book", "WORKBOOK", "BOOK")
 _STREAMS = {
     "EncryptedPackage": "it is encrypted, and needs a password",
     "WordDocument": "it is in Word's old DOC format; save it as DOCX",
-    "PowerPoint Document": "it is a presentation; save it as PDF",
+    "PowerPoint Document": "it is in PowerPoint's old PPT format; save it as PPTX",
 }
 
 
 class Kind(Enum):
     WORKBOOK = auto()
     WORD = auto()
+    SLIDES = auto()
 
 
 def read_office(data: bytes, digest: str) -> Content:
     with unpacking():
-        if kind_of(data) is Kind.WORD:
+        if (kind := kind_of(data)) is Kind.WORD:
             from gateway.sources.formats.word import read_word
 
             return read_word(data, digest)
+        if kind is Kind.SLIDES:
+            from gateway.sources.formats.slides import read_slides
+
+            return read_slides(data, digest)
         from gateway.sources.formats.workbook import read_workbook
 
         if not data.startswith(b"PK"):
@@ -58,15 +63,13 @@ def kind_of(data: bytes) -> Kind:
         raise Unreadable(next(causes, "it is damaged, or is not an Excel workbook"))
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         names = _parts(archive)
-        markup = [part for part in archive.infolist() if re.fullmatch(r"word/.*\.xml", part.filename)]
+        markup = [part for part in archive.infolist() if re.fullmatch(r"(?:word|ppt)/.*\.xml", part.filename)]
     if names & _WORKBOOK_PARTS:
         return Kind.WORKBOOK
     if markup:
         _check_unpacked(markup, limits.WORD_XML_BYTES, "its text and markup unpack")
-        return Kind.WORD
-    if "ppt/presentation.xml" in names:
-        raise Unreadable(_STREAMS["PowerPoint Document"])
-    raise Unreadable("it is an archive, but not a DOCX or XLSX file; unpack it or save it as one of those")
+        return Kind.SLIDES if "ppt/presentation.xml" in names else Kind.WORD
+    raise Unreadable("it is an archive, but not a DOCX, XLSX or PPTX file; unpack it or save it as one of those")
 
 
 def _has_stream(data: bytes, name: str) -> bool:

@@ -11,11 +11,11 @@ from typing import Any
 from gateway.domain.content import Cell, Content, Table, cell_text
 from gateway.domain.errors import Unreadable
 from gateway.sources import limits
+from gateway.sources.formats.companyfacts import company_facts
 from gateway.sources.formats.grid import grid
 from gateway.sources.formats.markdown import read_markdown
 from gateway.sources.formats.notation import settle
-
-Path = tuple[str, ...]
+from gateway.sources.formats.pointers import Path, json_pointer
 
 # The keys under which APIs wrap their records, and those beside them that describe the response and not its subject.
 _WRAPPERS = {"results", "result", "data", "rowdata", "rows", "records", "items", "values"}
@@ -58,6 +58,8 @@ def too_deep() -> Unreadable:
 def read_value(value: Any, digest: str) -> Content:
     if isinstance(value, str):
         return read_markdown(value, digest)
+    if facts := company_facts(value):
+        return Content(digest, tables=(facts,))
     found = _Findings()
     found.top(value)
     tables, notes = settle([table for table in found.tables if _has_values(table)])
@@ -139,7 +141,7 @@ class _Findings:
         table = grid([list(map(_cell, row)) for row in rows], title=", ".join(about))
         self._count(len(rows) * len(table.labels))
         if not top:
-            base, columns = _pointer(path), range(len(table.labels))
+            base, columns = json_pointer(path), range(len(table.labels))
             table = replace(table, pointers=[[f"{base}/{row}/{at}" for at in columns] for row in range(len(rows))])
         self.tables.append(table)
 
@@ -158,7 +160,9 @@ class _Findings:
         position, records = len(self.tables), []
         for index, place in enumerate(places):
             values = {key: _at(holder, steps) for key, steps in place.items()}
-            record: dict[str, tuple[Cell, str]] = {"": (names[index], _pointer((*path, names[index])))} if names else {}
+            record: dict[str, tuple[Cell, str]] = (
+                {"": (names[index], json_pointer((*path, names[index])))} if names else {}
+            )
             subject = (*about, *names[index : index + 1], *_about(values))
             for key, value in values.items():
                 if key in plain and not _is_nested(value):
@@ -184,9 +188,9 @@ class _Findings:
         elif isinstance(value, list | dict):
             self._walk(value, path, (*about, key))
         elif isinstance(value, str) and len(value) >= _LONG_STRING:
-            self.strings.append((_pointer(path), value))
+            self.strings.append((json_pointer(path), value))
         else:
-            yield key, (_cell(value), _pointer(path))
+            yield key, (_cell(value), json_pointer(path))
 
     def _count(self, cells: int) -> None:
         self._cells += cells
@@ -263,9 +267,3 @@ def _cell(value: Any) -> Cell:
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return value if value is None or isinstance(value, str | int | float) else str(value)
-
-
-def _pointer(path: Path) -> str:
-    pointer = "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in path)
-    limits.check_count(len(pointer), limits.POINTER_CHARACTERS, "characters in the keys that lead to one value")
-    return pointer

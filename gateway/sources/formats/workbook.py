@@ -19,10 +19,10 @@ from python_calamine import (
 from gateway.domain.content import Cell, Content, Table
 from gateway.domain.errors import Unreadable
 from gateway.sources import limits
-from gateway.sources.formats.grid import stacked_grids
 from gateway.sources.formats.merges import Merge, fill_merges
 from gateway.sources.formats.notation import settle
 from gateway.sources.formats.number_formats import Styled, XlsStyles, XlsxStyles
+from gateway.sources.formats.sheets import tables_in
 
 _UNCALCULATED = re.compile(rb"<c(?![^>]* t=\"str\")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>")
 _UNCALCULATED_NOTE = "Some of its formulas have no saved result, and were read as empty. Open it in Excel and save it."
@@ -40,7 +40,7 @@ def read_workbook(data: bytes, digest: str, archive: ZipFile | None = None) -> C
                 if sheet.end is not None:
                     cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
                     limits.check_cells(cells)
-                    found = stacked_grids(_rows(sheet, styles.cells(tab.name)), sheet=tab.name)
+                    found = tables_in(_rows(sheet, styles.cells(tab.name)), sheet=tab.name)
                     tables += (replace(table, hidden=tab.visible != SheetVisibleEnum.Visible) for table in found)
     except PasswordError:
         raise Unreadable("it is encrypted, and needs a password") from None

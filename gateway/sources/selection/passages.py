@@ -61,7 +61,7 @@ def stands_alone(content: Content, table: Table) -> bool:
     """Whether a table is selected from row by row, rather than being one of a document's passages."""
     only = len(content.tables) == 1 and not content.text
     long = not content.pages and tabulation.cell_count(table) > _LONG_TABLE_CELLS
-    return (only or long) and not holds_articles(table)
+    return (only or long) and table.printed is None and not holds_articles(table)
 
 
 def holds_articles(table: Table) -> bool:
@@ -92,7 +92,7 @@ def passages(content: Content) -> tuple[Passage, ...]:
     for index, table in enumerate(content.tables):
         if holds_articles(table):
             found += _articles(table, index)
-        elif table.extent is None and not stands_alone(content, table):
+        elif table.extent is None and table.printed is None and not stands_alone(content, table):
             found.append(Passage(None, index, heading=table.sheet or ""))
     return tuple(found)
 

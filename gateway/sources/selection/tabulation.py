@@ -57,5 +57,5 @@ def table_name(source: Source, index: int | None) -> str:
     if table.sheet is not None:
         return f"{name}, sheet {table.sheet}"
     if content.pages and table.extent:
-        return f"{name}, page {content.page_at(table.extent.start)}"
+        return f"{name}, {content.page_name(content.page_at(table.extent.start))}"
     return f"{name}, table {index + 1}"
