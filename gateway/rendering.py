@@ -22,9 +22,9 @@ CLOSING_TITLE = "Check before you rely on this"
 NOTES_TITLE = "About the sources"
 SHUT_DOWN = "The service was shut down before this answer was complete. Please ask again."
 
-_ADDITIONS = re.compile(
-    rf" ?[⚠△] \([a-z ]{{1,20}}\)|(?:\A|\n\n)\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*\n.*", re.DOTALL
-)
+MARK = re.compile(r" ?[⚠△] \([a-z ]{1,20}\)")
+
+_ADDITIONS = re.compile(rf"{MARK.pattern}|(?:\A|\n\n)\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*\n.*", re.DOTALL)
 
 
 def mark(claim: Claim) -> str:

@@ -27,6 +27,8 @@ from gateway.storage.evidence_record import Composer
 
 DAY = 86_400
 KEY = re.compile(r"([0-9a-f]{1,9})-[A-Za-z0-9_-]{24}")
+# No link was made before 2020, so an earlier expiry is a damaged link.
+FIRST_EXPIRY = 1_577_836_800
 LAST_EXPIRY = 16**9 - 1
 # The key of every link that is given out while storing is off.
 NO_KEY = "off"
@@ -85,9 +87,9 @@ class EvidenceStore:
     async def _load(self, key: str, part: str) -> bytes:
         if key == NO_KEY or not self._settings.evidence:
             raise NotKept
-        if not (found := KEY.fullmatch(key)):
+        if not (found := KEY.fullmatch(key)) or (expiry := int(found[1], 16)) < FIRST_EXPIRY:
             raise NotFound
-        if (expiry := int(found[1], 16)) <= time.time():
+        if expiry <= time.time():
             raise Expired(datetime.fromtimestamp(expiry, UTC))
         table = schema.evidence.c
         query = select(table.body).where(table.key == _digest(key), table.part == part)

@@ -92,6 +92,26 @@ def test_a_wide_table_keeps_the_columns_that_name_the_row_and_those_near_the_cel
     assert len(grid["columns"]) < 12
 
 
+def test_a_row_keeps_the_heading_of_its_own_section():
+    rows = [["Retail", None], *([f"Shop {n}", n] for n in range(6)), ["Online", None], ["Web", 9]]
+    [grid] = exhibit(0, [cell(source(tables=(Table(rows, labels=("", "2024")),)), 6, 1)])["grids"]
+    assert [row["cells"][0] for row in grid["rows"]][:2] == ["Retail", "Shop 3"]
+
+
+def test_a_wide_table_keeps_the_period_and_the_names_of_the_row():
+    labels = ("id", "code", "x", "fiscal_year", "quarter", "segment", *(f"m{n}" for n in range(9)))
+    table = Table([[1, 77, 500, 2024, 2, "Retail", *range(100, 109)]], labels=labels)
+    [grid] = exhibit(0, [cell(source(tables=(table,)), 0, 14)])["grids"]
+    assert [column["label"] for column in grid["columns"]] == [*labels[:2], *labels[3:6], *labels[-3:]]
+
+
+def test_a_long_cell_is_cut_around_the_cited_words():
+    holder = source(tables=(Table([["x", "alpha " * 200 + "The yard is full." + " omega" * 200]]),))
+    [grid] = exhibit(0, [Evidence(holder, CellAt(0, 0, 1), "The yard is full.")])["grids"]
+    assert "The yard is full." in (kept := grid["rows"][0]["cells"][1])
+    assert len(kept) < 400
+
+
 def test_title_and_header_rows_are_not_repeated_as_data():
     table = Table([["Sales", None], ["year", "sum"], ["2024", 5.0]], labels=("year", "sum"), body=2, title="Sales")
     [grid] = exhibit(0, [Evidence(source(tables=(table,)), CellAt(0, 2, 1), "5")])["grids"]

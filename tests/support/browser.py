@@ -1,4 +1,4 @@
-"""Chromium, driven by Playwright, for the tests of the pages."""
+"""Chromium and Firefox, driven by Playwright, for the tests of the pages."""
 
 import os
 import shutil
@@ -28,6 +28,20 @@ async def chromium():
     expect.set_options(timeout=PATIENCE_MS)
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=path, args=FLAGS)
+        try:
+            yield browser
+        finally:
+            await browser.close()
+
+
+@asynccontextmanager
+async def firefox():
+    """A stock Firefox, through WebDriver BiDi. The ESR release lacks commands that Playwright sends."""
+    if not (path := os.environ.get("FIREFOX")):
+        pytest.skip("Set FIREFOX to the path of a current Firefox.")
+    expect.set_options(timeout=PATIENCE_MS)
+    async with async_playwright() as playwright:
+        browser = await playwright.firefox.launch(channel="moz-firefox", executable_path=path)
         try:
             yield browser
         finally:

@@ -21,7 +21,7 @@ from gateway.settings import EXTRACTIVE
 OPENING = "Quoted from the sources, without a language model:"
 NOTHING_FITS = "The sources do not contain a sentence or cell that fits the question, so there is nothing to quote."
 NO_SOURCES = (
-    "There are no sources to quote. Attach a file or add a widget, and ask again. "
+    "There are no sources to quote. Add a source, such as a file, and ask again. "
     "For written answers, set `name` under `[model]` in the gateway's configuration."
 )
 SENTENCES = 3

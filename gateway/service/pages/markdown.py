@@ -7,17 +7,25 @@ which stops text from forging one, and it begins and ends with punctuation, whic
 import re
 import secrets
 from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from markupsafe import Markup
+from markupsafe import Markup, escape
+
+from gateway.storage.evidence_excerpts import is_aligned
 
 WITHHELD = "(claim withheld)"
 EDGE = f"§{secrets.token_hex(8)}"
 MARKER = re.compile(rf"{EDGE}f?\d+§")
 MARKED = re.compile(rf"{EDGE}(\d+)§(.*?){EDGE}\1§", re.DOTALL)
 FIGURE = re.compile(rf"{EDGE}f(\d+)§(.*?){EDGE}f\1§", re.DOTALL)
+# A tag, or else an amount or date that has a place where a line could break.
+BREAKABLE = re.compile(
+    r"<[^<>]*>|(?P<amount>(?:(?<![\w%])[-−+])?(?:[$€£¥] ?)?(?<![\w#])\d[\d,.]{0,24}+(?:(?: \d{3}|-\d\d|-Q\d)\b){0,4}"
+    r"(?: ?%| (?:thousand|[mb]illion|trillion|bn|bps)\b)?)"
+)
 # The page's own headings come first.
 HEADING_TAGS = {"h1": "h3", "h2": "h3", "h3": "h4", "h4": "h5", "h5": "h6"}
 
@@ -34,16 +42,51 @@ def answer_html(answer: str, claims: Sequence[ClaimJson], wrap: Wrap) -> Markup:
 
 
 def claim_html(answer: str, claim: ClaimJson) -> Markup:
-    """One claim. A table's cell says little alone, so it comes with its row and the table's header."""
+    """One claim. A table's cell comes with its row and header, and a list's item with its lead-in."""
     text = _marked(answer, [claim])
     lines = re.split(r"\r\n?|\n", text)
     line = next(index for index, written in enumerate(lines) if EDGE in written)
-    for token in _parser.parse(text) if "|" in lines[line] else ():
+    tokens = _parser.parse(text)
+    for token in tokens:
         if token.type == "table_open" and token.map and line in range(*token.map):
             head = token.map[0]
             shown = "\n".join(lines[index].lstrip("> \t") for index in sorted({head, head + 1, line}))
             return _wrapped(shown, lambda _, pieces: f"<mark>{''.join(words for words, _ in pieces)}</mark>")
-    return Markup(f"<p>{_html(_parser.parseInline(_words(answer, claim)))}</p>")
+    lead_ins = "".join(f'<p class="lead-in">{_inline(words)}</p>' for words in _lead_ins(tokens))
+    return unbroken(Markup(f"{lead_ins}<p>{_inline(_words(answer, claim))}</p>"))
+
+
+def unbroken(text: str) -> Markup:
+    """Text or HTML, as HTML in which no line breaks within an amount."""
+
+    def kept_whole(found: re.Match[str]) -> str:
+        breaks = found["amount"] and re.search(r"[-−+ ]", found[0])
+        return f'<span class="amount">{found[0]}</span>' if breaks else found[0]
+
+    return Markup(BREAKABLE.sub(kept_whole, str(escape(text))))
+
+
+def _lead_ins(tokens: list[Token]) -> list[str]:
+    """What stands right before each list that the marked claim is in, outermost first."""
+    leads: list[str] = []
+    before = ""
+    for token in tokens:
+        if token.type.endswith("_list_open"):
+            introduces = leads or not before.rstrip("*_").endswith((".", "!", "?"))
+            leads.append(before if introduces else "")
+        elif token.type.endswith("_list_close"):
+            before = leads.pop()
+        elif token.type == "inline" and EDGE in token.content:
+            return [lead for lead in leads if lead]
+        elif token.type == "inline":
+            before = token.content
+        elif token.type in ("list_item_open", "table_close", "fence", "hr"):
+            before = ""
+    return []
+
+
+def _inline(words: str) -> str:
+    return _html(_parser.parseInline(words))
 
 
 def _words(answer: str, claim: ClaimJson) -> str:
@@ -83,11 +126,13 @@ def _marked(answer: str, claims: Sequence[ClaimJson]) -> str:
 
 def _wrapped(marked: str, wrap: Wrap) -> Markup:
     html = MARKED.sub(lambda found: wrap(int(found[1]), _pieces(found[2])), _html(_parser.parse(marked)))
-    return Markup(MARKER.sub("", html))
+    return unbroken(Markup(MARKER.sub("", html)))
 
 
 def _html(tokens: list[Token]) -> str:
-    for token in tokens:
+    for token, following in zip_longest(tokens, tokens[1:]):
+        if token.type == "paragraph_open" and is_aligned(following.content):
+            token.attrs["class"] = "aligned scroll"
         token.tag = HEADING_TAGS.get(token.tag, token.tag)
         token.info = ""
         if alignment := token.attrs.pop("style", None):

@@ -16,10 +16,12 @@ from starlette.staticfiles import StaticFiles
 
 import gateway
 from gateway.domain.errors import StorageUnavailable, Unreadable
+from gateway.service.pages.drawing import Drawing
 from gateway.service.pages.views import audit_record, render
 from gateway.settings import EXTRACTIVE, MEGABYTE, Settings
-from gateway.storage.evidence import EvidenceStore, Expired, NotFound, NotKept
+from gateway.storage.evidence import DAY, EvidenceStore, Expired, NotFound, NotKept
 from gateway.storage.evidence_format import Exhibit, NewerFormat
+from protocols.a2a.request import MOST_PARTS
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -56,11 +58,14 @@ def routes(settings: Settings, evidence: EvidenceStore) -> list[BaseRoute]:
             on_platform=bool(settings.agentstack.platform_url),
             # Files travel as base64.
             upload_bytes=int(settings.limits.body_megabytes * MEGABYTE * 3 / 4),
+            most_files=MOST_PARTS - 1,
+            conversation_seconds=settings.storage.conversation_days * DAY,
         )
 
     pages = EvidencePages(evidence)
     return [
         Route("/", home),
+        Route("/draw", Drawing(HEADERS).respond, methods=["POST"]),
         Route("/evidence/{key}", _explained(pages.answer)),
         Route("/evidence/{key}/", _explained(pages.answer)),
         Route("/evidence/{key}/audit.json", _explained(pages.audit)),
@@ -88,9 +93,14 @@ class EvidencePages:
         first = request.query_params.get("source")
         exhibits = sorted(saved["exhibits"][number - 1], key=lambda shown: str(shown["source"] + 1) != first)
         sizes = await self._page_sizes(key, exhibits)
-        return await _page(
-            "claim.html", root=_root(request), key=key, saved=saved, number=number, exhibits=exhibits, sizes=sizes
-        )
+        values: dict[str, Any] = {"root": _root(request), "key": key, "saved": saved, "number": number, "sizes": sizes}
+        if (enlarged := request.query_params.get("page")) is None:
+            return await _page("claim.html", exhibits=exhibits, **values)
+        for shown in exhibits[:1]:
+            for page in shown["pages"]:
+                if str(page["number"]) == enlarged and (shown["source"], page["number"]) in sizes:
+                    return await _page("enlarged.html", shown=shown, page=page, **values)
+        raise NotFound
 
     async def picture(self, request: Request) -> Response:
         path = request.path_params

@@ -10,7 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gateway.rendering import CLOSING_TITLE, NOTES_TITLE, column_letters
 from gateway.service.pages import verdicts
-from gateway.service.pages.markdown import answer_html, claim_html
+from gateway.service.pages.markdown import answer_html, claim_html, unbroken
+from gateway.storage.evidence_excerpts import is_aligned
 from gateway.storage.evidence_format import Exhibit, Saved
 
 AUDIT_VERSION = 1
@@ -93,5 +94,7 @@ _templates.filters.update(
     letters=column_letters,
     argument=_argument,
     compact=_compact,
+    unbroken=unbroken,
 )
+_templates.tests["aligned"] = is_aligned
 _templates.tests["figure"] = re.compile(r"[-+−(]?[$€£¥]? ?\(?\d[\d,. ]*%?\)?%?|[-–—]?").fullmatch

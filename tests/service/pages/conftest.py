@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.browser import chromium, watched_page
+from tests.support.browser import chromium, firefox, watched_page
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "evidence"
 # A record as the first release stored it. These values and files must never change: every release has to open them.
@@ -16,8 +16,8 @@ PARTS = {"record": "v1-record.json", "page/1/2": "v1-page.pdf"}
 
 
 @pytest.fixture
-async def browser():
-    async with chromium() as launched:
+async def browser(request):
+    async with {"chromium": chromium, "firefox": firefox}[getattr(request, "param", "chromium")]() as launched:
         yield launched
 
 

@@ -133,11 +133,20 @@ async def test_every_address_is_kept_from_caches_referrers_and_search_engines(fr
 
 async def test_a_link_that_shows_nothing_says_why(frozen):
     link = await frozen()
-    for wrong in (link[:-1], link[:-1] + "2", f"{link}/0", f"{link}/8", f"{link}/1/x", f"{link}/{'9' * 5000}"):
+    for wrong in (
+        link.replace("3b9aca000", "b9aca00"),
+        link[:-1],
+        link[:-1] + "2",
+        f"{link}/0",
+        f"{link}/8",
+        f"{link}/1/x",
+        f"{link}/{'9' * 5000}",
+    ):
         assert "not saved yet" in words(await read(wrong, 404))
     expired = await read(link.replace("3b9aca000", "65920080"), 410)
     assert "has expired" in words(expired)
     assert "1 January 2024" in words(expired)
+    assert "download" not in words(expired)
 
 
 async def test_a_link_says_that_storing_is_off(frozen):

@@ -2,49 +2,15 @@ import asyncio
 import hashlib
 import json
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import aiohttp
 from aiohttp import web
 from playwright.async_api import expect
 
-import gateway as package
+from tests.service.pages.home import DROP, MARGIN, REVENUE, SAMPLE, ask, check_the_sample, ended, open_with_revenue
 from tests.support.browser import PHONE, watched_page
 from tests.support.model_server import Reply, prompt_text
 from tests.support.service import Replica
-
-SAMPLE = Path(package.__file__).with_name("sample")
-REVENUE = "Revenue was $412.5 million in 2025-Q2."
-MARGIN = "Gross margin was 43.2% in 2025-Q2."
-DROP = """([name, text]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], name));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
-
-
-async def open_with_revenue(page, url):
-    await page.goto(url)
-    await page.get_by_label("Add files").set_input_files(SAMPLE / "revenue.csv")
-
-
-async def ask(page, question="How was 2025-Q2?"):
-    await page.get_by_role("textbox", name="Question").fill(question)
-    await page.keyboard.press("Enter")
-
-
-async def ended(page, turns=1):
-    await expect(page.locator(".turn[aria-busy=false]")).to_have_count(turns)
-    return page.locator(".turn").last
-
-
-async def check_the_sample(page, url):
-    await page.goto(url)
-    await page.get_by_label("Check a draft").check()
-    await page.get_by_role("button", name="Try the sample").click()
-    await expect(page.locator("#files li")).to_have_count(3)
-    await page.get_by_role("button", name="Check", exact=True).click()
-    return await ended(page)
 
 
 @asynccontextmanager

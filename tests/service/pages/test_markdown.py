@@ -1,12 +1,10 @@
-"""The server's Markdown and the home page's are held to the same cases."""
-
 import lxml.html
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markupsafe import Markup
 
-from gateway.service.pages.markdown import EDGE, answer_html, claim_html
+from gateway.service.pages.markdown import EDGE, answer_html, claim_html, unbroken
 
 # « and » are a claim's edges, and become <mark>.
 CASES = {
@@ -17,6 +15,7 @@ CASES = {
     "# «Up 5%»\nText\n\n---": "<h3><mark>Up 5%</mark></h3><p>Text</p><hr>",
     "3. «Three.»\n\n4. Four": '<ol start="3"><li><p><mark>Three.</mark></p></li><li><p>Four</p></li></ol>',
     "- A\n\n  - «B.»\n\n  - C": "<ul><li><p>A</p><ul><li><p><mark>B.</mark></p></li><li><p>C</p></li></ul></li></ul>",
+    "a    1\nbc   2": '<p class="aligned scroll">a    1bc   2</p>',
     "> «Quoted.»": "<blockquote><p><mark>Quoted.</mark></p></blockquote>",
     "«2 * 3 * 4 is `a*b` \\*.»": "<p><mark>2 * 3 * 4 is <code>a*b</code> *.</mark></p>",
     "«See [this](javascript-is-not-run) ![alt](http://x.test/a.png).»": "<p><mark>See this .</mark></p>",
@@ -27,15 +26,6 @@ CASES = {
         "</table></div>"
     ),
 }
-IN_THE_BROWSER = """async (written) => {
-    const { renderMarkdown } = await import("./static/markdown.js");
-    const wrap = (content) => { const mark = document.createElement("mark"); mark.append(content); return mark; };
-    const ranges = [...written.matchAll(/«(.*?)»/g)].map((found, before) => {
-        const start = found.index - 2 * before;
-        return { start, end: start + found[1].length, skip: 0, wrap };
-    });
-    return renderMarkdown(written.replace(/[«»]/g, ""), ranges).map((node) => node.outerHTML).join("");
-}"""
 
 
 def unmarked(written):
@@ -53,9 +43,24 @@ def test_an_answer_keeps_its_form_with_its_claims_marked(written, html):
     assert on_the_server(*unmarked(written)).replace("\n", "").replace("<hr />", "<hr>") == html
 
 
-async def test_the_home_page_draws_the_same(gateway, page):
-    await page.goto(await gateway())
-    assert {written: await page.evaluate(IN_THE_BROWSER, written) for written in CASES} == CASES
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("In 2024:\n\n- North:\n  - Sales: 4\n  - «Costs: 5»", ["In 2024:", "North:", "Costs: 5"]),
+        ("## Sales\n- North\n  - 4\n- «South: 5»", ["Sales", "South: 5"]),
+        ("Sales rose.\n\n- «Costs fell.»", ["Costs fell."]),
+    ],
+)
+def test_an_item_is_shown_with_what_introduces_it(written, shown):
+    answer, [claim] = unmarked(written)
+    assert [node.text_content() for node in lxml.html.fragments_fromstring(claim_html(answer, claim))] == shown
+
+
+def test_no_line_breaks_within_an_amount_or_date():
+    html = unbroken("<b> 1-2 -$4.5 million, 1 234 567 and 12 on 2025-06-30 & 'x'")
+    shown = lxml.html.fromstring(f"<p>{html}</p>")
+    assert [node.text for node in shown] == ["-$4.5 million", "1 234 567", "2025-06-30"]
+    assert shown.text_content() == "<b> 1-2 -$4.5 million, 1 234 567 and 12 on 2025-06-30 & 'x'"
 
 
 def test_a_cell_of_the_answer_is_shown_with_its_row_and_header():

@@ -1,5 +1,7 @@
 // A small A2A client: JSON-RPC over POST, with answers as server-sent events.
 
+import { randomId } from "./keep.js";
+
 export class Client {
   #key = "";
   #askForKey;
@@ -9,12 +11,28 @@ export class Client {
     this.#askForKey = askForKey;
   }
 
-  async *stream(message, signal) {
-    const response = await this.#call("message/stream", { message }, signal);
-    if (!response.headers.get("Content-Type")?.startsWith("text/event-stream")) {
-      const body = await response.json().catch(() => ({}));
-      throw new Error(body.error?.message ?? body.error ?? `The request was refused (HTTP ${response.status}).`);
-    }
+  stream(message, signal) {
+    return this.#events("message/stream", { message }, signal);
+  }
+
+  resubscribe(id, signal) {
+    return this.#events("tasks/resubscribe", { id }, signal);
+  }
+
+  async cancel(id) {
+    await this.#call("tasks/cancel", { id });
+  }
+
+  // Not part of A2A, but it takes the same key.
+  async draw(streamed) {
+    const response = await this.#post("draw", streamed);
+    if (!response.ok) throw await refusal(response);
+    return response.text();
+  }
+
+  async *#events(method, params, signal) {
+    const response = await this.#call(method, params, signal);
+    if (!response.headers.get("Content-Type")?.startsWith("text/event-stream")) throw await refusal(response);
     for await (const line of lines(response.body)) {
       if (!line.startsWith("data:")) continue;
       const { result, error } = JSON.parse(line.slice("data:".length));
@@ -23,18 +41,18 @@ export class Client {
     }
   }
 
-  async cancel(id) {
-    await this.#call("tasks/cancel", { id });
+  #call(method, params, signal) {
+    return this.#post("a2a", { jsonrpc: "2.0", id: 1, method, params }, signal);
   }
 
-  async #call(method, params, signal) {
-    const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method, params });
+  async #post(address, value, signal) {
+    const body = JSON.stringify(value);
     for (;;) {
       const headers = { "Content-Type": "application/json" };
       if (this.#key) headers.Authorization = `Bearer ${this.#key}`;
       // Under the page's own policy, no-referrer, some browsers would give the origin as "null".
       const request = { method: "POST", headers, body, signal, referrerPolicy: "same-origin" };
-      const response = await fetch("a2a", request).catch(() => {
+      const response = await fetch(address, request).catch(() => {
         throw new Error("The gateway could not be reached.");
       });
       if (response.status !== 401) return response;
@@ -44,27 +62,31 @@ export class Client {
   }
 }
 
+async function refusal(response) {
+  const body = await response.json().catch(() => ({}));
+  return new Error(body.error?.message ?? body.error ?? `The request was refused (HTTP ${response.status}).`);
+}
+
 export async function userMessage(text, files, { contextId, check }) {
-  const id = crypto.getRandomValues(new Uint32Array(4));
   return {
     kind: "message",
     role: "user",
-    messageId: Array.from(id, (part) => part.toString(16).padStart(8, "0")).join(""),
+    messageId: randomId(),
     contextId,
     metadata: check ? { skill: "check" } : undefined,
     parts: [{ kind: "text", text }, ...(await Promise.all(files.map(filePart)))],
   };
 }
 
-function filePart(file) {
+function filePart({ name, blob }) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onerror = () => reject(new Error(`${file.name} could not be opened. Remove it, and add it again.`));
+    reader.onerror = () => reject(new Error(`${name} could not be opened. Remove it, and add it again.`));
     reader.onload = () => {
       const bytes = reader.result.split("base64,")[1] ?? "";
-      resolve({ kind: "file", file: { name: file.name, mimeType: file.type || undefined, bytes } });
+      resolve({ kind: "file", file: { name, mimeType: blob.type || undefined, bytes } });
     };
-    reader.readAsDataURL(file);
+    reader.readAsDataURL(blob);
   });
 }
 

@@ -2,9 +2,10 @@
 
 import { Client, userMessage } from "./a2a.js";
 import { byId } from "./dom.js";
-import { Files, sampleFile, sizeInWords } from "./files.js";
+import { Files, sampleFile } from "./files.js";
+import { keep, recall } from "./keep.js";
 import * as panel from "./panel.js";
-import { Turn } from "./turn.js";
+import { newState, Turn } from "./turn.js";
 
 const MODES = {
   ask: { label: "Question", placeholder: "Ask about your files", action: "Ask" },
@@ -16,85 +17,124 @@ const CUT_OFF = "The connection was lost. The answer is incomplete.";
 const form = byId("composer");
 const text = byId("text");
 const client = new Client(askForKey);
-const files = new Files();
-// What was typed in the mode that is not showing.
+const files = new Files(() => showProblem(files.obstacle));
+// What was typed in each mode.
 const typed = { ask: "", check: "" };
 let mode = "ask";
-let contextId;
-// The answer under way: {taskId, aborter}.
+let turns = [];
+// The answer under way: {turn, aborter}.
 let running = null;
 
 async function submit(words) {
+  await files.ready;
   if (running) return;
   const problem = obstacle(words);
   showProblem(problem);
   if (problem) return text.focus();
 
   const check = mode === "check";
-  const turn = new Turn(check ? "Your draft, checked" : words.trim(), panel.open);
-  const sending = files.waiting;
-  byId("thread").append(turn.node);
+  panel.close();
+  const turn = addTurn(newState(check ? "Your draft, checked" : words.trim()));
+  const { contextId, sending, notice, end } = files.begin();
   // A draft stays, to be corrected and checked again.
-  if (!check && text.value === words) text.value = "";
-  setRunning({ aborter: new AbortController() });
-  turn.node.scrollIntoView();
-
-  const failure = await userMessage(words, sending, { contextId, check })
-    .then((message) => follow(message, turn))
-    .catch((error) => error.message);
-  turn.end(failure && running.aborter.signal.aborted ? STOPPED : failure);
-  if (!failure) files.markSent(sending);
-  else if (!check && mode === "ask") text.value ||= words;
-  byId("announcer").textContent = failure ? "" : `The answer is complete. ${turn.summary}`;
-  setRunning(null);
-  panel.refresh(turn);
+  if (!check && text.value === words) setText("");
+  async function* events(signal) {
+    yield* client.stream(await userMessage(words, sending, { contextId, check }), signal);
+  }
+  const failure = await run(turn, events, notice);
+  end(!failure);
+  if (failure && !check && mode === "ask" && !text.value) setText(words);
 }
 
 function obstacle(words) {
-  const limit = Number(form.dataset.uploadBytes);
   if (!words.trim()) return mode === "check" ? "Paste a draft first." : "Type a question first.";
-  if (mode === "check" && !files.waiting.length && !files.sent.length) return "Add the files to check the draft against.";
-  if (files.waiting.reduce((bytes, file) => bytes + file.size, 0) > limit) {
-    return `These files are too large: this gateway takes ${sizeInWords(limit)} at a time.`;
-  }
-  return "";
+  if (mode === "check" && !files.usable.length) return "Add the files to check the draft against.";
+  return files.obstacle;
 }
 
+function addTurn(state) {
+  const turn = new Turn(state, client, panel.open);
+  turns.push(turn);
+  byId("thread").append(turn.node);
+  byId("restart").hidden = false;
+  return turn;
+}
+
+const keepTurns = () => keep("turns", turns.map((turn) => turn.state));
+
 // Resolves to why the answer is incomplete, or to null if it is not.
-async function follow(message, turn) {
-  for await (const event of client.stream(message, running.aborter.signal)) {
-    contextId = event.contextId;
-    if (event.kind === "task") running.taskId = event.id;
+async function run(turn, events, onStep) {
+  const aborter = new AbortController();
+  setRunning({ turn, aborter }, turn);
+  turn.node.scrollIntoView();
+  const lost = await follow(turn, events(aborter.signal), onStep).catch((error) => error.message);
+  const failure = lost && aborter.signal.aborted ? STOPPED : lost;
+  await turn.end(failure);
+  byId("announcer").textContent = failure ? "" : `The answer is complete. ${turn.summary}`;
+  setRunning(null, turn);
+  // Leaving the page cuts the stream too, and the task is then taken up again after the reload.
+  if (failure !== CUT_OFF) keepTurns();
+  panel.refresh(turn);
+  return failure;
+}
+
+async function follow(turn, events, onStep) {
+  for await (const event of events) {
+    if (event.kind === "task") {
+      turn.state.taskId = event.id;
+      keepTurns();
+    }
     if (event.kind !== "status-update") continue;
     const { state, message: said } = event.status;
     if (state === "completed") return null;
     if (state === "canceled") return STOPPED;
     if (event.final) return said?.parts.map((part) => part.text ?? "").join("") || "The answer failed.";
-    if (said) turn.update(said);
+    const step = said && turn.update(said);
+    if (step) onStep?.(step);
   }
   return CUT_OFF;
 }
 
 // A task outlives its stream, so it is cancelled by name. Its stream then ends by itself.
-function stop() {
-  const { taskId, aborter } = running;
-  if (taskId) client.cancel(taskId).catch(() => aborter.abort());
+function stop(event) {
+  // The second click of a double click on Ask can land here.
+  if (event.detail > 1) return;
+  const { turn, aborter } = running;
+  if (turn.state.taskId) client.cancel(turn.state.taskId).catch(() => aborter.abort());
   else aborter.abort();
 }
 
-function setRunning(answer) {
-  const onButton = [byId("send"), byId("stop")].includes(document.activeElement);
+// The focus goes to the answer and not to the other button, which a second Enter would press.
+function setRunning(answer, turn) {
+  if ([byId("send"), byId("stop")].includes(document.activeElement)) turn.node.focus({ preventScroll: true });
   running = answer;
   byId("send").hidden = Boolean(answer);
   byId("stop").hidden = !answer;
   byId("restart").hidden = Boolean(answer);
-  if (onButton) byId(answer ? "stop" : "send").focus({ preventScroll: true });
+}
+
+async function restore() {
+  const [kept, states = []] = await Promise.all([recall("typed"), recall("turns"), files.restore()]);
+  if (kept && !text.value) {
+    Object.assign(typed, kept.typed);
+    text.value = typed[mode];
+    setMode(kept.mode);
+  }
+  for (const state of states) {
+    if (!state.running) addTurn(state);
+    else run(addTurn(newState(state.heading)), (signal) => client.resubscribe(state.taskId, signal));
+  }
+}
+
+function setText(words) {
+  typed[mode] = text.value = words;
+  keep("typed", { mode, typed });
 }
 
 function setMode(next) {
   typed[mode] = text.value;
   mode = form.elements.mode.value = next;
-  text.value = typed[mode];
+  setText(typed[mode]);
   text.placeholder = MODES[mode].placeholder;
   byId("text-label").textContent = MODES[mode].label;
   byId("send").textContent = MODES[mode].action;
@@ -109,7 +149,7 @@ async function takeSample() {
   const question = byId("suggestions").querySelector("button").textContent;
   typed.ask ||= question;
   typed.check ||= draft;
-  text.value ||= mode === "check" ? draft : question;
+  setText(typed[mode]);
   byId("suggestions").hidden = false;
   showProblem("");
   byId("send").focus();
@@ -117,7 +157,8 @@ async function takeSample() {
 
 function restart() {
   panel.close();
-  contextId = undefined;
+  turns = [];
+  keepTurns();
   files.clear();
   byId("thread").replaceChildren();
   byId("suggestions").hidden = byId("restart").hidden = true;
@@ -138,19 +179,6 @@ function askForKey(refused) {
   });
 }
 
-// The clipboard is offered only to https and localhost pages. Elsewhere the address is left selected.
-async function copy(button) {
-  const address = byId(button.dataset.copy);
-  getSelection().selectAllChildren(address);
-  try {
-    await navigator.clipboard.writeText(address.textContent);
-    button.textContent = "Copied";
-  } catch {
-    button.textContent = "Selected";
-  }
-  setTimeout(() => (button.textContent = "Copy"), 2000);
-}
-
 function onFileDrag(type, respond) {
   document.addEventListener(type, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
@@ -165,11 +193,12 @@ form.addEventListener("submit", (event) => {
   submit(text.value);
 });
 form.addEventListener("change", (event) => event.target.name === "mode" && setMode(event.target.value));
+text.addEventListener("input", () => setText(text.value));
 text.addEventListener("keydown", (event) => {
   const sends = event.ctrlKey || event.metaKey || (mode === "ask" && !event.shiftKey);
   if (event.key !== "Enter" || event.isComposing || !sends) return;
   event.preventDefault();
-  form.requestSubmit();
+  if (!running) form.requestSubmit();
 });
 byId("picker").addEventListener("change", ({ target }) => {
   files.add([...target.files]);
@@ -188,6 +217,4 @@ for (const button of byId("suggestions").querySelectorAll("button")) {
     submit(button.textContent);
   });
 }
-for (const button of document.querySelectorAll("[data-copy]")) button.addEventListener("click", () => copy(button));
-// A browser may bring back the chosen mode on a reload.
-setMode(form.elements.mode.value);
+restore();
