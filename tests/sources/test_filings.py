@@ -73,9 +73,13 @@ def test_a_table_without_a_header_goes_on_under_that_of_the_one_before():
 
 
 def test_the_footer_of_the_page_before_is_no_part_of_a_title():
-    table = "<table><tr><td><td colspan=2>Life<tr><td>Plant<td colspan=2>5 to 40 years</table>"
+    table = "<table><tr><td>Asset<td colspan=2>Life<tr><td>Plant<td colspan=2>5 to 40 years</table>"
     [found] = read_html(f'<p>Q3 2025 Form 10-Q</p><hr style="page-break-after:always"><p>Lives{table}', "").tables
-    assert (found.title, found.labels, found.rows[1]) == ("Lives", ("", "Life", ""), ("Plant", "5 to 40 years", ""))
+    assert (found.title, found.labels, found.rows[1]) == (
+        "Lives",
+        ("Asset", "Life", ""),
+        ("Plant", "5 to 40 years", ""),
+    )
 
 
 def test_company_facts_are_one_table_without_the_repeats_of_later_filings():

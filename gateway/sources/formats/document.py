@@ -172,4 +172,4 @@ def _without_spacers(table: Table) -> Table:
 
 
 def tidy(text: str) -> str:
-    return " ".join(text.replace("\u200b", "").replace("\xad", "").replace(RAISED, "").split())
+    return text and " ".join(text.replace("\u200b", "").replace("\xad", "").replace(RAISED, "").split())

@@ -12,6 +12,7 @@ Row = Sequence[Cell]
 # How far down a header is looked for, and how tall it may be.
 _TOP_ROWS = 60
 _HEADER_ROWS = 6
+_NOTHING = (None, "")
 
 
 def grid(rows: Sequence[Row], *, title: str = "") -> Table:
@@ -44,7 +45,7 @@ def table_from(rows: Sequence[Row], start: int, title: str) -> Table:
     start = next((index for index in range(start, len(rows)) if filled(rows[index])), start)
     top = rows[start : start + _TOP_ROWS]
     width = len(rows[0]) if rows else 0
-    stub = min((used[0] for row in top if (used := filled(row))), default=0)
+    stub = next((at for at in range(width) if not all(is_empty(row[at]) for row in top)), 0)
     first = _title_rows(top, stub)
     body = first + _header_rows(top[first:], stub)
     shown = [row for row in top[first : first + 4] if filled(row)]
@@ -158,12 +159,12 @@ def _spread(texts: list[str], below: Sequence[str], stub: int) -> list[str]:
 
 
 def filled(row: Row) -> list[int]:
-    return [column for column, cell in enumerate(row) if not is_empty(cell)]
+    return [column for column, cell in enumerate(row) if cell not in _NOTHING and not is_empty(cell)]
 
 
 def figure_columns(row: Row) -> list[int]:
-    return [column for column, cell in enumerate(row) if not is_empty(cell) and is_figure(cell)]
+    return [column for column, cell in enumerate(row) if cell not in _NOTHING and is_figure(cell)]
 
 
 def words(cell: Cell) -> str:
-    return " ".join(cell_text(cell).split())
+    return "" if cell in _NOTHING else " ".join(cell_text(cell).split())

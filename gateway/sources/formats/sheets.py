@@ -24,11 +24,12 @@ def tables_in(rows: Sequence[Row], *, title: str = "", sheet: str | None = None)
 
 def _tables(rows: Sequence[Row], top: int, title: str, room: int) -> Iterator[Table]:
     empty = (None,) * len(rows[0])
-    starts = _starts(rows, top, room)
+    whole = table_from(rows, top, title)
+    starts = _starts(whole, top, room)
     scale = ""
     for start, end in pairwise([*starts, len(rows)]):
         block = rows if len(starts) == 1 else [*[empty] * start, *rows[start:end]]
-        table = table_from(block, start, title if start == top else _undated(title))
+        table = whole if block is rows else table_from(block, start, title if start == top else _undated(title))
         # A scale line holds for the tables below that have none.
         if scale and not SCALE.search(table.title):
             table = replace(table, title=f"{scale}\n{table.title}".strip())
@@ -45,10 +46,9 @@ def _tables(rows: Sequence[Row], top: int, title: str, room: int) -> Iterator[Ta
             yield table
 
 
-def _starts(rows: Sequence[Row], top: int, room: int) -> list[int]:
+def _starts(table: Table, top: int, room: int) -> list[int]:
     """A table starts at a header after an empty row, or at one that repeats the last or gives other periods."""
-    table = table_from(rows, top, "")
-    starts = [top]
+    rows, starts = table.rows, [top]
     is_short = len(rows) - top <= _STATEMENT_ROWS
     for at in range(top, len(rows) - 1) if is_short else (at for at, row in enumerate(rows[:-1]) if is_empty(row[0])):
         if at <= table.body or len(starts) >= room:
@@ -70,9 +70,11 @@ def _starts(rows: Sequence[Row], top: int, room: int) -> list[int]:
 def _new_header(rows: Sequence[Row], at: int, table: Table) -> int:
     """Where the lines above a header at row `at` begin, or -1 if that row is none."""
     row = rows[at]
+    if any(is_figure(cell) for cell in row if cell):
+        return -1
     stub = next(filter(None, map(filled, rows[table.body : at])), [0])[0]
     heads = {column: words(row[column]) for column in filled(row) if column > stub and not is_blank(row[column])}
-    if not heads or figure_columns(row) or not any(map(figure_columns, rows[table.body : at])):
+    if not heads or not any(map(figure_columns, rows[table.body : at])):
         return -1
     start = at
     while filled(rows[start - 1]) in ([], [stub]):
@@ -99,7 +101,7 @@ def _second_stub(table: Table, start: int) -> int | None:
     figured = [figure_columns(row) for row in body[:12]]
     values = sorted({column for columns in figured for column in columns})
     for before, after in pairwise(values):
-        for column in range(before + 1, after):
+        for column in (at for at in range(before + 1, after) if any(row[at] for row in body)):
             names = [
                 words(row[column]) for row in body if not is_blank(row[column]) and any(map(is_figure, row[after:]))
             ]

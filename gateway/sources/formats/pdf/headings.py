@@ -27,7 +27,7 @@ _PERIOD = re.compile(
 # Amounts, which belong to a row that ends in words, and the heading of a table of contents.
 _NO_HEADING = re.compile(r"(?i)^\$\d+ \$|^\(?\d+\)(?: pts?)?$|^page(?: no\.| number)?$")
 # Running text that ends above the table's own caption or lead-in.
-_PARAGRAPH = re.compile(r"(?s).*(?:[a-z]{5}|\d)\.\n(?=[^(]{12})")
+_PARAGRAPH = re.compile(r"(?s)\A.*(?:[a-z]{5}|\d)\.\n(?=[^(]{12})")
 _LONGEST_HEADING = 70
 
 
