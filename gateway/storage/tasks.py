@@ -14,11 +14,13 @@ from sqlalchemy import (
     Boolean,
     Connection,
     Double,
+    LargeBinary,
     Update,
     and_,
     bindparam,
     func,
     insert,
+    literal,
     literal_column,
     null,
     select,
@@ -71,7 +73,7 @@ class Tasks:
                 f"WHEN session IN (SELECT pid FROM pg_stat_activity) THEN {CONNECTED_LEASE_SECONDS} "
                 f"ELSE {LEASE_SECONDS} END)"
             )
-        abandoned = and_(_OPEN, literal_column(lapsed, Boolean))
+        self._abandoned = abandoned = and_(_OPEN, literal_column(lapsed, Boolean))
         alive = {
             "alive_at": literal_column(now, Double),
             "session": null() if database.is_sqlite else func.pg_backend_pid(),
@@ -132,6 +134,19 @@ class Tasks:
             return None
         body, inbox, ended, abandoned = row
         return StoredTask(body, tuple(inbox.split("\n")[:-1]), ended, abandoned and task_id not in self._held)
+
+    async def latest(self, caller: str, most: int, containing: bytes, tail: int) -> list[tuple[str, bytes, bool]]:
+        """Of the caller's `most` latest tasks, those whose body has these bytes: its id, its tail, and if abandoned."""
+        mine = select(tasks.c.id).where(tasks.c.caller == caller, tasks.c.expires_at > time.time())
+        start = func.length(tasks.c.body) - tail + 1
+        statement = select(tasks.c.id, func.substr(tasks.c.body, start), self._abandoned).where(
+            tasks.c.id.in_(mine.order_by(tasks.c.expires_at.desc()).limit(most))
+        )
+        if containing:
+            find = func.instr if self._database.is_sqlite else func.pg_catalog.position
+            statement = statement.where(find(tasks.c.body, literal(containing, LargeBinary)) > 0)
+        rows = await self._database.run(lambda connection: connection.execute(statement).all())
+        return [(task_id, bytes(end), bool(lapsed) and task_id not in self._held) for task_id, end, lapsed in rows]
 
     async def end(self, task_id: str, caller: str, body: bytes) -> bool:
         """False if the task had ended already, in which case it is left as it was."""

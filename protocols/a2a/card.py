@@ -1,4 +1,7 @@
-"""The agent card. It depends on the configuration and the address alone, so every replica serves the same one."""
+"""The agent card. It depends on the configuration and the address alone, so every replica serves the same one.
+
+It has the fields of A2A 0.3 and those of 1.0, and a client of either passes over the other's.
+"""
 
 from importlib.metadata import version
 from typing import Any
@@ -13,11 +16,13 @@ from a2a.types import (
 )
 
 from gateway.settings import Settings
-from protocols.a2a.dialects import CLAIMS, DIALECTS
+from protocols.a2a.dialects import CLAIMS
 from protocols.a2a.extensions import declared
 
 RPC_PATH = "/a2a"
 PROTOCOL_VERSION = "0.3.0"
+# The one to prefer comes first.
+INTERFACE_VERSIONS = ("1.0", PROTOCOL_VERSION)
 
 INPUT_MODES = [
     "text/plain",
@@ -77,9 +82,13 @@ class Card:
             card.security_schemes = {"bearer": SecurityScheme(HTTPAuthSecurityScheme(scheme="bearer"))}
             card.security = [{"bearer": []}]
         self._fields = card.model_dump(mode="json", exclude_none=True)
+        if settings.authenticates:
+            self._fields["securitySchemes"]["bearer"]["httpAuthSecurityScheme"] = {"scheme": "bearer"}
+            self._fields["securityRequirements"] = [{"schemes": {"bearer": {"list": []}}}]
 
     def at(self, base_url: str) -> dict[str, Any]:
         url = base_url + RPC_PATH
-        interfaces = [{"url": url, "protocolBinding": "JSONRPC", "protocolVersion": PROTOCOL_VERSION}]
-        fields = {dialect.interfaces_field: interfaces for dialect in DIALECTS if dialect.interfaces_field}
-        return {**self._fields, "url": url, **fields}
+        interfaces = [
+            {"url": url, "protocolBinding": "JSONRPC", "protocolVersion": each} for each in INTERFACE_VERSIONS
+        ]
+        return {**self._fields, "url": url, "supportedInterfaces": interfaces}

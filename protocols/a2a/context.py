@@ -11,7 +11,7 @@ from gateway.domain.question import Question
 from gateway.domain.report import Report
 from gateway.storage.conversations import Conversation, Conversations
 from protocols.a2a.dialects import upload_id
-from protocols.a2a.history import history_item, read_history
+from protocols.a2a.history import history_items, read_history
 from protocols.a2a.platform import Grant, Platform, PlatformError
 from protocols.a2a.request import Ask, Call, distinctly_named
 from protocols.a2a.services import Services
@@ -63,8 +63,8 @@ class Contexts:
     async def write_history(self, ask: Ask, call: Call, messages: Sequence[Message], warn: Warn) -> None:
         try:
             if self._platform and (grant := self._services.grant(ask, call)):
-                for message in messages:
-                    await self._platform.add_to_history(grant, history_item(message, grant.dialect))
+                for item in (item for message in messages for item in history_items(message, grant.dialect)):
+                    await self._platform.add_to_history(grant, item)
         except (PlatformError, Refused) as error:
             warn(f"This answer will not be there when the chat is reopened: {error}.")
 

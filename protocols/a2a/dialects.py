@@ -25,8 +25,8 @@ class Dialect:
     bare_arrays: bool
     # The A2A version in whose JSON the platform keeps a chat's history.
     history_version: str
-    # What the platform's proxy needs on the card to find the endpoint, beside `url`.
-    interfaces_field: str | None
+    # Whether its chat keeps only the last of a message's texts and citations, live and when reopened.
+    draws_one_part: bool
 
 
 AGENT_STACK = Dialect(
@@ -35,7 +35,7 @@ AGENT_STACK = Dialect(
     issuer="agentstack-server",
     bare_arrays=False,
     history_version="0.3",
-    interfaces_field=None,
+    draws_one_part=False,
 )
 KAGENTI_ADK = Dialect(
     extension_prefix="https://a2a-extensions.adk.kagenti.dev/",
@@ -43,7 +43,7 @@ KAGENTI_ADK = Dialect(
     issuer="adk-server",
     bare_arrays=True,
     history_version="1.0",
-    interfaces_field="supportedInterfaces",
+    draws_one_part=True,
 )
 DIALECTS = (AGENT_STACK, KAGENTI_ADK)
 

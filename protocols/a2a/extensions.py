@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from gateway.domain.events import Step
 from gateway.rendering import markdown_text
 from gateway.settings import AgentStackSettings
-from protocols.a2a.dialects import AGENT_DETAIL, CITATION, DIALECTS, ERROR, LLM, MCP, PLATFORM_API, TRAJECTORY
+from protocols.a2a.dialects import AGENT_DETAIL, CITATION, DIALECTS, ERROR, LLM, MCP, PLATFORM_API, TRAJECTORY, Dialect
 
 # The SDK imports a part of Authlib that prints a deprecation warning whatever the filters say.
 with warnings.catch_warnings(record=True):
@@ -36,6 +36,14 @@ DETAIL = AgentDetail(
 def citation_metadata(citations: Sequence[Citation]) -> Metadata:
     entries = [citation.model_dump() for citation in citations]
     return _in_each_dialect(CITATION, {"citations": entries}, entries) if entries else {}
+
+
+def one_citation_each(update: str | Metadata, dialect: Dialect) -> list[str | Metadata]:
+    """An update as one for each of its citations in this dialect, and then one with whatever else it holds."""
+    key = dialect.extension_prefix + CITATION
+    if isinstance(update, str) or key not in update:
+        return [update]
+    return [*({key: [entry]} for entry in update[key]), {name: update[name] for name in update if name != key}]
 
 
 def trajectory_metadata(step: Step) -> Metadata:

@@ -3,11 +3,13 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator
+from datetime import datetime
 from typing import NoReturn
 
 from a2a.server.context import ServerCallContext
 from a2a.server.request_handlers.request_handler import RequestHandler
 from a2a.types import (
+    Artifact,
     InternalError,
     MessageSendConfiguration,
     MessageSendParams,
@@ -23,6 +25,7 @@ from a2a.utils.errors import ServerError
 
 from gateway.domain.errors import StorageUnavailable
 from protocols.a2a.executor import Executor
+from protocols.a2a.listing import Page, list_tasks
 from protocols.a2a.request import Ask, Call, invalid, read_ask
 from protocols.a2a.run import KEEP_ALIVE_SECONDS, PATIENCE_SECONDS, Outcome, Run
 from protocols.a2a.stream import Update, replay
@@ -32,8 +35,9 @@ POLL_SECONDS = 0.25
 # How long the replica that runs a task gets to stop it and keep what was said, before it is canceled without that.
 CANCEL_SECONDS = 2
 
-# The task, its updates, then its final status. The SDK's event types would cost several pydantic objects a token.
-Stream = AsyncGenerator[Task | list[Update] | TaskStatus, None]
+# The task, its updates, its artifact if it is complete, then its final status. The SDK's event types would cost several
+# pydantic objects a token.
+Stream = AsyncGenerator[Task | list[Update] | Artifact | TaskStatus, None]
 
 
 class Handler(RequestHandler):
@@ -56,7 +60,7 @@ class Handler(RequestHandler):
             async for _ in self._follow(task):
                 pass
             task = await self._get(task.id)
-        return _with_history(task, wishes.history_length)
+        return with_history(task, wishes.history_length)
 
     async def on_message_send_stream(  # type: ignore[override]
         self, params: MessageSendParams, context: ServerCallContext | None = None
@@ -69,7 +73,7 @@ class Handler(RequestHandler):
             rest = self._follow_elsewhere(task)
         else:
             opening, rest = task, _follow_here(run) if run else self._follow(task)
-        yield _with_history(opening, wishes.history_length)
+        yield with_history(opening, wishes.history_length)
         async for item in rest:
             yield item
 
@@ -84,7 +88,12 @@ class Handler(RequestHandler):
     async def on_get_task(self, params: TaskQueryParams, context: ServerCallContext | None = None) -> Task:
         if (params.history_length or 0) < 0:
             raise invalid("params.historyLength: must not be negative")
-        return _with_history(await self._get(params.id), params.history_length)
+        return with_history(await self._get(params.id), params.history_length)
+
+    async def on_list_tasks(
+        self, context_id: str, state: TaskState | None, since: datetime | None, token: str, size: int
+    ) -> Page:
+        return await list_tasks(self._store, self._call.caller, context_id, state, since, token, size)
 
     async def on_cancel_task(self, params: TaskIdParams, context: ServerCallContext | None = None) -> Task:
         if run := self._executor.running(params.id, self._call.caller):
@@ -154,7 +163,8 @@ class Handler(RequestHandler):
                 yield []
         for artifact in task.artifacts or ():
             yield list(replay(artifact))
-        yield task.status
+        for item in _ending(task):
+            yield item
 
     async def _cancel_elsewhere(self, task: Task) -> Task:
         await self._store.request_stop(task.id, self._call.caller)
@@ -172,7 +182,14 @@ class Handler(RequestHandler):
 async def _follow_here(run: Run) -> Stream:
     async for updates in run.follow():
         yield updates
-    yield run.task.status
+    for item in _ending(run.task):
+        yield item
+
+
+def _ending(task: Task) -> list[Artifact | TaskStatus]:
+    """Half an answer is not streamed as an artifact, since a client would pass it on as the whole."""
+    artifacts = task.artifacts if task.status.state is TaskState.completed else None
+    return [*(artifacts or ()), task.status]
 
 
 def _configuration(params: MessageSendParams) -> MessageSendConfiguration:
@@ -184,7 +201,7 @@ def _configuration(params: MessageSendParams) -> MessageSendConfiguration:
     return wishes
 
 
-def _with_history(task: Task, length: int | None) -> Task:
+def with_history(task: Task, length: int | None) -> Task:
     if length is None:
         return task
     return task.model_copy(update={"history": (task.history or [])[-length:] if length else []})

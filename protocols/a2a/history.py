@@ -1,19 +1,19 @@
 """A chat as the platform keeps it. A reopened chat is drawn from this alone, and the agent must write it."""
 
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import Any
 
-from a2a.types import FilePart, FileWithUri, Message, Role, TextPart
+from a2a.types import FileWithUri, Message, Role
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from gateway.domain.material import Material
 from gateway.domain.question import Turn
 from gateway.rendering import without_additions
 from gateway.storage.conversations import Conversation
-from protocols.a2a.dialects import Dialect, upload_id
+from protocols.a2a.dialects import CITATION, Dialect, upload_id
 from protocols.a2a.request import CHECK_COMMAND, draft_among, file_material
-
-_ROLES_IN_1_0 = {Role.user: "ROLE_USER", Role.agent: "ROLE_AGENT"}
+from protocols.a2a.v1 import results as v1
 
 
 def _spelt(*paths: str) -> Any:
@@ -44,7 +44,7 @@ def read_history(items: Iterable[Any]) -> Conversation:
         except ValidationError:
             continue
         text = "".join(part.text for part in message.parts)
-        if message.role not in (Role.user, _ROLES_IN_1_0[Role.user]):
+        if message.role not in (Role.user, v1.ROLES[Role.user]):
             turns.append(Turn("assistant", without_additions(text)))
             continue
         files = {
@@ -60,16 +60,28 @@ def read_history(items: Iterable[Any]) -> Conversation:
     return Conversation(tuple(turn for turn in turns if turn.text), tuple(reversed(uploads.values())))
 
 
-def history_item(message: Message, dialect: Dialect) -> dict[str, Any]:
-    item = message.model_dump(mode="json", exclude_none=True)
+def history_items(message: Message, dialect: Dialect) -> list[dict[str, Any]]:
+    items = _one_part_each(message, dialect) if dialect.draws_one_part else [message]
     if dialect.history_version == "0.3":
-        return item
-    parts: list[dict[str, Any]] = []
-    for part in message.parts:
-        match part.root:
-            case TextPart(text=text):
-                parts.append({"text": text})
-            case FilePart(file=FileWithUri() as file):
-                parts.append({"url": file.uri, "filename": file.name or "", "mediaType": file.mime_type or ""})
-    del item["kind"]
-    return {**item, "role": _ROLES_IN_1_0[message.role], "parts": parts}
+        return [item.model_dump(mode="json", exclude_none=True) for item in items]
+    shown = (
+        item.model_copy(update={"parts": [each for each in item.parts if each.root.kind != "data"]}) for item in items
+    )
+    return [v1.message(item) for item in shown]
+
+
+def _one_part_each(message: Message, dialect: Dialect) -> list[Message]:
+    """A message for each citation, then the text. The chat joins a task's messages, and loads the latest first.
+
+    It applies their citations in the order that they were written, and garbles a range that it has linked already. So a
+    further source of one range is cited just after it.
+    """
+    key, metadata = dialect.extension_prefix + CITATION, dict(message.metadata or {})
+    messages, linked = [], 0
+    for number, citation in enumerate(sorted(metadata.pop(key, ()), key=itemgetter("start_index")), 1):
+        if citation["start_index"] < linked:
+            citation = citation | {"start_index": linked, "end_index": linked}
+        linked = citation["end_index"]
+        alone = {"message_id": f"{message.message_id}-{number}", "parts": [], "metadata": {key: [citation]}}
+        messages.append(message.model_copy(update=alone))
+    return [*messages, message.model_copy(update={"metadata": metadata or None})]

@@ -15,7 +15,8 @@ from protocols.a2a.dialects import Dialect
 
 CALL_SECONDS = 10
 HISTORY_PAGE = 100
-HISTORY_PAGES = 20
+# In Kagenti ADK, each citation is a message.
+HISTORY_PAGES = 100
 
 _SEGMENT = r"[A-Za-z0-9_-]+"
 

@@ -1,7 +1,9 @@
 """The A2A door: the agent card and the JSON-RPC endpoint."""
 
 import asyncio
+import hashlib
 from collections.abc import AsyncGenerator, Callable
+from typing import Any
 
 import orjson
 from a2a.extensions.common import HTTP_EXTENSION_HEADER, get_requested_extensions
@@ -21,9 +23,10 @@ from gateway.storage.tasks import Tasks
 from protocols.a2a import rpc
 from protocols.a2a.card import RPC_PATH, Card
 from protocols.a2a.context import Contexts
+from protocols.a2a.dialects import Dialect, dialect_of
 from protocols.a2a.executor import Executor
 from protocols.a2a.handler import Handler
-from protocols.a2a.identity import CALLER_PREFIX, Verifier
+from protocols.a2a.identity import CALLER_PREFIX, Verifier, issuing_dialect
 from protocols.a2a.platform import Platform
 from protocols.a2a.request import Call
 from protocols.a2a.run import Means
@@ -32,6 +35,10 @@ from protocols.a2a.tasks import TaskStore
 
 JSON = "application/json"
 SSE = "text/event-stream"
+VERSION = "A2A-Version"
+# In 0.3 and in 1.0.
+EXTENSION_HEADERS = (HTTP_EXTENSION_HEADER, "A2A-Extensions")
+CARD_SECONDS = 60
 UNBUFFERED = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 
 
@@ -81,25 +88,34 @@ class A2ADoor:
         return await self._verifier.identify(token, base_url) if self._verifier else None
 
     async def _serve_card(self, request: Request) -> Response:
-        return Response(orjson.dumps(self._card.at(request.state.base_url)), media_type=JSON)
+        card = orjson.dumps(self._card.at(request.state.base_url))
+        headers = {"Cache-Control": f"max-age={CARD_SECONDS}", "ETag": f'"{hashlib.sha256(card).hexdigest()[:32]}"'}
+        if headers["ETag"] in request.headers.get("if-none-match", ""):
+            return Response(status_code=304, headers=headers)
+        return Response(card, headers=headers, media_type=JSON)
 
     async def _serve_rpc(self, request: Request) -> Response:
-        handler = Handler(self._executor, self._store, _call(request), blocking_by_default=self._blocking_by_default)
-        asked = get_requested_extensions(request.headers.getlist(HTTP_EXTENSION_HEADER)) & self._card.extension_uris
-        headers = UNBUFFERED | ({HTTP_EXTENSION_HEADER: ", ".join(sorted(asked))} if asked else {})
-        request_id = None
+        call = _call(request)
+        handler = Handler(self._executor, self._store, call, blocking_by_default=self._blocking_by_default)
+        headers = dict(UNBUFFERED)
+        for name in EXTENSION_HEADERS:
+            if asked := get_requested_extensions(request.headers.getlist(name)) & self._card.extension_uris:
+                headers[name] = ", ".join(sorted(asked))
+        version = rpc.version_named(request.headers.get(VERSION) or request.query_params.get(VERSION, ""))
+        request_id, wire = None, rpc.wire_of({}, version)
         try:
             # Not `request.body()`, which would hold on to the bytes for as long as the answer streams.
             decoded = rpc.decode(b"".join([chunk async for chunk in request.stream()]))
-            request_id = decoded.get("id")
-            reply = rpc.dispatch(decoded, handler)
+            request_id, wire = decoded.get("id"), rpc.wire_of(decoded, version)
+            reply = rpc.dispatch(decoded, version, handler)
             if isinstance(reply, AsyncGenerator):
-                return StreamingResponse(rpc.events(request_id, reply), headers=headers, media_type=SSE)
+                events = rpc.events(request_id, reply, wire, _platform_of(call, decoded))
+                return StreamingResponse(events, headers=headers, media_type=SSE)
             return Response(rpc.result_body(request_id, await reply), headers=headers, media_type=JSON)
         except ClientDisconnect:
             return Response(status_code=400)
         except Exception as error:
-            body = rpc.error_body(request_id, error)
+            body = rpc.error_body(request_id, error, wire)
         # A client that expects a stream would hide the message of any other reply.
         accepted = ",".join(request.headers.getlist("accept"))
         if SSE in accepted and JSON not in accepted:
@@ -112,3 +128,13 @@ def _call(request: Request) -> Call:
     # Any other credential is the gateway's own key, which the platform must not be sent.
     token = request.headers["authorization"].split()[-1] if caller.id.startswith(CALLER_PREFIX) else None
     return Call(caller, request.state.base_url, token)
+
+
+def _platform_of(call: Call, request: dict[str, Any]) -> Dialect | None:
+    """The platform that a request comes from. Its chat sends metadata even to an agent that checks no token."""
+    if call.platform_token:
+        return issuing_dialect(call.platform_token)
+    match request:
+        case {"params": {"message": {"metadata": dict(metadata)}}}:
+            return dialect_of(metadata)
+    return None

@@ -1,9 +1,14 @@
-"""JSON-RPC over HTTP and SSE. The SDK's own layer logs requests and echoes them in errors, credentials included."""
+"""JSON-RPC over HTTP and SSE. The SDK's own layer logs requests and echoes them in errors, credentials included.
 
-from collections.abc import AsyncIterator
+No method has the same name in A2A 0.3 and 1.0, so the name says which is spoken. The A2A-Version header could not:
+Kagenti ADK's proxy speaks 1.0 without it, and passes on whatever its own caller sent.
+"""
+
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
 from itertools import count
-from typing import Any
+from typing import Any, Protocol
 
 import orjson
 import structlog
@@ -12,31 +17,43 @@ from a2a.utils.errors import ServerError
 from pydantic import BaseModel, ValidationError
 
 from gateway.domain.errors import Refused, StorageUnavailable
+from protocols.a2a import v03
+from protocols.a2a.dialects import Dialect
+from protocols.a2a.extensions import one_citation_each
 from protocols.a2a.handler import Handler, Stream
 from protocols.a2a.request import invalid
 from protocols.a2a.run import BROKE
 from protocols.a2a.stream import Update
+from protocols.a2a.v1 import wire as v1
 
 RequestId = str | int | None
-
-# Each method's parameters, and the handler's method that serves it.
-METHODS: dict[str, tuple[type[BaseModel], str]] = {
-    "message/send": (types.MessageSendParams, "on_message_send"),
-    "message/stream": (types.MessageSendParams, "on_message_send_stream"),
-    "tasks/get": (types.TaskQueryParams, "on_get_task"),
-    "tasks/cancel": (types.TaskIdParams, "on_cancel_task"),
-    "tasks/resubscribe": (types.TaskIdParams, "on_resubscribe_to_task"),
-    "tasks/pushNotificationConfig/set": (types.TaskPushNotificationConfig, "on_set_task_push_notification_config"),
-    "tasks/pushNotificationConfig/get": (types.TaskIdParams, "on_get_task_push_notification_config"),
-    "tasks/pushNotificationConfig/list": (types.TaskIdParams, "on_list_task_push_notification_config"),
-    "tasks/pushNotificationConfig/delete": (types.TaskIdParams, "on_delete_task_push_notification_config"),
-}
-EXTENDED_CARD = "agent/getAuthenticatedExtendedCard"
 KEEP_ALIVE = b": keep-alive\n\n"
+VERSION_NOT_SUPPORTED = -32009
 
 _PART_TYPES = {"text": "TextPart", "file": "FilePart", "data": "DataPart"}
 
 log = structlog.get_logger()
+
+
+class Wire(Protocol):
+    """One version of the protocol."""
+
+    # Each method's parameters, and what serves it: with the result's JSON, or a stream.
+    METHODS: dict[str, tuple[type[BaseModel], Callable[[Handler, Any], Awaitable[object] | Stream]]]
+
+    def opening(self, task: types.Task) -> object: ...
+    def working(self, ids: dict[str, str], message_id: str, update: Update) -> object: ...
+    def whole(self, ids: dict[str, str], artifact: types.Artifact) -> object: ...
+    def ending(self, ids: dict[str, str], status: types.TaskStatus) -> object: ...
+    def error(self, fields: dict[str, Any]) -> dict[str, Any]: ...
+
+
+WIRES: dict[str, Wire] = {"0.3": v03, "1.0": v1}
+
+
+def version_named(header: str) -> str:
+    """Without its patch number."""
+    return re.sub(r"^(\d+\.\d+)\.\d+$", r"\1", header.strip()) or "0.3"
 
 
 def decode(body: bytes) -> dict[str, Any]:
@@ -51,29 +68,37 @@ def decode(body: bytes) -> dict[str, Any]:
     return request
 
 
-def dispatch(request: dict[str, Any], handler: Handler) -> Any:
-    """What the handler's method returns: a coroutine, or a stream."""
+def wire_of(request: dict[str, Any], version: str) -> Wire:
+    method = request.get("method")
+    by_method = (wire for wire in WIRES.values() if isinstance(method, str) and method in wire.METHODS)
+    return next(by_method, WIRES.get(version, v1))
+
+
+def dispatch(request: dict[str, Any], version: str, handler: Handler) -> Awaitable[object] | Stream:
     if request.get("jsonrpc") != "2.0":
         raise _malformed('jsonrpc: must be "2.0"')
     if not isinstance(method := request.get("method"), str):
         raise _malformed("method: must be a string")
-    if method == EXTENDED_CARD:
-        raise ServerError(types.AuthenticatedExtendedCardNotConfiguredError())
-    if method not in METHODS:
-        raise ServerError(types.MethodNotFoundError(message=f"method: A2A 0.3 is served, with {', '.join(METHODS)}"))
-    shape, name = METHODS[method]
+    if version not in WIRES:
+        served = f"A2A-Version: must be {' or '.join(WIRES)}"
+        raise ServerError(types.JSONRPCError(code=VERSION_NOT_SUPPORTED, message=served))
+    methods = wire_of(request, version).METHODS
+    if method not in methods:
+        raise ServerError(types.MethodNotFoundError(message=f"method: A2A {version} has {', '.join(methods)}"))
+    shape, serve = methods[method]
+    given = request.get("params")
     try:
-        params = shape.model_validate(request.get("params"))
+        params = shape.model_validate({} if given is None else given)
     except ValidationError as error:
-        raise invalid(_problem(error, request)) from None
-    return getattr(handler, name)(params)
+        raise invalid(_problem(error, request if methods is v03.METHODS else None)) from None
+    return serve(handler, params)
 
 
-def result_body(request_id: RequestId, result: BaseModel) -> bytes:
-    return _body(request_id, "result", orjson.Fragment(result.model_dump_json(exclude_none=True)))
+def result_body(request_id: RequestId, result: object) -> bytes:
+    return orjson.dumps({"jsonrpc": "2.0", "id": request_id, "result": result})
 
 
-def error_body(request_id: RequestId, error: Exception) -> bytes:
+def error_body(request_id: RequestId, error: Exception, wire: Wire) -> bytes:
     reply: BaseModel
     match error:
         case ServerError(error=BaseModel() as reply):
@@ -85,7 +110,7 @@ def error_body(request_id: RequestId, error: Exception) -> bytes:
         case _:
             log.error("request failed", exc_info=error)
             reply = types.InternalError(message=BROKE)
-    return _body(request_id, "error", reply.model_dump(exclude_none=True))
+    return orjson.dumps({"jsonrpc": "2.0", "id": request_id, "error": wire.error(reply.model_dump(exclude_none=True))})
 
 
 def event(body: bytes) -> bytes:
@@ -96,47 +121,48 @@ def event(body: bytes) -> bytes:
     return b"data: %b\n\n" % body
 
 
-async def events(request_id: RequestId, stream: Stream) -> AsyncIterator[bytes]:
-    """A stream as SSE. Its last event is a final status or an error."""
+async def events(request_id: RequestId, stream: Stream, wire: Wire, platform: Dialect | None) -> AsyncIterator[bytes]:
+    """A stream as SSE. Its last event is a final status or an error.
+
+    A platform's chat shows the text of the updates, and would show the artifact as a second copy beside it. Other
+    callers, such as Google ADK, take that text for thought and the artifact for the answer.
+    """
+
+    def framed(result: object) -> bytes:
+        return event(result_body(request_id, result))
+
     ids: dict[str, str] = {}
     numbers = count(1)
     try:
         async with aclosing(stream):
             async for item in stream:
                 if isinstance(item, list):
+                    if platform and platform.draws_one_part:
+                        item = [each for update in item for each in one_citation_each(update, platform)]
                     # One write for all that are ready, since a write costs more than an event.
-                    bodies = (_body(request_id, "result", _working(ids, next(numbers), each)) for each in item if each)
-                    yield b"".join(map(event, bodies)) or KEEP_ALIVE
+                    updates = (wire.working(ids, f"{ids['taskId']}-{next(numbers)}", each) for each in item if each)
+                    yield b"".join(map(framed, updates)) or KEEP_ALIVE
                 elif isinstance(item, types.Task):
                     ids = {"taskId": item.id, "contextId": item.context_id}
-                    yield event(result_body(request_id, item))
-                else:
-                    yield event(result_body(request_id, types.TaskStatusUpdateEvent(status=item, final=True, **ids)))
+                    yield framed(wire.opening(item))
+                elif isinstance(item, types.TaskStatus):
+                    yield framed(wire.ending(ids, item))
+                elif platform is None:
+                    yield framed(wire.whole(ids, item))
     except Exception as error:
-        yield event(error_body(request_id, error))
-
-
-def _working(ids: dict[str, str], number: int, update: Update) -> dict[str, Any]:
-    content = {"parts": [{"kind": "text", "text": update}]} if isinstance(update, str) else {"metadata": update}
-    message = {"kind": "message", "role": "agent", "messageId": f"{ids['taskId']}-{number}", "parts": [], **ids}
-    status = {"state": "working", "message": message | content}
-    return {"kind": "status-update", **ids, "status": status, "final": False}
-
-
-def _body(request_id: RequestId, outcome: str, value: object) -> bytes:
-    return orjson.dumps({"jsonrpc": "2.0", "id": request_id, outcome: value})
+        yield event(error_body(request_id, error, wire))
 
 
 def _malformed(problem: str) -> ServerError:
     return ServerError(types.InvalidRequestError(message=problem))
 
 
-def _problem(error: ValidationError, request: dict[str, Any]) -> str:
-    """The first field at fault and its rule, without its value. Of a part, only its own kind's rules are told."""
+def _problem(error: ValidationError, in_0_3: dict[str, Any] | None) -> str:
+    """The first field at fault and its rule, without its value. Of a 0.3 part, only its own kind's rules are told."""
     for problem in error.errors(include_input=False):
         path = problem["loc"]
-        if path[:2] == ("message", "parts") and len(path) > 3:
-            part = request["params"]["message"]["parts"][path[2]]
+        if in_0_3 and path[:2] == ("message", "parts") and len(path) > 3:
+            part = in_0_3["params"]["message"]["parts"][path[2]]
             kind = part.get("kind") if isinstance(part, dict) else None
             if not isinstance(kind, str) or kind not in _PART_TYPES:
                 return f'params.message.parts.{path[2]}.kind: must be "text", "file" or "data"'
@@ -144,5 +170,5 @@ def _problem(error: ValidationError, request: dict[str, Any]) -> str:
                 continue
         # Pydantic puts the names of a union's classes in the path.
         fields = [str(step) for step in path if not str(step)[:1].isupper()]
-        return f"{'.'.join(['params', *fields])}: {problem['msg']}"
+        return f"{'.'.join(['params', *fields])}: {problem['msg'].removeprefix('Value error, ')}"
     return "params: not valid"

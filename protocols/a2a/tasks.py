@@ -31,6 +31,7 @@ class TaskStore:
         self._count = count
         self.received = tasks.received
         self.release = tasks.release
+        self.latest = tasks.latest
 
     async def open(self, task: Task, caller: Caller, receipt: str, stop: Callable[[], object]) -> str:
         """As `Tasks.open`."""

@@ -8,7 +8,7 @@ from protocols.a2a import identity
 from tests.a2a.samples import CSV, QUESTION, REVENUE, RIGHT, WRONG
 from tests.support.a2a_client import connect, extensions, read_until
 from tests.support.model_server import ModelServer, Reply, prompt_text
-from tests.support.platform import Platform, signing_key
+from tests.support.platform import Platform, drawn_by_kagenti, signing_key
 
 LOOK_UP = {"jsonrpc": "2.0", "id": 1, "method": "tasks/get", "params": {"id": "x"}}
 
@@ -73,14 +73,15 @@ async def test_an_upload_is_cited_and_stays_so_in_a_reopened_chat(agent, platfor
     upload = chat.upload("revenue.csv", CSV)
     first = await agent.ask(QUESTION, upload, contextId=chat.id, metadata=chat.metadata())
 
-    asked, answered = chat.history
-    citations = answered["metadata"][platform.prefix + "ui/citation/v1"]
+    asked, *cited, answered = chat.history
+    key = platform.prefix + "ui/citation/v1"
     if platform.scheme == "adk://":
         assert (asked["role"], answered["role"]) == ("ROLE_USER", "ROLE_AGENT")
         assert asked["parts"][1] == {"url": upload["file"]["uri"], "filename": "revenue.csv", "mediaType": "text/csv"}
+        citations = [citation for each in cited for citation in each["metadata"][key]]
     else:
         assert (asked["role"], answered["role"], asked["parts"][1]["file"]) == ("user", "agent", upload["file"])
-        citations = citations["citations"]
+        citations = answered["metadata"][key]["citations"]
     assert (answered["parts"][0]["text"], answered["taskId"]) == (first.text, first.task.id)
     assert citations == [citation.model_dump() for citation in first.citations] != []
     assert chat.token not in str(chat.history)
@@ -89,6 +90,34 @@ async def test_an_upload_is_cited_and_stays_so_in_a_reopened_chat(agent, platfor
     assert [citation.title for citation in second.citations] == ["revenue.csv"]
     earlier = [each["content"] for each in model.requests[1]["messages"] if each["role"] == "assistant"]
     assert earlier == [f"{RIGHT} {WRONG}"]
+
+
+@pytest.mark.parametrize("platform", ["adk"], indirect=True)
+async def test_kagenti_draws_every_citation_live_and_in_a_reopened_chat(agent, platform, chat, model):
+    model.script(f"{RIGHT} {RIGHT}")
+    other = chat.upload("other.csv", CSV.replace(b"412.5", b"430.0"))
+    answer = await agent.ask(QUESTION, REVENUE, other, contextId=chat.id)
+    wanted = [citation.model_dump() for citation in answer.citations]
+    assert len(wanted) > len({each["start_index"] for each in wanted}) > 1
+
+    assert drawn_by_kagenti(each.model_dump() for each in answer.messages) == (answer.text, wanted)
+    text, reopened = drawn_by_kagenti(chat.history[1:])
+    assert (text, [each["url"] for each in reopened]) == (answer.text, [each["url"] for each in wanted])
+    # A reopened chat applies them as they come, and never merges two.
+    edges = [each[edge] for each in reopened for edge in ("start_index", "end_index")]
+    assert edges == sorted(edges)
+    assert len({each["messageId"] for each in chat.history}) == len(chat.history)
+
+
+@pytest.mark.parametrize("platform", ["agentstack", "adk"], indirect=True)
+async def test_a_platform_is_streamed_no_second_copy_of_the_text(gateway, agent, chat):
+    by_token = await agent.ask(QUESTION, REVENUE)
+    async with connect(await gateway()) as open_agent:
+        by_metadata = await open_agent.ask(QUESTION, REVENUE, metadata=chat.metadata())
+        stranger = await open_agent.ask(QUESTION, REVENUE)
+        assert [stranger.artifact] == (await open_agent.get(stranger.task.id)).artifacts
+    assert (by_token.artifact, by_metadata.artifact) == (None, None)
+    assert by_token.text == by_metadata.text == stranger.text == stranger.artifact.parts[0].root.text == RIGHT
 
 
 async def test_the_platforms_history_is_read_past_its_first_page(agent, chat, model):

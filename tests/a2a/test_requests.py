@@ -26,7 +26,7 @@ BAD_REQUESTS = [
     ({"jsonrpc": "1.0", "id": 1, "method": "tasks/get"}, -32600, "jsonrpc:"),
     ({"jsonrpc": "2.0", "id": {}, "method": "tasks/get"}, -32600, "id:"),
     ({"jsonrpc": "2.0", "id": 1}, -32600, "method:"),
-    (call("SendMessage"), -32601, "message/send"),
+    (call("tasks/list"), -32601, "message/send"),
     (call("message/send"), -32602, "params.message: Field required"),
     (call("message/send") | {"params": SECRET}, -32602, "params:"),
     (send(), -32602, "params.message.parts:"),
@@ -81,7 +81,9 @@ async def test_the_card_advertises_only_what_is_served(gateway):
         card, raw = agent.card, (await agent.http.get("/.well-known/agent.json")).json()
 
     assert card.url == f"{url}/a2a"
-    assert raw["supportedInterfaces"] == [{"url": card.url, "protocolBinding": "JSONRPC", "protocolVersion": "0.3.0"}]
+    assert raw["supportedInterfaces"] == [
+        {"url": card.url, "protocolBinding": "JSONRPC", "protocolVersion": each} for each in ("1.0", "0.3.0")
+    ]
     assert [skill.id for skill in card.skills] == ["answer", "check"]
     assert "application/pdf" in card.default_input_modes
     assert (card.security, card.security_schemes, card.capabilities.push_notifications) == (None, None, False)

@@ -43,12 +43,13 @@ def text_of(message):
 
 
 class Answer:
-    """A whole stream: the task, its updates, and a final status."""
+    """A whole stream: the task, its updates, any artifact, and a final status."""
 
     def __init__(self, events):
         self.task, *updates, last = events
         assert self.task.kind == "task"
         assert last.final
+        self.artifact = updates.pop().artifact if updates and updates[-1].kind == "artifact-update" else None
         assert all(update.status.state == "working" and not update.final for update in updates)
         assert all((event.task_id, event.context_id) == (self.task.id, self.task.context_id) for event in events[1:])
         self.state = last.status.state.value

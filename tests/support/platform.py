@@ -30,6 +30,15 @@ def signing_key(name):
     return rsa.generate_private_key(65537, 2048)
 
 
+def drawn_by_kagenti(messages):
+    """The text and citations that Kagenti ADK 0.8.1 shows: of each message, only the last citation or text."""
+    kept = []
+    for message in messages:
+        citations = (message.get("metadata") or {}).get(NAMES["adk"][0] + "ui/citation/v1", [])
+        kept += [*citations, *(part["text"] for part in message["parts"])][-1:]
+    return "".join(each for each in kept if isinstance(each, str)), [each for each in kept if isinstance(each, dict)]
+
+
 class Chat:
     def __init__(self, platform, user):
         self.id = str(uuid.uuid4())
