@@ -4,10 +4,13 @@ import os
 import shlex
 from collections.abc import AsyncIterator
 from contextlib import aclosing
+from datetime import date
 from typing import Literal
 
-from gateway.answering.model import Prompt
+from gateway.answering.checkup import retirement, short_window
+from gateway.answering.model import Notice, Prompt
 from gateway.answering.models import Models
+from gateway.domain.calls import ToolSpec
 from gateway.domain.errors import GatewayError
 from gateway.service.access import exposure, is_loopback
 from gateway.settings import EXTRACTIVE, ModelSettings, Settings
@@ -19,6 +22,7 @@ from protocols.a2a.platform import Platform, PlatformError
 
 Finding = tuple[Literal["ok", "note", "FIX"], str]
 SHORT_KEY = 16
+GREETING = Prompt("Say hello.", tools=(ToolSpec("get_time", "Tell the time.", {}),))
 NAMED_TOOLS = 20
 
 
@@ -54,17 +58,25 @@ async def _models(settings: Settings) -> AsyncIterator[Finding]:
         if choice.name == EXTRACTIVE:
             yield "ok", "The extractive model quotes the sources. Set model.name for written answers."
             continue
-        alone = ModelSettings(
-            **dict(choice) | {"stall_seconds": settings.model.stall_seconds, "retries": 0, "fallbacks": ()}
-        )
+        shared = {"stall_seconds": settings.model.stall_seconds, "tools": settings.model.tools}
+        retired = retirement(choice, date.today())
         try:
-            async with aclosing(Models(alone)) as models:
+            async with aclosing(
+                Models(ModelSettings(**dict(choice) | shared | {"retries": 0, "fallbacks": ()}))
+            ) as models:
                 await models.start()
-                async with aclosing(models.configured.stream(Prompt("Say hello."))) as pieces:
-                    await anext(pieces)
-            yield "ok", f"{choice.name} answers."
+                async with aclosing(models.configured.stream(GREETING)) as pieces:
+                    first = await anext(pieces)
         except GatewayError as error:
-            yield "FIX", f"{key} ({choice.name}): {error}"
+            yield "FIX", f"{key} ({choice.name}): {error} {retired or ''}".strip()
+            continue
+        yield "ok", f"{choice.name} answers."
+        if isinstance(first, Notice):
+            yield "note", first.message
+        if retired:
+            yield "note", retired
+        if problem := await short_window(choice, settings.model.context_tokens):
+            yield "FIX", problem
 
 
 async def _storage(settings: Settings) -> AsyncIterator[Finding]:

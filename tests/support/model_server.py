@@ -62,6 +62,8 @@ class ModelServer:
         self.headers = []
         self.hung_up = asyncio.Event()
         self.url = ""
+        # The loaded models, if it is to list them as Ollama does.
+        self.ollama = None
         self._replying = set()
         self.script(*replies or ["Hello."])
 
@@ -76,6 +78,7 @@ class ModelServer:
     async def __aenter__(self):
         app = web.Application(client_max_size=2**28)
         app.router.add_post("/{base:.*}chat/completions", self._complete)
+        app.router.add_get("/api/ps", self._loaded)
         self._runner = web.AppRunner(app, handler_cancellation=True, access_log=None)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
@@ -86,6 +89,9 @@ class ModelServer:
         for task in self._replying:
             task.cancel()
         await self._runner.cleanup()
+
+    async def _loaded(self, _):
+        return web.json_response({"models": self.ollama}, status=404 if self.ollama is None else 200)
 
     async def _complete(self, request):
         body = await request.json()
