@@ -5,8 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from gateway.domain.calls import ClientTool, Exchange, Progress, Widget
+from gateway.domain.errors import Refused
 from gateway.domain.material import Material
 from gateway.domain.web import without_signatures
+
+# Of a question or a draft: some 700 pages.
+LONGEST_TEXT = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +67,7 @@ class Question:
     mcp_servers: tuple[Endpoint, ...] = ()
 
     def __post_init__(self) -> None:
+        check_length(self.draft if isinstance(self.draft, str) else self.text)
         if isinstance(self.draft, Material):
             # As its own source, a draft would bear out every figure.
             others = tuple(each for each in self.materials if each.payload != self.draft.payload)
@@ -72,3 +77,8 @@ class Question:
         object.__setattr__(
             self, "history", tuple(Turn(turn.role, without_signatures(turn.text)) for turn in self.history)
         )
+
+
+def check_length(text: str) -> None:
+    if len(text) > LONGEST_TEXT:
+        raise Refused(f"The text is longer than the limit of {LONGEST_TEXT:,} characters. Send it in parts.")

@@ -32,6 +32,8 @@ def is_signed(url: str) -> bool:
 
 
 def without_signatures(text: str) -> str:
+    if "://" not in text:
+        return text
     return _LINK.sub(lambda link: link_name(link[0]) if is_signed(link[0]) else link[0], text)
 
 

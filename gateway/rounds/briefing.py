@@ -4,7 +4,6 @@ A round's prompt is the last one with the new results after it, so a provider ca
 reasoning stays valid. Only when the results do not fit is everything fitted afresh, and the pointers change.
 """
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -20,6 +19,7 @@ from gateway.domain.source import Excerpt, Source
 from gateway.gathering.gathered import Gathered, is_heavy
 from gateway.sources.selection.choice import Selection, select, tokens
 from gateway.sources.selection.tokens import overhead
+from gateway.threads import compute
 
 # Set aside for the instructions and the gateway's own tools.
 FRAME_TOKENS = 1000
@@ -132,7 +132,7 @@ class Briefing:
 
     async def _select(self, sources: Sequence[Source], room: int, spare: float) -> Selection:
         if is_heavy(sources):
-            return await asyncio.to_thread(select, _with_subject(self._query()), sources, room, int(room * spare))
+            return await compute(select, _with_subject(self._query()), sources, room, int(room * spare))
         return select(self._query(), sources, room, int(room * spare))
 
     def _take(self, selection: Selection, found: list[Excerpt], uses: list[Use], cuts: dict[Source, str]) -> None:

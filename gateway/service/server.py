@@ -3,6 +3,7 @@
 import gc
 import signal
 import socket
+import sys
 from contextlib import AsyncExitStack
 
 import uvicorn
@@ -75,6 +76,8 @@ def serve(settings: Settings) -> None:
         gc.freeze()
         # Most of what an answer makes is freed by the time that it ends, which a later collection need not see.
         gc.set_threshold(5000)
+        # While a thread computes, the loop waits this long after each of its system calls.
+        sys.setswitchinterval(0.001)
         # After its shutdown, uvicorn raises the signal again. With this handler, the exit status is still 0.
         signal.signal(signal.SIGTERM, server.handle_exit)
         server.run([listener])

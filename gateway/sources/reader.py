@@ -13,6 +13,7 @@ from typing import Any, cast
 import orjson
 import structlog
 
+from gateway.bulk import dump_json, is_large
 from gateway.domain.claim import Claim, Evidence
 from gateway.domain.content import Content
 from gateway.domain.errors import Unreadable
@@ -27,6 +28,7 @@ from gateway.sources.formats.markdown import read_markdown
 from gateway.sources.formats.pdf.content import PageImage, assemble
 from gateway.sources.formats.records import read_value, too_deep
 from gateway.sources.workers import Workers
+from gateway.threads import compute
 
 __all__ = ["PageImage", "Reader"]
 
@@ -120,10 +122,10 @@ class Reader:
 
     async def _data(self, value: Any) -> Content:
         try:
-            data = orjson.dumps(value)
+            data = await compute(dump_json, value) if is_large(value) else orjson.dumps(value)
         except orjson.JSONEncodeError:
             # It refuses very long integers, lone surrogates and deep nesting, which JSON allows.
-            data = _encode(value)
+            data = await compute(_encode, value)
         else:
             if len(data) <= limits.IN_PLACE_BYTES:
                 with limits.in_place():
@@ -155,7 +157,7 @@ class Reader:
             asyncio.create_task(self._parsers.call(f"{_PDF}:read_pages", data, share, count)) for share in range(count)
         ]
         try:
-            return await asyncio.to_thread(assemble, await asyncio.gather(*calls), data, digest)
+            return await compute(assemble, await asyncio.gather(*calls), data, digest)
         finally:
             for call in calls:
                 call.cancel()

@@ -8,11 +8,12 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
+from gateway.bulk import dump_json, is_large, load_json
 from gateway.domain.material import Data, File, Material, Missing, Payload, Prose
 from gateway.domain.question import Turn
 from gateway.domain.source import Origin
@@ -94,7 +95,7 @@ class Conversations:
                 for turn in (Turn("user", each.question), Turn("assistant", each.answer))
                 if turn.text
             ),
-            tuple(_material(kept, blobs.get(kept.digest)) for kept in sources),
+            tuple([await _material(kept, blobs.get(kept.digest)) for kept in sources]),
         )
 
     async def add(self, caller: str, name: str, question: str, answer: str, materials: Sequence[Material]) -> None:
@@ -170,7 +171,7 @@ async def _pack(material: Material) -> tuple[_Kept, bytes] | None:
         case Prose(text):
             form, blob = "prose", text.encode(errors="replace")
         case Data(value):
-            form, blob = "data", json.dumps(value).encode()
+            form, blob = "data", await asyncio.to_thread(_encode, value) if is_large(value) else _encode(value)
         case _:
             return None
     hashed = await asyncio.to_thread(hashlib.sha256, blob) if len(blob) > LARGE_BYTES else hashlib.sha256(blob)
@@ -187,12 +188,22 @@ async def _pack(material: Material) -> tuple[_Kept, bytes] | None:
     return kept, blob
 
 
-def _material(kept: _Kept, blob: bytes | None) -> Material:
+def _encode(value: Any) -> bytes:
+    try:
+        return dump_json(value)
+    except TypeError:
+        # Very long integers and deep nesting.
+        return json.dumps(value).encode()
+
+
+async def _material(kept: _Kept, blob: bytes | None) -> Material:
     payload: Payload
     if blob is None:
         payload = Missing("later sources of this conversation have taken its room, so send it again if it is needed")
     elif kept.form == "file":
         payload = File(blob, kept.name, kept.media_type)
+    elif kept.form == "prose":
+        payload = Prose(blob.decode())
     else:
-        payload = Prose(blob.decode()) if kept.form == "prose" else Data(json.loads(blob))
+        payload = Data(await asyncio.to_thread(load_json, blob) if len(blob) > LARGE_BYTES else json.loads(blob))
     return Material(kept.id, kept.origin, payload, earlier=blob is not None)

@@ -1,11 +1,11 @@
 """The tool that shows the user a table or chart. The model picks the cells, and writes none of what is shown."""
 
-import asyncio
 from collections.abc import Sequence
 
 from gateway.domain.calls import ToolSpec
 from gateway.domain.events import Artifact
 from gateway.domain.source import Arguments, Source
+from gateway.threads import compute
 from gateway.tools.query.tables import COLUMNS, ROW_PROPERTIES, TABLE, NamedTable, find_table, named_tables
 from gateway.tools.tool import Result, Tool
 
@@ -24,7 +24,7 @@ def artifact_tool(sources: Sequence[Source]) -> Tool:
     schema = {"type": "object", "properties": properties, "required": ["kind"], "additionalProperties": False}
 
     async def run(arguments: Arguments) -> Result:
-        artifact = await asyncio.to_thread(_build, find_table(tables, arguments), arguments)
+        artifact = await compute(_build, find_table(tables, arguments), arguments)
         return Result(f'The user is now shown "{artifact.title}". {artifact.description}', artifact=artifact)
 
     return Tool(ToolSpec("show_table_or_chart", _DESCRIPTION, schema), run)

@@ -1,6 +1,5 @@
 """The tool with which a model reads further in documents that were too long to show."""
 
-import asyncio
 from collections.abc import Sequence
 
 from gateway.domain.calls import ToolSpec
@@ -10,6 +9,7 @@ from gateway.domain.source import Arguments, Excerpt, Source
 from gateway.rendering import shorten
 from gateway.sources.selection.passages import excerpts, numbers_within, passages
 from gateway.sources.selection.tabulation import table_name
+from gateway.threads import compute
 from gateway.tools.tool import Result, Tool
 
 _SPEC = ToolSpec(
@@ -37,7 +37,7 @@ def search_tool(sources: Sequence[Source], shown: Sequence[Excerpt], budget_toke
         if not query and not page:
             raise ToolError("Give a query or a page.")
         documents = _named(sources, arguments.get("document", ""))
-        found = await asyncio.to_thread(_search, query, page, documents, shown, budget_tokens)
+        found = await compute(_search, query, page, documents, shown, budget_tokens)
         step = Step(f"Read page {page}" if page else f"Searched for “{shorten(query, 100)}”")
         return Result("" if found else "Nothing was found beyond what you have been shown.", (step,), excerpts=found)
 

@@ -1,6 +1,5 @@
 """The client's widgets: which to read before the model is asked, and the tools with which it picks others."""
 
-import asyncio
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -10,6 +9,7 @@ from gateway.domain.question import Question
 from gateway.domain.source import Arguments, Origin, WidgetId
 from gateway.gathering.gathered import Gathered
 from gateway.rendering import arguments_in_words, shorten
+from gateway.threads import compute
 from gateway.tools.tool import Result, Tool
 
 FETCH, OPTIONS, SEARCH = "get_widget_data", "get_parameter_options", "search_widgets"
@@ -135,7 +135,7 @@ async def _search(widgets: Sequence[Widget], query: str, limit: int) -> list[Wid
         scores = Index(texts).scores(keywords(query))
         return sorted(scores, key=lambda index: (-scores[index], index))[:limit]
 
-    return [widgets[index] for index in await asyncio.to_thread(best)] if widgets else []
+    return [widgets[index] for index in await compute(best)] if widgets else []
 
 
 def _other_names(widget: Widget) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """An A2A message as a question: its text, its sources, and what may be kept of it."""
 
-import base64
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,8 +21,9 @@ from a2a.types import (
 )
 from a2a.utils.errors import ServerError
 
+from gateway.bulk import decode_base64
 from gateway.domain.material import Data, File, Link, Material, Missing, Payload, Prose
-from gateway.domain.question import Caller, Question
+from gateway.domain.question import Caller, Question, check_length
 from gateway.domain.source import Origin
 from gateway.domain.web import link_name, links_in, web_material, without_signatures
 from gateway.rendering import shorten
@@ -84,6 +84,7 @@ def read_ask(params: MessageSendParams, caller: Caller) -> Ask:
     asking = _asking_part(parts, checking=skill == CHECK.id)
     materials = [_material(part) for part in parts if part is not asking]
     text = asking.text if asking else ""
+    check_length(text)
     if (command := CHECK_COMMAND.match(text)) or skill == CHECK.id:
         draft = text[command.end() :] if command else text
         file = draft_among(draft, materials)
@@ -132,8 +133,7 @@ def file_material(file: FileWithBytes | FileWithUri) -> Material:
         payload = Link(file.uri, file.name, file.mime_type)
     else:
         try:
-            data = base64.b64decode("".join(file.bytes.split()), validate=True)
-            payload = File(data, file.name, file.mime_type)
+            payload = File(decode_base64(file.bytes), file.name, file.mime_type)
         except ValueError:
             payload = Missing("its bytes are not valid base64")
     name = _file_name(file)

@@ -5,6 +5,8 @@ from typing import Any
 
 import orjson
 
+from gateway.bulk import load_json
+
 Json = dict[str, Any]
 
 _ESCAPES = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
@@ -13,9 +15,9 @@ _ESCAPES = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re
 def decode(document: bytes) -> Any:
     """Raises ValueError. A browser escapes half of a surrogate pair where text was cut short: that becomes U+FFFD."""
     try:
-        return orjson.loads(document)
+        return load_json(document)
     except orjson.JSONDecodeError:
-        return orjson.loads(_ESCAPES.sub(lambda found: found[1] or rb"\ufffd", document))
+        return load_json(_ESCAPES.sub(lambda found: found[1] or rb"\ufffd", document))
 
 
 def decode_text(content: str) -> Any:

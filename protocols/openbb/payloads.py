@@ -1,9 +1,9 @@
 """One slot of a function result -> the files, data and failures in it. Errors are found on the raw JSON."""
 
-import base64
 from dataclasses import dataclass
 from typing import Any
 
+from gateway.bulk import decode_base64
 from gateway.domain.material import Data, File, Link, Missing, Payload, Prose
 from gateway.gathering.screening import reported
 from gateway.tools.mcp.blocks import read_blocks
@@ -99,7 +99,7 @@ def _item(entry: Json) -> Item:
 def _file(content: str, name: str, data_type: str) -> Payload:
     encoded = content.partition(",")[2] if content.startswith("data:") else content
     try:
-        data = base64.b64decode(encoded.replace("\n", "").replace("\r", ""), validate=True)
+        data = decode_base64(encoded)
     except ValueError:
         if data_type not in TEXT_FILES:
             return Missing("its content is not valid base64")

@@ -18,7 +18,7 @@ from gateway.storage.evidence import DAY, EvidenceStore
 from protocols.openbb import sse
 from protocols.openbb.chats import RECALLED_BYTES, Chats
 from protocols.openbb.discovery import QUERY_PATH, agents
-from protocols.openbb.request import Malformed, parse
+from protocols.openbb.request import Malformed, Query, parse
 from protocols.openbb.stream import frames, refusal
 
 # A larger request is parsed in a thread, so that other answers keep streaming.
@@ -38,9 +38,7 @@ def routes(settings: Settings, answer: Answerer, evidence: EvidenceStore, databa
 
     async def ask(request: Request) -> Response:
         try:
-            body = await request.body()
-            caller = request.state.caller
-            query = await asyncio.to_thread(parse, body, caller) if len(body) > LIGHT_BYTES else parse(body, caller)
+            query = await _read(request)
         except (Malformed, Refused) as error:
             # Workspace shows the body of no response but a 200 stream.
             return Response(refusal(str(error)), headers=sse.HEADERS, media_type=sse.MEDIA_TYPE)
@@ -53,3 +51,13 @@ def routes(settings: Settings, answer: Answerer, evidence: EvidenceStore, databa
         return sse.EventStream(frames(query, events, keeper))
 
     return [Route("/agents.json", discover), Route(QUERY_PATH, ask, methods=["POST"])]
+
+
+async def _read(request: Request) -> Query:
+    # Not `request.body()`, which would hold on to the bytes for as long as the answer streams.
+    chunks = [chunk async for chunk in request.stream()]
+
+    def read() -> Query:
+        return parse(b"".join(chunks), request.state.caller)
+
+    return await asyncio.to_thread(read) if sum(map(len, chunks)) > LIGHT_BYTES else read()

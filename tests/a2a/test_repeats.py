@@ -59,6 +59,13 @@ async def test_another_id_content_or_caller_makes_another_task(gateway, model):
     assert len({task.id for task in sent}) == len(sent)
 
 
+async def test_a_draft_in_a_file_is_checked_once(gateway):
+    async with connect(await gateway()) as agent:
+        drafts = [file_part("draft.md", text.encode()) for text in (RIGHT, RIGHT, f"{RIGHT} Yes.")]
+        first, again, other = [await agent.send("/check draft.md", each, REVENUE, messageId="m") for each in drafts]
+    assert first.id == again.id != other.id
+
+
 async def test_after_its_time_a_message_is_new_again(agents, monkeypatch):
     monkeypatch.setattr(tasks, "RECEIPT_SECONDS", 0)
     first, second = [await agent.send(QUESTION, messageId="m") for agent in agents]

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, closing
 import pytest
 from a2a.client.errors import A2AClientJSONRPCError
 
-from gateway.domain.question import Caller
+from gateway.domain.question import LONGEST_TEXT, Caller
 from gateway.service import body, lag
 from gateway.service.shares import Shares
 from gateway.settings import MEGABYTE
@@ -62,6 +62,14 @@ async def test_a_large_question_is_refused_before_it_is_read(gateway, model, pat
     await Workspace(url).ask("Hello?")
     async with uploading(url, path, 10 * MEGABYTE) as (reader, _):
         await asyncio.wait_for(reader.readuntil(b"questions a minute"), body.SILENCE_SECONDS - 1)
+
+
+async def test_a_text_past_its_limit_is_refused_on_both_doors(gateway, model):
+    url, text = await gateway(), "/check " + "x" * LONGEST_TEXT
+    assert "limit of 2,000,000 characters" in str((await Workspace(url).ask(text)).statuses)
+    async with connect(url) as agent:
+        with pytest.raises(A2AClientJSONRPCError, match="limit of 2,000,000 characters"):
+            await agent.send(text)
 
 
 @both_doors

@@ -1,6 +1,5 @@
 """The tool with which a model queries a whole table, and the way back from its results to the table's own cells."""
 
-import asyncio
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ from gateway.domain.locator import CellAt
 from gateway.domain.source import Arguments, Excerpt, Source
 from gateway.rendering import shorten, source_title
 from gateway.sources.selection import tabulation
+from gateway.threads import compute
 from gateway.tools.query.tables import COLUMNS, ROW_PROPERTIES, TABLE, NamedTable, find_table, named_tables
 from gateway.tools.query.values import Value
 from gateway.tools.tool import Result, Tool
@@ -82,7 +82,7 @@ class TableQueries:
 
         async def run(arguments: Arguments) -> Result:
             target = find_table(tables, arguments)
-            outcome, naming = await asyncio.to_thread(_run, target, arguments)
+            outcome, naming = await compute(_run, target, arguments)
             step = Step(f"Queried all rows of {target.name}", {"Query": outcome.words})
             if not outcome.rows:
                 return Result("No row meets the conditions.", (step,))
