@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import aclosing, closing
 from dataclasses import replace
 from itertools import count
 
@@ -44,7 +44,7 @@ class Pipeline:
         self._settings = settings
         self._deadlines: set[Deadline] = set()
         self.fetcher = Fetcher(settings.fetch)
-        self.reader = Reader(self.fetcher)
+        self.reader = Reader(self.fetcher, settings.limits.cache_megabytes)
         self.models = Models(settings.model)
         self.servers = McpServers(settings, self.fetcher)
 
@@ -64,10 +64,11 @@ class Pipeline:
 
     async def answer(self, question: Question) -> Events:
         transcript = Transcript()
-        with Deadline(self._settings.answer.timeout_seconds) as deadline:
+        gathered = Gathered(question, self.reader, transcript.sources)
+        with Deadline(self._settings.answer.timeout_seconds) as deadline, closing(gathered):
             self._deadlines.add(deadline)
             try:
-                async with aclosing(self._answer(question, transcript)) as events:
+                async with aclosing(self._answer(question, gathered, transcript)) as events:
                     while event := await deadline.wait(anext(events, None)):
                         transcript.note(event)
                         yield event
@@ -80,10 +81,9 @@ class Pipeline:
             finally:
                 self._deadlines.discard(deadline)
 
-    async def _answer(self, question: Question, transcript: Transcript) -> Events:
+    async def _answer(self, question: Question, gathered: Gathered, transcript: Transcript) -> Events:
         checking = question.draft is not None
         model = self.models.at(question.model, self.fetcher.session) if question.model else self.models.configured
-        gathered = Gathered(question, self.reader, transcript.sources)
         if question.draft is not None:
             transcript.draft = await read_draft(question.draft, self.reader)
             for note in transcript.draft.notes:

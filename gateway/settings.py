@@ -165,6 +165,7 @@ class AuthSettings(Section):
 
 class LimitSettings(Section):
     body_megabytes: PositiveFloat = 150
+    cache_megabytes: PositiveFloat = 1024
     upload_megabytes: PositiveFloat = 400
     upload_seconds: PositiveFloat = 120
     concurrent_answers: PositiveInt = 256

@@ -10,6 +10,7 @@ from gateway.domain.locator import Box, CellAt, JsonPointer, Locator, OnPage, Sp
 
 Cell = str | int | float | bool | None
 T = TypeVar("T")
+_ABSENT = object()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -72,12 +73,17 @@ class Content:
 
         Threads that ask at once wait for the first.
         """
-        if build not in self._derived:
+        derived = self._derived.get(build, _ABSENT)
+        if derived is _ABSENT:
             with self._building.setdefault(build, Lock()):
-                if build not in self._derived:
-                    self._derived[build] = build(self)
+                if (derived := self._derived.get(build, _ABSENT)) is _ABSENT:
+                    derived = self._derived[build] = build(self)
             self._building.pop(build, None)
-        return cast(T, self._derived[build])
+        return cast(T, derived)
+
+    def forget(self) -> None:
+        """Drops what has been derived. Some of that refers back to this content, and would keep both in memory."""
+        self._derived.clear()
 
     def page_at(self, offset: int) -> int:
         return bisect_right(self.pages, offset)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
+from gateway.domain.content import Content
 from gateway.domain.errors import Unreadable
 
 MEGABYTE = 1024 * 1024
@@ -18,14 +19,16 @@ CHARACTERS = 30_000_000
 NESTING = 64
 POINTER_CHARACTERS = 2_000
 
-# Text formats up to this size are parsed on the event loop, and are too cheap to be worth caching.
+# Text formats up to this size are parsed on the event loop.
 IN_PLACE_BYTES = 128 * 1024
 IN_PLACE_CELLS = 30_000
 IN_PLACE_TABLES = 100
+# Content of more characters or cells than this is cached, and worked on in a thread, so that other answers go on.
+LIGHT_CHARACTERS = 20_000
+LIGHT_CELLS = 5_000
 WORKER_BYTES = 3072 * MEGABYTE
 PARSE_SECONDS = 120
 PAGE_SECONDS = 10
-CACHE_BYTES = 1024 * MEGABYTE
 CACHE_ENTRIES = 64
 
 _in_place = ContextVar("in_place", default=False)
@@ -51,6 +54,12 @@ def check_cells(count: int, tables: int = 1) -> None:
         check_count(count, CELLS, "cells")
         if _in_place.get():
             raise _Heavy
+
+
+def is_heavy(*contents: Content) -> bool:
+    characters = sum(len(content.text) for content in contents)
+    tables = (table for content in contents for table in content.tables if table.rows)
+    return characters > LIGHT_CHARACTERS or sum(len(table.rows) * len(table.rows[0]) for table in tables) > LIGHT_CELLS
 
 
 def check_bytes(count: int) -> None:

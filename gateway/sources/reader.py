@@ -20,6 +20,7 @@ from gateway.domain.errors import Unreadable
 from gateway.domain.locator import OnPage
 from gateway.domain.material import Data, File, Link, Material, Missing, Payload, Prose
 from gateway.domain.source import Source
+from gateway.settings import LimitSettings
 from gateway.sources import limits
 from gateway.sources.cache import Cache
 from gateway.sources.fetch import Fetcher
@@ -40,13 +41,14 @@ _FORMATS = "gateway.sources.formats.dispatch"
 _PDF_SHARES = min(os.cpu_count() or 1, 4)
 _PARSERS = max(4, 2 * _PDF_SHARES)
 _SHARED_PDF_BYTES = 100_000
+_CACHE_MEGABYTES = LimitSettings().cache_megabytes
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Reader:
-    def __init__(self, fetcher: Fetcher) -> None:
+    def __init__(self, fetcher: Fetcher, cache_megabytes: float = _CACHE_MEGABYTES) -> None:
         self._fetcher = fetcher
-        self._cache = Cache()
+        self.cache = Cache(cache_megabytes * limits.MEGABYTE)
         self._parsers = Workers(_PARSERS, limits.PARSE_SECONDS, "gateway.sources.worker")
         # Apart from the parsers and from each other, since an answer that is streaming waits for its boxes.
         self._measurers = Workers(2, limits.PAGE_SECONDS, _PDF)
@@ -93,8 +95,8 @@ class Reader:
         return await self._parsers.call(function, *arguments)
 
     async def aclose(self) -> None:
-        for workers in (self._parsers, self._measurers, self._painters):
-            await workers.aclose()
+        for part in (self.cache, self._parsers, self._measurers, self._painters):
+            await part.aclose()
 
     async def original(self, payload: Payload) -> File | Prose | Data:
         """What there is to read: for a link, the file behind it."""
@@ -129,27 +131,33 @@ class Reader:
         else:
             if len(data) <= limits.IN_PLACE_BYTES:
                 with limits.in_place():
-                    return read_value(value, sha256(data).hexdigest())
+                    return self._shared(Data, read_value(value, sha256(data).hexdigest()))
         return await self._file(File(data, media_type="application/json"))
 
     async def _prose(self, text: str) -> Content:
         digest = await _digest(text.encode())
         if len(text) <= limits.IN_PLACE_BYTES:
             with limits.in_place():
-                return read_markdown(text, digest)
-        return await self._cache.get(digest, lambda: self._parsers.call(f"{_FORMATS}:read_markdown", text, digest))
+                return self._shared(Prose, read_markdown(text, digest))
+        return await self.cache.get(
+            (digest, Prose), lambda: self._parsers.call(f"{_FORMATS}:read_markdown", text, digest)
+        )
 
     async def _file(self, file: File) -> Content:
         limits.check_bytes(len(file.data))
         found, digest = recognise(file), await _digest(file.data)
         if found is Format.PDF:
-            return await self._cache.get((digest, found), lambda: self._pdf(file.data, digest))
+            return await self.cache.get((digest, found), lambda: self._pdf(file.data, digest))
         if found not in (Format.OFFICE, Format.HTML) and len(file.data) <= limits.IN_PLACE_BYTES:
             with limits.in_place():
-                return parse(found, file.data, digest)
-        return await self._cache.get(
+                return self._shared(found, parse(found, file.data, digest))
+        return await self.cache.get(
             (digest, found), lambda: self._parsers.call(f"{_FORMATS}:parse", found, file.data, digest)
         )
+
+    def _shared(self, form: object, content: Content) -> Content:
+        """What is quick to parse may still be slow to index."""
+        return self.cache.keep((content.digest, form), content) if limits.is_heavy(content) else content
 
     async def _pdf(self, data: bytes, digest: str) -> Content:
         count = _PDF_SHARES if len(data) > _SHARED_PDF_BYTES else 1

@@ -4,15 +4,19 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator
 from datetime import datetime
+from functools import partial
 from typing import NoReturn
 
 from a2a.server.context import ServerCallContext
 from a2a.server.request_handlers.request_handler import RequestHandler
 from a2a.types import (
     Artifact,
+    FilePart,
+    FileWithBytes,
     InternalError,
     MessageSendConfiguration,
     MessageSendParams,
+    Part,
     PushNotificationNotSupportedError,
     Task,
     TaskIdParams,
@@ -20,9 +24,11 @@ from a2a.types import (
     TaskQueryParams,
     TaskState,
     TaskStatus,
+    TextPart,
 )
 from a2a.utils.errors import ServerError
 
+from gateway.bulk import PIECE_BYTES
 from gateway.domain.errors import StorageUnavailable
 from protocols.a2a.executor import Executor
 from protocols.a2a.listing import Page, list_tasks
@@ -116,7 +122,8 @@ class Handler(RequestHandler):
 
     async def _receive(self, params: MessageSendParams) -> tuple[Task, Run | None]:
         """The message's task, with its run if the message started it here."""
-        ask = read_ask(params, self._call.caller)
+        read = partial(read_ask, params, self._call.caller)
+        ask = await asyncio.to_thread(read) if sum(map(_length, params.message.parts)) > PIECE_BYTES else read()
         if params.message.task_id:
             return await self._add_late_message(params.message.task_id, ask), None
         # Shielded, so that a client's leaving never leaves a task open with nobody to run it.
@@ -190,6 +197,13 @@ def _ending(task: Task) -> list[Artifact | TaskStatus]:
     """Half an answer is not streamed as an artifact, since a client would pass it on as the whole."""
     artifacts = task.artifacts if task.status.state is TaskState.completed else None
     return [*(artifacts or ()), task.status]
+
+
+def _length(part: Part) -> int:
+    match part.root:
+        case TextPart(text=text) | FilePart(file=FileWithBytes(bytes=text)):
+            return len(text)
+    return 0
 
 
 def _configuration(params: MessageSendParams) -> MessageSendConfiguration:

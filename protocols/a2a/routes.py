@@ -105,7 +105,7 @@ class A2ADoor:
         request_id, wire = None, rpc.wire_of({}, version)
         try:
             # Not `request.body()`, which would hold on to the bytes for as long as the answer streams.
-            decoded = rpc.decode(b"".join([chunk async for chunk in request.stream()]))
+            decoded = await rpc.decode([chunk async for chunk in request.stream()])
             request_id, wire = decoded.get("id"), rpc.wire_of(decoded, version)
             reply = rpc.dispatch(decoded, version, handler)
             if isinstance(reply, AsyncGenerator):

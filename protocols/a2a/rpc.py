@@ -4,6 +4,7 @@ No method has the same name in A2A 0.3 and 1.0, so the name says which is spoken
 Kagenti ADK's proxy speaks 1.0 without it, and passes on whatever its own caller sent.
 """
 
+import asyncio
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
@@ -16,6 +17,7 @@ from a2a import types
 from a2a.utils.errors import ServerError
 from pydantic import BaseModel, ValidationError
 
+from gateway.bulk import PIECE_BYTES, load_json
 from gateway.domain.errors import Refused, StorageUnavailable
 from protocols.a2a import v03
 from protocols.a2a.dialects import Dialect
@@ -56,9 +58,12 @@ def version_named(header: str) -> str:
     return re.sub(r"^(\d+\.\d+)\.\d+$", r"\1", header.strip()) or "0.3"
 
 
-def decode(body: bytes) -> dict[str, Any]:
+async def decode(chunks: list[bytes]) -> dict[str, Any]:
+    def load() -> Any:
+        return load_json(b"".join(chunks))
+
     try:
-        request = orjson.loads(body)
+        request = await asyncio.to_thread(load) if sum(map(len, chunks)) > PIECE_BYTES else load()
     except orjson.JSONDecodeError as error:
         raise ServerError(types.JSONParseError(message=f"The body is not JSON, at character {error.pos}.")) from None
     if not isinstance(request, dict):

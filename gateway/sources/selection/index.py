@@ -62,7 +62,9 @@ class Index:
         index.config_reader("manual")
         index.register_tokenizer("stems", _ANALYZER)
         writer = index.writer(_WRITER_BYTES, 1)
+        self._characters = 0
         for number, text in enumerate(texts):
+            self._characters += len(text)
             document = tantivy.Document()
             document.add_text("text", text.encode(errors="replace").decode())
             document.add_unsigned("number", number)
@@ -71,6 +73,10 @@ class Index:
         writer.wait_merging_threads()
         index.reload()
         self._searcher = index.searcher()
+
+    def estimated_size(self) -> int:
+        """In bytes. The index lies outside Python's memory, and takes about as much as its texts."""
+        return self._characters
 
     def scores(self, phrases: Mapping[Phrase, float]) -> dict[int, float]:
         """The score of each text that has any of the phrases, by its place in the list."""
