@@ -1,103 +1,97 @@
-"""What an answer costs the server, against two agents that check nothing. docs/performance.md has the method.
+"""What an answer costs the server, against an agent that checks nothing. docs/performance.md has the method.
 
-python -m benchmarks.serving PEERS_PYTHON [--only cost,load,memory] [--skip NAME]
+python -m benchmarks.serving PEERS_PYTHON [--only cost,first,load,memory] [--servers direct,anthropic,...]
+
+It ends with a table of the targets, and exits with status 1 if one is missed.
 """
 
 import argparse
 import asyncio
-import itertools
+import sys
 import tempfile
-import time
+from collections import defaultdict
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import aiohttp
-import orjson
 import uvloop
 
 from benchmarks.serving import servers, workload
+from benchmarks.serving.driver import Driver
 from benchmarks.serving.model import Model, Pace
-from benchmarks.serving.servers import Target
+from benchmarks.serving.servers import HOSTED, Target
 
-ROUNDS = 3
 CHUNK, CHIP = b"copilotMessageChunk", b"copilotCitationCollection"
-PEERS = ("baseline", "openbb-pydantic-ai")
+WORDINGS = {"fixed": False, "free": True}
 
 
 @dataclass(frozen=True)
-class Timing:
-    first_text: float
-    whole: float
-    complete: bool
+class Result:
+    measure: str
+    target: Target
+    value: float
+    limit: float
 
 
-class Driver:
-    def __init__(self, http: aiohttp.ClientSession, model: Model) -> None:
-        self._http, self._model, self._numbers = http, model, itertools.count()
-
-    async def run(self, target: Target, answers: int, at_once: int, pace: Pace) -> list[Timing]:
-        self._model.pace = pace
-        cases = [workload.case(next(self._numbers)) for _ in range(answers)]
-        self._model.cases = {case.question: case for case in cases}
-        bodies = [orjson.dumps(target.body(case)) for case in cases]
-
-        async def stream() -> list[Timing]:
-            timings = []
-            while bodies:
-                timings.append(await self._ask(target, bodies.pop()))
-            return timings
-
-        return [timing for timings in await asyncio.gather(*(stream() for _ in range(at_once))) for timing in timings]
-
-    async def cpu_ms(self, target: Target, answers: int, at_once: int, pace: Pace) -> float:
-        before = target.process.cpu_seconds() if target.process else 0
-        timings = await self.run(target, answers, at_once, pace)
-        assert all(timing.complete for timing in timings), f"{target.name} gave an incomplete answer"
-        return (target.process.cpu_seconds() - before) * 1000 / answers if target.process else 0
-
-    async def _ask(self, target: Target, body: bytes) -> Timing:
-        began, first, received = time.perf_counter(), 0.0, bytearray()
-        try:
-            async with self._http.post(target.url, data=body) as response:
-                async for data in response.content.iter_any():
-                    received += data
-                    if not first and target.first_text in received:
-                        first = time.perf_counter() - began
-        except (aiohttp.ClientError, TimeoutError):
-            received.clear()
-        complete = received.count(target.proof) >= target.times and b'"failed"' not in received
-        return Timing(first, time.perf_counter() - began, complete)
+def table(*columns: str) -> None:
+    print(f"\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
 
 
-async def cost(driver: Driver, targets: list[Target]) -> None:
+async def cost(driver: Driver, targets: list[Target], rounds: int) -> list[Result]:
     """Medians of interleaved rounds, since a machine's speed drifts."""
-    rounds: dict[str, list[tuple[float, ...]]] = {target.name: [] for target in targets}
-    for _ in range(ROUNDS):
+    columns = list(product(("at once", "paced"), WORDINGS))
+    times: dict[tuple[str, str, str], list[float]] = defaultdict(list)
+    for _, (wording, free) in product(range(rounds), WORDINGS.items()):
         for target in targets:
-            burst = await driver.cpu_ms(target, 40, 1, Pace.AT_ONCE)
-            paced = await driver.cpu_ms(target, 4, 4, Pace.STEADY)
-            firsts = [timing.first_text for timing in await driver.run(target, 15, 1, Pace.FIRST_ALONE)]
-            rounds[target.name].append((burst, paced, median(firsts) * 1000))
-    figures = {name: [median(column) for column in zip(*rows, strict=True)] for name, rows in rounds.items()}
-    cheapest = [min(figures[name][pace] for name in PEERS if name in figures) for pace in (0, 1)]
-    alone = figures.pop("model alone")[2]
-    print("\n| Server | CPU at once, ms | x cheaper peer | CPU paced, ms | x cheaper peer | Added to first token, ms |")
-    for name, (burst, paced, first) in figures.items():
-        ratios = burst / cheapest[0], paced / cheapest[1]
-        print(f"| {name} | {burst:.0f} | {ratios[0]:.2f} | {paced:.0f} | {ratios[1]:.2f} | {first - alone:.1f} |")
+            times[target.name, "at once", wording].append(await driver.cpu_ms(target, 20, 1, Pace.AT_ONCE, free=free))
+        # A paced answer takes six seconds, and one A2A door shows what that door adds.
+        for target in (each for each in targets if each.door == "Workspace" or each.server == "direct"):
+            times[target.name, "paced", wording].append(await driver.cpu_ms(target, 4, 4, Pace.STEADY, free=free))
+    table("CPU in ms, and times the baseline", *(f"{pace}, {wording}" for pace, wording in columns))
+    results = []
+    for target in targets:
+        cells = []
+        for column in (each for each in columns if (target.name, *each) in times):
+            ratio = (milliseconds := median(times[target.name, *column])) / median(times[targets[0].name, *column])
+            cells.append(f"{milliseconds:.0f}, {ratio:.2f}")
+            if target.door == "Workspace" and target.server in ("direct", *HOSTED):
+                limit = 0.5 if target.server == "direct" else 1
+                results.append(Result("CPU {}, {} wording, times the baseline".format(*column), target, ratio, limit))
+        print(f"| {target.name} | {' | '.join(cells)} |", flush=True)
+    return results
 
 
-async def load(driver: Driver, targets: list[Target]) -> None:
-    print("\n| Server | Paced streams | Failed | Median answer, s | x the model alone |")
-    for streams in (100, 200):
+async def first_token(driver: Driver, targets: list[Target], rounds: int) -> list[Result]:
+    firsts: dict[str, list[float]] = defaultdict(list)
+    for _, target in product(range(rounds), targets):
+        firsts[target.name] += [each.first_text * 1000 for each in await driver.run(target, 10, 1, Pace.FIRST_ALONE)]
+    table("Server", "Added to first token, ms")
+    results = []
+    for target in targets[1:]:
+        added = median(firsts[target.name]) - median(firsts[targets[0].name])
+        print(f"| {target.name} | {added:.1f} |", flush=True)
+        if target.server in ("direct", *HOSTED):
+            results.append(Result("Added to first token, ms", target, added, 15))
+    return results
+
+
+async def load(driver: Driver, targets: list[Target]) -> list[Result]:
+    table("Server", "Paced streams", "Failed", "Median answer, s", "Times the model alone")
+    results = []
+    for streams, limit, judged in ((100, 1.3, ("direct", *HOSTED)), (200, 1.5, ("direct",))):
         alone = 0.0
-        for target in targets:
+        for target in (each for each in targets if streams == 100 or each.server in ("model", "baseline", "direct")):
             timings = await driver.run(target, streams, streams, Pace.STEADY)
             whole, failed = median(each.whole for each in timings), sum(not each.complete for each in timings)
             alone = alone or whole
             print(f"| {target.name} | {streams} | {failed} | {whole:.1f} | {whole / alone:.2f} |", flush=True)
+            if target.server in judged:
+                results.append(Result(f"{streams} paced streams, failed", target, failed, 0))
+                results.append(Result(f"{streams} paced streams, times the model alone", target, whole / alone, limit))
+    return results
 
 
 async def memory(driver: Driver, target: Target) -> None:
@@ -109,16 +103,28 @@ async def memory(driver: Driver, target: Target) -> None:
     print(f"{target.name}: {sizes[0]:.0f} MB at answer 500, {sizes[-1]:.0f} MB at 5,000 ({growth:+.1%})", flush=True)
 
 
-def doors(path: str, process: servers.Process) -> list[Target]:
-    """An answer is complete only if each of its claims was cited."""
+def doors(name: str, process: servers.Process) -> list[Target]:
+    with_tools, without = HOSTED.get(name, ("completions", "completions"))
     query, a2a = f"{process.url}/v1/query", f"{process.url}/a2a"
     return [
-        Target(f"Workspace, {path}", process, query, workload.workspace_body, CHUNK, CHIP, workload.CLAIMS),
-        Target(f"A2A, {path}", process, a2a, workload.a2a_body, b'"text":"Th', b'"verdict"', workload.CLAIMS),
-    ]
+        Target(name, "Workspace", process, query, workload.workspace_body, CHUNK, CHIP, with_tools),
+        Target(name, "A2A", process, a2a, workload.a2a_body, b'"text":"Th', b'"verdict"', without),
+    ][: 1 if name in servers.PEERS else 2]
 
 
-async def main(options: argparse.Namespace, folder: Path) -> None:
+def verdicts(results: list[Result]) -> bool:
+    """Prints the worst figure for each target, and says whether all are met."""
+    table("Measure", "Target", "Worst", "Where", "Met")
+    groups: dict[tuple[str, float], list[Result]] = defaultdict(list)
+    for result in results:
+        groups[result.measure, result.limit].append(result)
+    for (measure, limit), group in groups.items():
+        worst, met = max(group, key=lambda each: each.value), sum(each.value <= limit for each in group)
+        print(f"| {measure} | {limit:g} | {round(worst.value, 2):g} | {worst.target.name} | {met} of {len(group)} |")
+    return all(result.value <= result.limit for result in results)
+
+
+async def main(options: argparse.Namespace, folder: Path) -> bool:
     async with AsyncExitStack() as stack:
         model_url = await (model := Model()).start()
         stack.push_async_callback(model.aclose)
@@ -126,36 +132,34 @@ async def main(options: argparse.Namespace, folder: Path) -> None:
             connector=aiohttp.TCPConnector(limit=0, force_close=True), headers={"Content-Type": "application/json"}
         )
         driver = Driver(await stack.enter_async_context(http), model)
-        alone = Target("model alone", None, f"{model_url}/chat/completions", workload.model_body, b"content", b"[DONE]")
-        targets = [alone]
-        launches = {
-            "baseline": servers.peer(folder, model_url, options.python, "baseline_agent"),
-            "openbb-pydantic-ai": servers.peer(folder, model_url, options.python, "pydantic_agent"),
-            "direct": servers.gateway(folder, model_url, direct=True),
-            "litellm": servers.gateway(folder, model_url, direct=False),
-        }
-        print("| Process | Start to ready, s | Idle memory, MB |")
-        for name in (name for name in launches if name not in options.skip):
-            process = await stack.enter_async_context(launches[name])
+        alone = Target("model", "", None, f"{model_url}/chat/completions", workload.model_body, b"Th", b"[DONE]")
+        targets = []
+        table("Process", "Start to ready, s", "Idle memory, MB")
+        for name in ("baseline", *options.servers):
+            process = await stack.enter_async_context(servers.launch(name, folder, model_url, options.python))
             print(f"| {name} | {process.start_seconds:.1f} | {process.megabytes():.0f} |", flush=True)
-            peer = Target(name, process, f"{process.url}/v1/query", workload.workspace_body, CHUNK, CHIP)
-            targets += [peer] if name in PEERS else doors(name, process)
+            targets += doors(name, process)
+        table("Server", *(f"Chips for {workload.CLAIMS} claims, {wording} wording" for wording in WORDINGS))
         for target in targets:
-            await driver.cpu_ms(target, 5, 1, Pace.AT_ONCE)
+            runs = [await driver.run(target, 4, 1, Pace.AT_ONCE, free=free) for free in WORDINGS.values()]
+            if target.door == "Workspace":
+                print(f"| {target.name} |", *(f"{mean(each.citations for each in run):.1f} |" for run in runs))
 
-        if "cost" in options.only:
-            await cost(driver, targets)
-        if "load" in options.only:
-            await load(driver, targets)
-        for door in range(2) if "memory" in options.only else ():
-            async with servers.gateway(folder, model_url, direct=True) as process:
-                await memory(driver, doors("direct", process)[door])
+        results = await cost(driver, targets, options.rounds) if "cost" in options.only else []
+        results += await first_token(driver, [alone, *targets], options.rounds) if "first" in options.only else []
+        results += await load(driver, [alone, *targets]) if "load" in options.only else []
+        for name, door in product(options.servers, range(2)) if "memory" in options.only else ():
+            async with servers.launch(name, folder, model_url, options.python) as process:
+                await memory(driver, doors(name, process)[door])
+        return verdicts(results)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("python", type=lambda path: Path(path).absolute(), help="of an environment with peers.txt")
-    parser.add_argument("--only", default="cost,load,memory")
-    parser.add_argument("--skip", action="append", default=[], choices=["openbb-pydantic-ai", "litellm"])
+    parser.add_argument("--only", default="cost,first,load")
+    parser.add_argument("--rounds", type=int, default=2)
+    others = "also litellm-reader and openbb-pydantic-ai"
+    parser.add_argument("--servers", type=lambda text: text.split(","), default=["direct", *HOSTED], help=others)
     with tempfile.TemporaryDirectory() as scratch:
-        uvloop.run(main(parser.parse_args(), Path(scratch)))
+        sys.exit(not uvloop.run(main(parser.parse_args(), Path(scratch))))

@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 import sys
+import tempfile
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -12,7 +13,24 @@ from pathlib import Path
 
 import aiohttp
 
+from benchmarks.serving.model import OPENAI
 from benchmarks.serving.workload import Case
+
+PEERS = {"baseline": "baseline_agent", "openbb-pydantic-ai": "pydantic_agent"}
+MODELS = {
+    "direct": "openai/m",
+    "anthropic": "anthropic/claude-sonnet-5-5",
+    "openai": f"openai/{OPENAI}",
+    "gemini": "gemini/gemini-3.8-flash",
+    # One of the providers whose streams litellm reads itself.
+    "litellm-reader": "litellm_proxy/m",
+}
+# The protocol that each is asked in: with tools, as through Workspace, and without.
+HOSTED = {
+    "anthropic": ("messages", "messages"),
+    "openai": ("responses", "completions"),
+    "gemini": ("streamGenerateContent", "streamGenerateContent"),
+}
 
 
 @dataclass(frozen=True)
@@ -36,25 +54,31 @@ class Process:
 
 @dataclass(frozen=True)
 class Target:
-    name: str
+    server: str
+    door: str
     process: Process | None
     url: str
     body: Callable[[Case], dict]
-    # What the stream's first text is known by, and what a complete stream holds at least `times` times.
+    # What the stream's first text and its citations are known by.
     first_text: bytes
-    proof: bytes
-    times: int = 1
+    citation: bytes
+    protocol: str = "completions"
+
+    @property
+    def name(self) -> str:
+        return self.server if self.server in (*PEERS, "model") else f"{self.door}, {self.server}"
 
 
-def gateway(folder: Path, model_url: str, *, direct: bool):
+def launch(name: str, folder: Path, model_url: str, peers_python: Path):
+    # Each gateway has a database of its own.
+    folder = Path(tempfile.mkdtemp(dir=folder))
+    if name in PEERS:
+        command = [str(peers_python), "-m", "uvicorn", f"{PEERS[name]}:app", "--app-dir", str(Path(__file__).parent)]
+        return _running([*command, "--port"], folder, {"OPENAI_BASE_URL": model_url, "OPENAI_API_KEY": "none"})
     command = [str(Path(sys.executable).with_name("citation-gateway")), "serve", "--port"]
-    model = {"NAME": "openai/m", "API_BASE": model_url, "API_KEY": "none", "DIRECT": str(direct)}
+    base = model_url.removesuffix("/v1") if name == "anthropic" else model_url
+    model = {"NAME": MODELS[name], "API_BASE": base, "API_KEY": "none", "DIRECT": str(name == "direct")}
     return _running(command, folder, {f"GATEWAY_MODEL__{key}": value for key, value in model.items()})
-
-
-def peer(folder: Path, model_url: str, python: Path, module: str):
-    command = [str(python), "-m", "uvicorn", f"{module}:app", "--app-dir", str(Path(__file__).parent), "--port"]
-    return _running(command, folder, {"OPENAI_BASE_URL": model_url, "OPENAI_API_KEY": "none"})
 
 
 @asynccontextmanager
