@@ -36,13 +36,9 @@ def _read_office(data: bytes) -> Draft:
 
             return replace(WordDraft(*open_word(data)).manuscript.draft(), word_file=data)
         case Kind.SLIDES:
-            from gateway.sources.formats.slides import open_slides, walk_slide
+            from gateway.drafts.slides import read_slides
 
-            manuscript = Manuscript()
-            for number, slide in enumerate(open_slides(data).slides, 1):
-                manuscript.turn_to(f"slide {number}")
-                walk_slide(slide, manuscript)
-            return manuscript.draft()
+            return read_slides(data)
         case Kind.WORKBOOK:
             raise Unreadable("it is a workbook, which can be a source but not the draft")
 

@@ -1,6 +1,7 @@
 """A document written out as Markdown, in reading order, with a note of where each part came from."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +14,8 @@ from gateway.sources.formats.document import Document, Field, placed, tidy
 
 # A dash before a figure may be its sign.
 _TYPED_BULLET = re.compile(r"\s*(?:[•◦▪■●○‣·➢►✓\uf0a7\uf0b7\uf0d8]\s*|[-–*]\s+(?=[^\W\d]))")
+
+UNREAD_PICTURES = "Figures in its pictures, diagrams and embedded objects were not checked."
 
 
 class Part(NamedTuple):
@@ -31,9 +34,9 @@ class Manuscript(Document):
         self.parts: list[Part] = []
         self.notes: list[str] = []
         self._pieces: list[str] = []
-        self._length = 0
         self._sheet = ""
-        self._paragraph_count = self._table_count = 0
+        self._paragraph_count = 0
+        self._counts: Counter[str] = Counter()
         # How deep the last block stood in a list, if it was an item.
         self._depth: int | None = None
 
@@ -43,7 +46,7 @@ class Manuscript(Document):
 
     def turn_to(self, sheet: str) -> None:
         """What follows is on this page or slide."""
-        self._sheet, self._table_count = sheet, 0
+        self._sheet, self._counts = sheet, Counter()
 
     def paragraph(self, text: str, level: int = 0, *, where: str = "", elements: tuple[Any, ...] = ()) -> None:
         if not tidy(text := escaping.unmarked(text)):
@@ -75,19 +78,31 @@ class Manuscript(Document):
     def table(self, fields: Sequence[Sequence[Field]], title: str = "") -> None:
         self.paragraph(title)
         if is_table(fields):
-            cells = self._rows([[each._replace(text=escaping.unmarked(each.text)) for each in row] for row in fields])
-            self.grid(cells, {(top, left): field.element for top, left, field in placed(fields)})
+            self.graphic("table", fields, "")
             return
         for row in fields:
             self.paragraph(" ".join(field.text for field in row), elements=tuple(field.element for field in row))
 
-    def grid(self, cells: Sequence[Sequence[Cell]], elements: dict[tuple[int, int], Any]) -> None:
+    def graphic(self, kind: str, fields: Sequence[Sequence[Field]], title: str) -> None:
+        cells = self._rows([[each._replace(text=escaping.unmarked(each.text)) for each in row] for row in fields])
+        self.grid(cells, {(top, left): field.element for top, left, field in placed(fields)}, kind, title)
+
+    def grid(
+        self,
+        cells: Sequence[Sequence[Cell]],
+        elements: dict[tuple[int, int], Any],
+        kind: str = "table",
+        title: str = "",
+    ) -> None:
+        if not any(map(any, cells)):
+            return
         flat = flatten(cells)
-        self._table_count += 1
-        name = ", ".join(filter(None, (self._sheet, f"table {self._table_count}")))
+        self._counts[kind] += 1
+        name = ", ".join(filter(None, (self._sheet, f"{kind} {self._counts[kind]}")))
         corner = (elements[min(elements)],) if elements else ()
-        for title in flat.titles:
-            self.paragraph(title, where=name, elements=corner)
+        # A title of tiles repeats words that are on their slide.
+        for line in (*([] if kind == "tiles" else title.splitlines()), *flat.titles):
+            self.paragraph(line, where=name, elements=corner)
         self._open_block("")
         header = "".join(f"| {escaping.inline(label)} " for label in flat.labels)
         self._write(f"{header}|\n{'|---' * len(flat.labels)}|", name, corner)
@@ -96,9 +111,8 @@ class Manuscript(Document):
             for entry, cell_name in zip(row, names, strict=True):
                 self._add(" ")
                 element = elements.get((entry.row, entry.column))
-                self._write(
-                    escaping.inline(entry.text), f"{name}, {cell_name}", corner if element is None else (element,)
-                )
+                where = self._sheet if kind == "tiles" else f"{name}, {cell_name}"
+                self._write(escaping.inline(entry.text), where, corner if element is None else (element,))
                 self._add(" |")
 
     def under_heading(self, place: str) -> str:

@@ -8,7 +8,9 @@ from docx.document import Document as WordFile
 from docx.oxml.ns import qn
 from lxml.etree import _Element, strip_elements
 
-from gateway.drafts.manuscript import Manuscript, is_table
+from gateway.drafts.manuscript import UNREAD_PICTURES, Manuscript, is_table
+from gateway.sources.formats.charts import chart_grid
+from gateway.sources.formats.document import Field
 from gateway.sources.formats.word import (
     COPIES,
     PARAGRAPH,
@@ -23,7 +25,7 @@ from gateway.sources.formats.word import (
     within,
 )
 
-TEXT_BOX = qn("w:txbxContent")
+TEXT_BOX, CHART = qn("w:txbxContent"), qn("c:chart")
 _NOTES = {qn(f"w:{kind}Reference"): kind for kind in ("footnote", "endnote")}
 _DELETED = (qn("w:del"), qn("w:moveFrom"))
 _CONTENTS = re.compile(r"toc \d|table of figures", re.IGNORECASE)
@@ -34,7 +36,6 @@ _BOLD_LEVEL, _BOLD_LENGTH = 6, 80
 _CELL_PARAGRAPHS = 3
 # Two inches, in English metric units: a picture that is both wider and taller than half of this is no logo.
 _WIDE = 1_828_800
-UNREAD_PICTURES = "Figures in its charts, pictures and embedded objects were not checked."
 
 
 class WordDraft:
@@ -43,16 +44,18 @@ class WordDraft:
         body = deepcopy(file.element.body)
         # The file's own element for each that is read. A note stands for the run that refers to it.
         self.originals: dict[_Element, _Element] = dict(zip(body.iter(), file.element.body.iter(), strict=True))
+        self._related = file.part.related_parts
         self._levels = heading_levels(file)
         self._styles = {style.style_id: style.element for style in file.styles}
         self._notes = {(note.tag, note.get(qn("w:id"))): note for part in notes for note in part}
         self._numbers = dict.fromkeys(_NOTES.values(), 0)
+        self._charts: set[_Element] = set()
         self._waiting: list[tuple[str, _Element]] = []
         for part in (body, *notes):
             _accept_changes(part)
         self._read_blocks(body)
         self._read_notes()
-        if _has_pictures(body):
+        if _has_pictures(body) or not self._charts.issuperset(body.iter(CHART)):
             self.manuscript.notes.append(UNREAD_PICTURES)
 
     def _read_blocks(self, holder: _Element, where: str = "") -> None:
@@ -60,6 +63,8 @@ class WordDraft:
             if block.tag == PARAGRAPH:
                 self._read_paragraph(block, where)
                 self._find_notes(block)
+                for chart in within(block, CHART):
+                    self._read_chart(chart)
                 for box in within(block, TEXT_BOX):
                     self._read_blocks(box, where or self.manuscript.under_heading("text box"))
             elif _lays_out_the_page(block):
@@ -84,6 +89,14 @@ class WordDraft:
             self.manuscript.paragraph(text, level, where=where, elements=(paragraph,))
         else:
             self.manuscript.item(text, depth, where=where, elements=(paragraph,))
+
+    def _read_chart(self, chart: _Element) -> None:
+        from pptx.oxml import parse_xml
+
+        if chart in self.originals and (part := self._related.get(chart.get(qn("r:id"), ""))):
+            title, rows = chart_grid(parse_xml(part.blob))
+            self.manuscript.graphic("chart", [[Field(text, element=chart) for text in row] for row in rows], title)
+            self._charts.add(chart)
 
     def _styles_of(self, paragraph: _Element) -> Iterator[_Element]:
         """Its style, and those on which that is based."""
@@ -160,6 +173,6 @@ def _has_pictures(body: _Element) -> bool:
     for extent in body.iter(qn("wp:extent")):
         drawing = extent.getparent()
         is_large = int(extent.get("cx", 0)) > _WIDE and int(extent.get("cy", 0)) > _WIDE // 2
-        if is_large and drawing is not None and drawing.find(f".//{TEXT_BOX}") is None:
+        if is_large and drawing is not None and next(drawing.iter(TEXT_BOX, CHART), None) is None:
             return True
     return body.find(f".//{qn('w:object')}") is not None

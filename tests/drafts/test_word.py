@@ -5,12 +5,13 @@ from docx.shared import Inches
 from PIL import Image
 
 from gateway.drafts.jobs import read_file
-from gateway.drafts.word import UNREAD_PICTURES
+from gateway.drafts.manuscript import UNREAD_PICTURES
 from gateway.sources.formats.dispatch import Format
 from tests.support.drafts import where
 from tests.support.word import (
     BOLD,
     CHANGE,
+    add_chart,
     cell,
     deleted,
     footnote_mark,
@@ -127,8 +128,14 @@ def test_a_table_that_lays_out_the_page_is_read_as_its_paragraphs():
     assert draft.text == "# Results\n\nSales rose 4%.\n\n|  | 2025 |\n|---|---|\n| EPS | 1.20 |\n"
 
 
+def test_a_charts_data_is_read_as_a_table():
+    draft = read(change=lambda file: add_chart(file, "Revenue", {"Q1 2025": 388.2, "Q2 2025": 412.5}))
+    assert (draft.text, draft.notes) == ("|  | Revenue |\n|---|---|\n| Q1 2025 | 388.2 |\n| Q2 2025 | 412.5 |\n", ())
+    assert where(draft, "412.5") == "chart 1, row “Q2 2025”, column “Revenue”"
+
+
 @pytest.mark.parametrize(("inches", "notes"), [(0.8, ()), (4, (UNREAD_PICTURES,))])
-def test_the_writer_is_told_of_a_chart_but_not_of_a_logo(inches, notes):
+def test_the_writer_is_told_of_a_picture_but_not_of_a_logo(inches, notes):
     picture = io.BytesIO()
     Image.new("RGB", (4, 3)).save(picture, "PNG")
     assert read("Text.", change=lambda file: file.add_picture(picture, Inches(inches))).notes == notes

@@ -9,11 +9,13 @@ from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml.ns import nsdecls, qn
 from docx.oxml.parser import parse_xml
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from tests.support.files import saved
 
 NAMESPACES = (
-    f'{nsdecls("w", "wp", "a")} xmlns:v="urn:schemas-microsoft-com:vml" '
+    f'{nsdecls("w", "wp", "a", "c", "r")} xmlns:v="urn:schemas-microsoft-com:vml" '
     'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006" '
     'xmlns:wps="http://schemas.microsoft.com/office/word/2010/wordprocessingShape"'
 )
@@ -69,6 +71,21 @@ def text_box(*paragraphs):
         f"</mc:Choice><mc:Fallback><w:pict><v:shape><v:textbox>{content}</v:textbox></v:shape></w:pict></mc:Fallback>"
         "</mc:AlternateContent></w:r>"
     )
+
+
+def add_chart(file, name, points):
+    data = CategoryChartData()
+    data.categories = list(points)
+    data.add_series(name, points.values())
+    markup = data.xml_bytes(XL_CHART_TYPE.COLUMN_CLUSTERED)
+    part = Part(PackURI("/word/charts/chart1.xml"), CONTENT_TYPE.DML_CHART, markup, file.part.package)
+    drawing = (
+        f'<w:r {NAMESPACES}><w:drawing><wp:inline><wp:extent cx="3600000" cy="2000000"/><wp:docPr id="8" name="Chart"/>'
+        '<a:graphic><a:graphicData uri="http://schemas.openxmlformats.org/drawingml/2006/chart">'
+        f'<c:chart r:id="{file.part.relate_to(part, RELATIONSHIP_TYPE.CHART)}"/>'
+        "</a:graphicData></a:graphic></wp:inline></w:drawing></w:r>"
+    )
+    file.add_paragraph()._p.append(parse_xml(drawing))
 
 
 def word_file(*blocks, footnotes=(), change=lambda file: None):

@@ -13,7 +13,7 @@ from lxml.etree import _Element
 
 from gateway.drafts.escaping import POWERS
 from gateway.drafts.manuscript import Part
-from gateway.drafts.word import TEXT_BOX, WordDraft
+from gateway.drafts.word import CHART, TEXT_BOX, WordDraft
 from gateway.sources.formats.document import RAISED
 from gateway.sources.formats.word import PARAGRAPH, RUN, TEXT, run_text, shown_runs
 
@@ -40,6 +40,8 @@ class Anchors:
     def runs(self, start: int, end: int) -> tuple[_Element, _Element]:
         """The first and the last run of the stretch. Runs are cut to fit, and both halves keep their formatting."""
         part = self._parts[max(bisect_right(self._parts, start, key=lambda part: part.start) - 1, 0)]
+        if (stand_in := self._stand_in(part.elements[0])) is not None:
+            return stand_in, stand_in
         first, last = self._ends(part, start, min(end, part.end))
         if (stand_in := self._stand_in(first.holder)) is not None:
             return stand_in, stand_in
@@ -73,10 +75,10 @@ class Anchors:
         return characters[first], characters[last]
 
     def _stand_in(self, holder: _Element) -> _Element | None:
-        """Not every reader shows a comment in a note or a text box. It goes on the note's mark, or the box's anchor."""
+        """A note, a text box or a chart may not show a comment, so its mark or its anchor in the body takes it."""
         if (note := next(holder.iterancestors(*_NOTES), None)) is not None:
             return self._originals[note]
-        if next(holder.iterancestors(TEXT_BOX), None) is not None:
+        if holder.tag == CHART or next(holder.iterancestors(TEXT_BOX), None) is not None:
             return self._originals[list(holder.iterancestors(RUN))[-1]]
         return None
 

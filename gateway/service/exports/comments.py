@@ -17,7 +17,7 @@ from gateway.storage.evidence_format import Saved
 AUTHOR, INITIALS = "Citation Gateway", "CG"
 _ID = qn("w:id")
 # A comment on these sits in the body, some way from its figure.
-_ELSEWHERE = ("footnote", "endnote", "text box")
+_ELSEWHERE = ("footnote", "endnote", "text box", "chart")
 
 
 def commented(saved: Saved, data: bytes) -> bytes | None:

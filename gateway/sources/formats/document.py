@@ -88,6 +88,10 @@ class Document:
         else:
             self._keep(self._grids(_lined_up(self._rows(fields), fields), self._title(title)))
 
+    def graphic(self, kind: str, fields: Sequence[Sequence[Field]], title: str) -> None:
+        """The figures of a chart or of tiles, as a table."""
+        self.table(fields, title)
+
     def page_break(self) -> None:
         """What stands above it, such as a running footer, is no title of a table below."""
         self._titled = len(self._paragraphs)

@@ -20,6 +20,7 @@ from gateway.sources.formats.tiles import is_amount, tiles
 
 _POINT = 12_700
 _USUAL_SIZE = 18
+_LIST = "./*/p:nvPr/p:ph[not(@type) or @type='body'] | .//a:pPr[@lvl > 0 or a:buChar or a:buAutoNum]"
 
 
 @dataclass(eq=False)
@@ -32,6 +33,9 @@ class _Block:
     top: float
     bottom: float
     fields: Sequence[Sequence[Field]] = ()
+    is_chart: bool = False
+    # How many lists below the outermost it stands, if it is an item.
+    depth: int | None = None
 
 
 class _Deck(Document):
@@ -106,12 +110,16 @@ def walk_slide(slide: Any, document: Document) -> None:
     groups = tiles([_Block("", 0, 0, -1e6, 1 - 1e6)] * bool(heading) + lines, figures)
     taken = {piece for _, group in groups for tile in group for piece in tile.pieces}
     for block in (block for blocks in shapes for block in blocks if block not in taken):
-        if block.fields:
+        if block.is_chart:
+            document.graphic("chart", block.fields, block.text)
+        elif block.fields:
             document.table(block.fields, block.text)
+        elif block.depth is not None:
+            document.item(block.text, block.depth)
         else:
             document.paragraph(block.text)
     for title, group in groups:
-        document.table([[Field(tile.name), Field(tile.figure.text)] for tile in group], title)
+        document.graphic("tiles", [[Field(tile.name), Field(tile.figure.text)] for tile in group], title)
         for tile in (tile for tile in group if tile.remarks):
             document.paragraph(" ".join([tile.name, *(remark.text for remark in tile.remarks)]))
     notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
@@ -145,14 +153,15 @@ def _blocks(shape: Any, left: float, top: float, width: float, height: float) ->
         yield _Block("", *edges, top, top + height, [list(_fields(row.cells)) for row in shape.table.rows])
     elif getattr(shape, "has_chart", False):
         title, rows = chart_grid(shape.chart.element)
-        yield _Block(title, *edges, top, top + height, [list(map(Field, row)) for row in rows])
+        yield _Block(title, *edges, top, top + height, [list(map(Field, row)) for row in rows], is_chart=True)
     elif shape.has_text_frame:
-        lines = [(text, _size(each)) for each in shape.text_frame.paragraphs for text in _lines(each)]
-        needed = sum(size for _, size in lines)
+        lines = [(text, _size(each), each) for each in shape.text_frame.paragraphs for text in _lines(each)]
+        needed = sum(size for _, size, _ in lines)
+        is_list = bool(shape.element.xpath(_LIST))
         shrink = min(1, height / needed) if height and needed else 1
         top += (height - needed * shrink) / 2 * (height < 3 * needed)
-        for text, size in lines:
-            yield _Block(text, *edges, top, top := top + size * shrink)
+        for text, size, paragraph in lines:
+            yield _Block(text, *edges, top, top := top + size * shrink, depth=paragraph.level if is_list else None)
 
 
 def _fields(cells: Iterable[Any]) -> Iterator[Field]:

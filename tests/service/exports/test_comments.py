@@ -18,6 +18,7 @@ from tests.support.figures import DOUBTED, GOOD, UNTRACED, WRONG
 from tests.support.files import saved
 from tests.support.word import (
     BOLD,
+    add_chart,
     cell,
     comments_in,
     deleted,
@@ -102,6 +103,13 @@ async def test_a_figure_in_a_note_or_a_box_is_commented_on_in_the_body(exported)
         "word/_rels/document.xml.rels",
         "word/document.xml",
     }
+
+
+async def test_a_charts_figure_is_commented_on_at_the_chart(exported):
+    note = word_file(change=lambda file: add_chart(file, "Rate", {f"From {WRONG}": 1, "Later": 2}))
+    [(words, said)] = comments_in(await exported(".docx", note))
+    assert words == ""
+    assert said.startswith(f"{CONTRADICTED}\nIn chart 1, row “From {WRONG}”")
 
 
 async def test_earlier_comments_stay_and_none_is_made_twice(exported):
