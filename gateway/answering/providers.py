@@ -60,34 +60,25 @@ class Provider:
                 f'model.name: "{choice.name}" names no provider. Write it as PROVIDER/MODEL, such as '
                 f'"openai/{choice.name}" for an OpenAI-compatible server'
             ) from None
-        self._handover = Handover(provider, self._arguments(), connection)
+        self._handover = Handover(provider, self._arguments(), self._complete, connection)
 
     async def warm(self) -> None:
         """Has litellm load what a first call needs. Nothing is sent."""
-        rehearsal: dict[str, Any] = {"messages": [{"role": "user", "content": "Hello"}], "stream": True}
-        if not self._handover.arguments:
-            rehearsal["mock_response"] = "Hello"
-        with suppress(CallFailed, self._handover.Written):
-            async with aclosing(self._through_litellm(rehearsal)) as chunks:
-                async for _ in chunks:
-                    pass
+        rehearsal = {"messages": [{"role": "user", "content": "Hello"}], "stream": True}
+        with suppress(CallFailed):
+            if await self._handover.prepare(rehearsal) is None:
+                async with aclosing(self._complete(rehearsal | {"mock_response": "Hello"})) as chunks:
+                    async for _ in chunks:
+                        pass
 
     async def __call__(self, request: dict[str, Any]) -> Batches:
-        try:
-            async with aclosing(self._through_litellm(request)) as batches:
-                async for chunks in batches:
-                    yield chunks
-            return
-        except self._handover.Written as written:
-            sending = self._handover.send(written.request, request["messages"])
-        async with aclosing(sending):
-            async for chunks in sending:
+        async with aclosing(await self._handover.prepare(request) or self._complete(request)) as batches:
+            async for chunks in batches:
                 yield chunks
 
-    async def _through_litellm(self, request: dict[str, Any]) -> Batches:
-        arguments = {**self._arguments(), **self._handover.arguments, **request}
+    async def _complete(self, request: dict[str, Any]) -> Batches:
         try:
-            async with aclosing(await self.litellm.acompletion(**arguments)) as stream:
+            async with aclosing(await self.litellm.acompletion(**{**self._arguments(), **request})) as stream:
                 async for chunk in stream:
                     yield [chunk.model_dump(warnings=False)]
         except Exception as error:

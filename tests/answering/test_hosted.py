@@ -253,3 +253,23 @@ async def test_a_provider_is_reached_through_the_proxy_that_the_environment_name
             monkeypatch.setenv(name, value)
         await outputs(await start(hosted.settings(direct=False)))
     assert (len(proxy.requests), hosted.requests) == (1, [])
+
+
+@on(paths=["litellm"])
+async def test_a_question_of_a_known_shape_is_sent_with_its_own_words_alone(connect, hosted, monkeypatch):
+    llm = await connect()
+    await outputs(llm, replace(ASKED, question="The first question."))
+    monkeypatch.delattr("litellm.acompletion")
+    awkward = 'Is "€5" \\1 \\g<0> \\u0041\n\t</s> 📈 right?'
+    await outputs(llm, replace(ASKED, question=awkward))
+    first, second = (json.dumps(body) for body in hosted.requests)
+    assert second == first.replace("The first question.", json.dumps(awkward)[1:-1])
+    assert "blank" not in second
+
+
+@on(["anthropic"], ["litellm"])
+async def test_a_litellm_that_ignores_the_client_still_gets_the_real_question(connect, hosted, monkeypatch):
+    monkeypatch.setattr("gateway.answering.handover._handing_back", lambda *_: {"client": None})
+    llm = await connect()
+    assert of(str, await outputs(llm)) == ["Hello."]
+    assert [ASKED.question in prompt_of(body) for body in hosted.requests] == [False, True]
