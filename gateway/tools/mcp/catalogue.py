@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import orjson
@@ -31,7 +31,7 @@ SEARCH, CALL = "search_tools", "call_tool"
 # Up to this many tools are all offered, if they take no more than a quarter of the context.
 ALL_OFFERED = 40
 # How many are offered out of more than that, and how many a search names.
-CHOSEN, FOUND = 5, 10
+CHOSEN, FOUND = 6, 10
 # A search gives this many of an argument's allowed values, unless the tool was asked for by name.
 VALUES_SHOWN = 12
 _TEXT = {"type": "string"}
@@ -111,14 +111,16 @@ def _rank(specs: Iterable[ToolSpec], query: str, before: str) -> list[int]:
     from gateway.sources.selection.financials import statements_for
     from gateway.sources.selection.index import keywords, stems
 
-    weights: dict[tuple[str, ...], float] = {}
+    index = _index(tuple((spec.title or spec.name, spec.description[:1000]) for spec in specs))
+    words: dict[tuple[str, ...], float] = {}
+    titles: dict[tuple[str, ...], float] = {}
     for text, share in ((before, 0.5), (query, 1)):
-        # A tool for "net income" is described as one for the income statement.
-        weights |= {stems(title): share for statement in statements_for(text) for title in statement.titles}
-        weights |= {phrase: share * weight for phrase, weight in keywords(_CAMEL.sub(" ", text)).items()}
-    texts = tuple((spec.title or spec.name, spec.description[:1000]) for spec in specs)
-    scores = _index(texts).scores({phrase: weight for phrase, weight in weights.items() if phrase})
-    return sorted(scores, key=lambda place: (-scores[place], place))
+        words |= {phrase: share * weight for phrase, weight in keywords(_CAMEL.sub(" ", text)).items()}
+        titles |= {stems(title): share for statement in statements_for(text) for title in statement.titles}
+    # A tool for "revenue" is described as one for the income statement. But "dividends" need not mean a statement, so
+    # the two rankings take turns.
+    rankings = [sorted(scores, key=lambda place: (-scores[place], place)) for scores in map(index.scores, (words, titles))]
+    return list(dict.fromkeys(place for pair in zip_longest(*rankings) for place in pair if place is not None))
 
 
 @lru_cache(maxsize=4)
