@@ -6,7 +6,6 @@ It ends with a table of the targets, and exits with status 1 if one is missed.
 """
 
 import argparse
-import asyncio
 import sys
 import tempfile
 from collections import defaultdict

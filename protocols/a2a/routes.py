@@ -67,6 +67,8 @@ class A2ADoor:
             Route(AGENT_CARD_WELL_KNOWN_PATH, self._serve_card),
             Route(PREV_AGENT_CARD_WELL_KNOWN_PATH, self._serve_card),
             Route(RPC_PATH, self._serve_rpc, methods=["POST"]),
+            # Some clients take the card's address for a folder, and follow no redirect.
+            Route(f"{RPC_PATH}/", self._serve_rpc, methods=["POST"]),
         ]
 
     async def start(self) -> None:
@@ -102,23 +104,26 @@ class A2ADoor:
             if asked := get_requested_extensions(request.headers.getlist(name)) & self._card.extension_uris:
                 headers[name] = ", ".join(sorted(asked))
         version = rpc.version_named(request.headers.get(VERSION) or request.query_params.get(VERSION, ""))
+        said_type = request.headers.get("content-type", JSON) if version == "1.0" else JSON
         request_id, wire = None, rpc.wire_of({}, version)
         try:
             # Not `request.body()`, which would hold on to the bytes for as long as the answer streams.
-            decoded = await rpc.decode([chunk async for chunk in request.stream()])
+            decoded = await rpc.decode([chunk async for chunk in request.stream()], said_type)
             request_id, wire = decoded.get("id"), rpc.wire_of(decoded, version)
             reply = rpc.dispatch(decoded, version, handler)
             if isinstance(reply, AsyncGenerator):
-                events = rpc.events(request_id, reply, wire, _platform_of(call, decoded))
+                # A client that names 1.0 expects a stream that cannot start to be refused as plain JSON.
+                stream = await rpc.begun(reply) if version == "1.0" else reply
+                events = rpc.events(request_id, stream, wire, _platform_of(call, decoded))
                 return StreamingResponse(events, headers=headers, media_type=SSE)
             return Response(rpc.result_body(request_id, await reply), headers=headers, media_type=JSON)
         except ClientDisconnect:
             return Response(status_code=400)
         except Exception as error:
             body = rpc.error_body(request_id, error, wire)
-        # A client that expects a stream would hide the message of any other reply.
+        # An older client that expects a stream would hide the message of any other reply.
         accepted = ",".join(request.headers.getlist("accept"))
-        if SSE in accepted and JSON not in accepted:
+        if SSE in accepted and JSON not in accepted and version != "1.0":
             return Response(rpc.event(body), headers=headers, media_type=SSE)
         return Response(body, headers=headers, media_type=JSON)
 

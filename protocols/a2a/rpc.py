@@ -58,14 +58,17 @@ def version_named(header: str) -> str:
     return re.sub(r"^(\d+\.\d+)\.\d+$", r"\1", header.strip()) or "0.3"
 
 
-async def decode(chunks: list[bytes]) -> dict[str, Any]:
+async def decode(chunks: list[bytes], media_type: str) -> dict[str, Any]:
+    """JSON is read whatever its type is said to be, as curl sends it."""
+
     def load() -> Any:
         return load_json(b"".join(chunks))
 
     try:
         request = await asyncio.to_thread(load) if sum(map(len, chunks)) > PIECE_BYTES else load()
     except orjson.JSONDecodeError as error:
-        raise ServerError(types.JSONParseError(message=f"The body is not JSON, at character {error.pos}.")) from None
+        kind = types.JSONParseError if "json" in media_type.lower() else types.ContentTypeNotSupportedError
+        raise ServerError(kind(message=f"The body is not JSON, at character {error.pos}.")) from None
     if not isinstance(request, dict):
         raise _malformed("The body must be one JSON-RPC request object.")
     if type(request.get("id")) not in (str, int, type(None)):
@@ -124,6 +127,19 @@ def event(body: bytes) -> bytes:
         for separator in "\x85\u2028\u2029":
             body = body.replace(separator.encode(), b"\\u%04x" % ord(separator))
     return b"data: %b\n\n" % body
+
+
+async def begun(stream: Stream) -> Stream:
+    """The same stream, once it has its first item. Raises what would have kept it from starting."""
+    first = await anext(stream)
+
+    async def whole() -> Stream:
+        async with aclosing(stream):
+            yield first
+            async for item in stream:
+                yield item
+
+    return whole()
 
 
 async def events(request_id: RequestId, stream: Stream, wire: Wire, platform: Dialect | None) -> AsyncIterator[bytes]:

@@ -167,8 +167,8 @@ BAD_REQUESTS = [
 
 async def test_a_bad_request_gets_an_error_that_names_the_field_and_echoes_nothing(client):
     for method, params, code, words in BAD_REQUESTS:
-        text = (await client.post(method, params)).text
-        error = json.loads(text.removeprefix("data:"))["error"]
+        text = (await client.post(method, params, headers={"Accept": "text/event-stream"})).text
+        error = json.loads(text)["error"]
         assert (error["code"], words in error["message"], SECRET in text) == (code, True, False), (params, error)
 
 
@@ -176,6 +176,20 @@ async def test_a_bad_request_gets_an_error_that_names_the_field_and_echoes_nothi
 async def test_any_version_that_is_served_may_be_named(client, version, code):
     for method in ("GetTask", "tasks/get"):
         response = await client.post(method, {"id": "x"}, headers={"A2A-Version": version})
+        assert response.json()["error"]["code"] == code
+
+
+async def test_a_client_that_names_no_version_is_refused_within_its_stream(client):
+    """As Kagenti ADK's proxy is, which reads nothing else."""
+    headers = {"A2A-Version": "", "Accept": "text/event-stream"}
+    response = await client.post("SendStreamingMessage", {"message": message("  ")}, headers=headers)
+    assert json.loads(response.text.removeprefix("data:"))["error"]["code"] == -32602
+
+
+@pytest.mark.parametrize(("media_type", "code"), [("application/json", -32700), ("text/plain", -32005)])
+async def test_a_body_that_is_not_json_is_refused_with_or_without_a_last_slash(client, media_type, code):
+    for path in ("/a2a", "/a2a/"):
+        response = await client.http.post(path, content="{'id': 1}", headers={"Content-Type": media_type})
         assert response.json()["error"]["code"] == code
 
 

@@ -164,7 +164,7 @@ async def test_a_client_that_does_not_read_holds_up_nobody_and_loses_nothing(clu
         others = await asyncio.gather(*(workspace(cluster).ask("Revenue?") for _ in range(4)))
         whole = await slow.text()
     assert [other.text for other in others] == [CLAIM] * 4
-    assert whole.count("x" * 999) == 500
+    assert whole.partition("artifact-update")[0].count("x" * 999) == 500
     assert "The end." in whole
 
 

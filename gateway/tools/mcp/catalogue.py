@@ -119,7 +119,9 @@ def _rank(specs: Iterable[ToolSpec], query: str, before: str) -> list[int]:
         titles |= {stems(title): share for statement in statements_for(text) for title in statement.titles}
     # A tool for "revenue" is described as one for the income statement. But "dividends" need not mean a statement, so
     # the two rankings take turns.
-    rankings = [sorted(scores, key=lambda place: (-scores[place], place)) for scores in map(index.scores, (words, titles))]
+    rankings = [
+        sorted(scores, key=lambda place: (-scores[place], place)) for scores in map(index.scores, (words, titles))
+    ]
     return list(dict.fromkeys(place for pair in zip_longest(*rankings) for place in pair if place is not None))
 
 
