@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from gateway.attribution.figures.vocabulary import MONTHS
 from gateway.attribution.reading import CAUSE
 from gateway.attribution.statement import Statement
 from gateway.attribution.terms import terms
+from gateway.language.spelling import MONTHS
 
 _SOURCES = (
     r"(?:sources?|documents?|data|information|context|evidence|excerpts?|texts?|tables?|files?|filings?|widgets?"

@@ -9,11 +9,11 @@ from itertools import pairwise
 from gateway.attribution.passages import Passages
 from gateway.attribution.quotations import labels
 from gateway.attribution.reading import CAUSE, Kind, Role, Word, read, terms_of
-from gateway.attribution.sentences import STOPS
 from gateway.attribution.terms import terms
 from gateway.domain.claim import Evidence
 from gateway.domain.locator import OnPage, Span
 from gateway.domain.source import Excerpt, Source
+from gateway.language.sentences import STOPS
 
 # Other words get paraphrased. Names and numbers do not, so they weigh more.
 _EMPHASIS = {Kind.FILLER: 0.3, Kind.WORD: 1.0, Kind.NAME: 3.0, Kind.MONTH: 3.0, Kind.YEAR: 4.5, Kind.NUMBER: 4.5}

@@ -16,9 +16,9 @@ from gateway.attribution import inline
 from gateway.attribution.fence import OPENING, Fence
 from gateway.attribution.outline import BOLD_LEVEL, Outline
 from gateway.attribution.pointers import Hint
-from gateway.attribution.sentences import STOPS, is_wrapped, sentence_end
 from gateway.attribution.statement import Formula, Statement
-from gateway.attribution.window import Undecided, Window
+from gateway.language.sentences import STOPS, is_wrapped, sentence_end
+from gateway.language.window import Undecided, Window
 
 _ITEM = r"(?:[-*+•]|\d{1,3}[.)])[ \t]{1,8}"
 _LINE = regex.compile(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import regex
 
-from gateway.attribution.window import Window
+from gateway.language.window import Window
 
 OPENING = r"(?P<fence>`{3,}|~{3,})[^`\n]*\n"
 _LINE = regex.compile(r"\n(?P<margin>[ \t>]*)(?:(?P<marks>`{3,}|~{3,})[ \t\r]*(?P<alone>\n|\Z)|(?P<text>[^\s>]))?")

@@ -37,6 +37,18 @@ def plain(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _ESCAPE.sub(r"\1", text)).strip()
 
 
+def span_in(text: str, plain_text: str, start: int, end: int) -> tuple[int, int]:
+    """Where a stretch of `plain(text)` stands in `text`, which has the same characters with marks between them."""
+    if text == plain_text:
+        return start, end
+    wanted = plain_text[start:end]
+    pattern = r"[*_~\\{}]*".join(r"\s*" if each.isspace() else re.escape(each) for each in wanted)
+    found = list(re.finditer(pattern, text)) or list(
+        re.finditer(re.escape(wanted.strip("$€£-−+%() ").split()[0]), text)
+    )
+    return found[min(plain_text.count(wanted, 0, start), len(found) - 1)].span() if found else (0, len(text))
+
+
 def _without_latex(text: str) -> str:
     r"""`\frac{a + b}{2} \times 100` as `(a + b) / 2 × 100`."""
     text = _DOLLAR_MATH.sub(r"\1", _MATH_EDGE.sub("", text))

@@ -1,17 +1,25 @@
 """The verdict on each statement of an answer: its figures' findings, and what the sources say of its words."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
-from gateway.attribution import prose
-from gateway.attribution.figures.catalogue import Catalogue
+import structlog
+
+from gateway.attribution import inline, prose
+from gateway.attribution.claims.context import Context, Reading
+from gateway.attribution.figures import assertions
 from gateway.attribution.figures.checker import Checker
-from gateway.attribution.figures.findings import Finding
-from gateway.attribution.figures.narrative import Narrative
+from gateway.attribution.figures.findings import Finding, evidence
+from gateway.attribution.figures.working import instead, working
 from gateway.attribution.statement import Statement
-from gateway.domain.claim import Claim, Evidence, Verdict
+from gateway.domain.claim import Claim, Evidence, Fault, Figure, Verdict
 from gateway.domain.content import Content
 from gateway.domain.question import Turn
 from gateway.domain.source import Source
+from gateway.facts.document import Document
+
+log = structlog.get_logger()
 
 # The worst figure decides.
 _WORST_FIRST = (Verdict.CONTRADICTED, Verdict.UNSUPPORTED, Verdict.PARTIAL, Verdict.COMPUTED, Verdict.SUPPORTED)
@@ -20,9 +28,43 @@ _TURNS_RECALLED = 3
 
 def prepare(content: Content) -> None:
     """Builds the indexes that judging would otherwise build on first use."""
-    content.derive(Catalogue)
-    content.derive(Narrative)
+    content.derive(Document)
     prose.prepare(content)
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """All that a claim is made from. A second look replaces some of it, and makes the claim again."""
+
+    statement: Statement
+    findings: tuple[Finding, ...]
+    words: prose.Support
+
+    def claim(self) -> Claim:
+        statement = self.statement
+        figures = tuple(_figure(statement, each) for each in self.findings)
+        places: dict[object, Evidence] = {}
+        for place in chain(*(each.evidence for each in figures), self.words.evidence):
+            key = (place.source, place.locator)
+            if key not in places or place.role == "conflict" or places[key].role == "candidate":
+                places[key] = place
+        disagreements = (
+            f"Sources disagree: {origin.filename or origin.name} gives {instead(each.query, each.rival)}."
+            for each in self.findings
+            if each.rival and (origin := evidence(each.rival)[0].source.origin)
+        )
+        return Claim(
+            statement.start,
+            statement.end,
+            statement.text,
+            min((self.words.verdict, *(each.verdict for each in figures)), key=_WORST_FIRST.index),
+            tuple(places.values()),
+            "; ".join(dict.fromkeys(each.working for each in figures if each.working)) or None,
+            (*(each.fault for each in figures if each.fault), *self.words.faults),
+            " ".join(dict.fromkeys(disagreements)) or None,
+            in_row=statement.kind == "cell",
+            figures=figures,
+        )
 
 
 class Judge:
@@ -31,49 +73,98 @@ class Judge:
     def __init__(self, question: str, sources: Sequence[Source], history: Sequence[Turn] = ()) -> None:
         earlier = [turn.text for turn in reversed(history) if turn.role == "user"]
         self._question = question
-        self._checker = Checker([question, *earlier[:_TURNS_RECALLED]])
+        self._context = Context([question, *earlier[:_TURNS_RECALLED]])
+        self.checker = Checker(self._context.supplied, self._context.supposes)
         self._sources: list[Source] = []
         for source in sources:
             self.add(source)
 
     def add(self, source: Source) -> None:
         self._sources.append(source)
-        self._checker.library.add(source)
+        self.checker.holdings.add(source)
 
     def judge(self, statement: Statement) -> Claim | None:
         """None for a statement that is no claim, and for all where there are no sources."""
+        judgement = self.judgement(statement)
+        return judgement and judgement.claim()
+
+    def judgement(self, statement: Statement) -> Judgement | None:
         if not self._sources:
             return None
-        found = self._checker.check(statement)
-        if found:
-            return self._with_figures(statement, found)
-        if found is not None or statement.kind == "heading" or not prose.asserts(statement):
+        reading = self._context.read(statement)
+        if reading.queries or reading.equations:
+            findings = self._findings(reading)
+            return self.with_findings(statement, findings) if findings else None
+        if statement.kind == "heading" or not prose.asserts(statement):
             return None
-        return _claim(statement, (), prose.support(statement, self._sources, self._question))
+        return Judgement(
+            statement, (), self._asserted(reading) or prose.support(statement, self._sources, self._question)
+        )
 
-    def _with_figures(self, statement: Statement, found: Sequence[Finding]) -> Claim:
-        if any(each.verdict is Verdict.CONTRADICTED for each in found):
-            return _claim(statement, found, prose.Support(Verdict.CONTRADICTED))
-        evidence = [place for each in found for place in each.evidence if place.role != "conflict"]
-        words = prose.untraced if any(each.fault for each in found) else prose.beyond_figures
-        return _claim(statement, found, words(statement, self._sources, evidence, self._question))
+    def with_findings(self, statement: Statement, findings: Sequence[Finding]) -> Judgement:
+        """Adds what the sources say of the words around the figures."""
+        if any(each.verdict is Verdict.CONTRADICTED for each in findings):
+            return Judgement(statement, tuple(findings), prose.Support(Verdict.SUPPORTED))
+        cited = [place for each in findings if each.is_vouched and each.expr for place in evidence(each.expr)]
+        words = prose.beyond_figures if all(each.is_vouched for each in findings) else prose.untraced
+        return Judgement(statement, tuple(findings), words(statement, self._sources, cited, self._question))
+
+    def _findings(self, reading: Reading) -> list[Finding]:
+        try:
+            return self.checker.check(reading)
+        except Exception:
+            # One odd table must not cost the reader the rest of the answer.
+            log.exception("a claim could not be checked")
+            queries = (*reading.queries, *(each.query for each in reading.equations))
+            return [Finding(each, Verdict.UNSUPPORTED, reasons=["the checker failed on it"]) for each in queries]
+
+    def _asserted(self, reading: Reading) -> prose.Support | None:
+        """The verdict of the tables on a direction, a comparison or a superlative, where they give one."""
+        search = self.checker.search
+        found = [
+            assertions.direction(search, each) if each.direction else assertions.extreme(search, each)
+            for each in reading.assertions
+        ]
+        for query, shown in zip(reading.assertions, found, strict=True):
+            if shown and not shown.holds:
+                cited = (*evidence(shown.value, "conflict"), *evidence(shown.other, "conflict"))
+                if not shown.is_firm:
+                    return prose.Support(Verdict.PARTIAL, tuple(replace(each, role="value") for each in cited))
+                values = f"{instead(query, shown.value)} against {instead(query, shown.other)}"
+                return prose.Support(Verdict.CONTRADICTED, cited, (Fault(reading.text, values, cited),))
+        if not any(found):
+            return None
+        cited = tuple(
+            place
+            for each in found
+            if each
+            for place in (*evidence(each.value, "value"), *evidence(each.other, "value"))
+        )
+        is_all = reading.is_all_assertions and all(each and each.is_firm for each in found)
+        return prose.Support(Verdict.SUPPORTED if is_all else Verdict.PARTIAL, tuple(dict.fromkeys(cited)))
 
 
-def _claim(statement: Statement, found: Sequence[Finding], words: prose.Support) -> Claim:
-    found = [*found, Finding(words.verdict, evidence=words.evidence)]
-    places: dict[object, Evidence] = {}
-    for place in (place for each in found for place in each.evidence):
-        key = (place.source, place.locator)
-        if key not in places or place.role == "conflict":
-            places[key] = place
-    return Claim(
-        statement.start,
-        statement.end,
-        statement.text,
-        min((each.verdict for each in found), key=_WORST_FIRST.index),
-        tuple(places.values()),
-        "; ".join(dict.fromkeys(each.working for each in found if each.working)) or None,
-        (*(each.fault for each in found if each.fault), *words.faults),
-        " ".join(dict.fromkeys(each.note for each in found if each.note)) or None,
-        in_row=statement.kind == "cell",
+def _figure(statement: Statement, finding: Finding) -> Figure:
+    query, expr = finding.query, finding.expr
+    start, end = inline.span_in(statement.text, statement.plain, query.amount.start, query.amount.end)
+    stated = statement.plain[query.amount.start : query.amount.end]
+    if finding.is_vouched and expr:
+        cited = (*evidence(expr), *(evidence(finding.rival, "conflict") if finding.rival else ()))
+        fault = None
+    elif expr:
+        cited = tuple(evidence(expr, "conflict"))
+        fault = Fault(stated, finding.correction or instead(query, expr), cited)
+    else:
+        cited = tuple(place for each in finding.candidates for place in evidence(each, "candidate"))
+        fault = Fault(stated, None, cited)
+    sums = working(query, expr) if expr and not finding.correction else None
+    return Figure(
+        statement.start + start,
+        statement.start + end,
+        finding.verdict,
+        cited,
+        sums,
+        fault,
+        finding.located_by,
+        tuple(finding.reasons),
     )

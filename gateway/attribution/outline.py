@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from gateway.attribution.sentences import STOPS
 from gateway.attribution.statement import Formula, Statement
 from gateway.domain.source import Excerpt
+from gateway.language.sentences import STOPS
 
 # The level of a line in bold that serves as a heading.
 BOLD_LEVEL = 7

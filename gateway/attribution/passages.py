@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gateway.attribution.sentences import sentences
 from gateway.attribution.terms import terms
 from gateway.domain.claim import Evidence
 from gateway.domain.content import Content, Table, cell_text
 from gateway.domain.locator import CellAt
 from gateway.domain.source import Source
+from gateway.language.sentences import sentences
 
 # A term that is in more passages than this finds none by itself, which bounds the cost of a search.
 _COMMON = 600

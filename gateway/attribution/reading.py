@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gateway.attribution.figures.vocabulary import MONTHS
 from gateway.attribution.terms import WORD, is_negation, spelled, terms, word_set, word_terms
+from gateway.language.spelling import MONTHS
 
 
 class Kind(Enum):

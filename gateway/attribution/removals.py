@@ -7,7 +7,7 @@ from functools import cache
 import regex
 
 from gateway.attribution import markup, pointers
-from gateway.attribution.window import Undecided, Window
+from gateway.language.window import Undecided, Window
 
 _BRACKETS = "[({<【［〔〖⟦（⟨〈《«"
 # Each rule's name, the characters that it can start with, and its pattern. The first that matches wins. What a

@@ -14,7 +14,7 @@ import regex
 from gateway.attribution import markup, removals
 from gateway.attribution.fence import OPENING, Fence
 from gateway.attribution.pointers import Hint, Shown
-from gateway.attribution.window import Undecided, Window
+from gateway.language.window import Undecided, Window
 
 _START_IN_CODE, _START_IN_DOUBTFUL_CODE = re.compile(r"\n"), re.compile(r"[\n!<]|(?<=\])[(:]")
 _FENCE = regex.compile(rf"(?<=\n(?P<margin>[ \t>]{{0,16}}(?:[-*+] |\d\d?[.)] )?)){OPENING}")

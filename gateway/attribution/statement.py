@@ -1,5 +1,6 @@
 """A piece of the answer that may be a claim, with what came before it."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -38,3 +39,13 @@ class Statement:
     # The model's hints, which prove nothing.
     pointed: tuple[Excerpt, ...] = ()
     formulas: tuple[Formula, ...] = ()
+
+    @property
+    def without_code(self) -> str:
+        """`plain` with blanks where the text has inline code, in which nothing is an amount."""
+        plain, at = self.plain, 0
+        for code in re.findall(r"`+([^`]+)`", self.text):
+            if (start := plain.find(code.strip(), at)) >= 0:
+                at = start + len(code.strip())
+                plain = plain[:start] + " " * (at - start) + plain[at:]
+        return plain

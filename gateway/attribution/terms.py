@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from gateway.attribution.figures.vocabulary import MONTHS
+from gateway.language.spelling import MONTHS
 
 # Scripts without spaces: Thai, Lao, Burmese, Khmer, kana and Han. Their terms are pairs of characters.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"

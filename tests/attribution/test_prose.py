@@ -1,11 +1,11 @@
 import pytest
 
 from gateway.attribution import prose
-from gateway.attribution.sentences import sentences
 from gateway.domain.claim import Evidence, Verdict
 from gateway.domain.content import Content, Table
 from gateway.domain.locator import CellAt, OnPage, Span
 from gateway.domain.source import Origin, Source
+from gateway.language.sentences import sentences
 from tests.attribution.streaming import attribute
 
 NOTES = """# Norvane annual review

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from gateway.attribution.sentences import sentences
+from gateway.language.sentences import sentences
 from tests.attribution.streaming import attribute, stream
 
 PIECES = [

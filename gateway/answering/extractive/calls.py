@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gateway.answering.extractive.query import LONGEST_QUESTION
-from gateway.attribution.figures.words import proper_names, stem
+from gateway.answering.extractive.words import proper_names
 from gateway.domain.calls import ToolCall, ToolSpec
 from gateway.domain.question import Turn
+from gateway.language.spelling import stem
 
 # Words of a tool's name that a user may leave out. Any other verb, such as "delete", has to be said.
 _OPTIONAL_WORDS = frozenset(

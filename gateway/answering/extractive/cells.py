@@ -6,36 +6,14 @@ from dataclasses import dataclass, replace
 
 from gateway.answering.extractive.facts import Fact, Sheet
 from gateway.answering.extractive.query import Query
-from gateway.attribution.figures.periods import Fit, fit
-from gateway.attribution.figures.words import (
-    CHANGES,
-    IMPLIED,
-    MEASURES,
-    MINOR,
-    OPPOSITES,
-    QUALIFIERS,
-    Terms,
-    term_set,
-)
-from gateway.domain.measures import SYNONYMS
-from gateway.domain.statements import RATIOS
+from gateway.answering.extractive.words import LISTS, implied, measures, of_class, term_set
+from gateway.language.periods import Overlap, overlap
+from gateway.language.vocabulary import Terms, vocabulary
 
 _MEASURES_AN_ANSWER = 6
 _CELLS_A_MEASURE = 12
 _PERIODS = 4
 _GIST_CELLS = 8
-_PERCENT = term_set(("percent", "percentage", "percent of", "margin", "share"))
-_TOTAL = term_set(["total"])
-_HEADLINES = ("revenue", "operating income", "net income", "diluted eps", "operating cash flow", "total assets")
-# A part of such a name is another measure: cash is not operating cash flow.
-_LONG_NAMES = {words for name in SYNONYMS if len(words := term_set([name])) > 1}
-# "Profitable" has the same stem as one of its own inputs, so it cannot be told from it.
-_RATIO_INPUTS = {
-    words: inputs
-    for names, inputs in RATIOS.items()
-    for name in names
-    if (words := term_set([name])) - term_set(inputs)
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,17 +28,18 @@ class _Match:
 def best_cells(query: Query, facts: Sequence[Fact]) -> tuple[list[Fact], Terms]:
     """The cells for each measure that the question names, and the question's words that they account for."""
     labelled = frozenset().union(*{label.words for fact in facts for label in fact.labels})
-    implied = {word: IMPLIED[word] & labelled for word in query.words - labelled if word in IMPLIED}
-    words = query.words.union(*implied.values())
+    meanings = {word: implied(word) & labelled for word in query.words - labelled}
+    words = query.words.union(*meanings.values())
     if query.extreme and not query.topics:
-        words |= CHANGES
+        words |= of_class("change")
     chosen, covered = _cover(replace(query, words=words), facts)
-    covered |= {word for word, meant in implied.items() if meant & covered}
-    for ratio, inputs in _RATIO_INPUTS.items():
-        if ratio <= query.words and ratio & query.topics - covered:
-            parts = [replace(query, words=term_set([measure, *query.names])) for measure in inputs]
-            if found := [fact for part in parts for fact in _cover(part, facts, exact=True)[0]]:
-                chosen, covered = chosen + found, covered | ratio
+    covered |= {word for word, meant in meanings.items() if meant & covered}
+    for measure in sorted(measures(query.topics) - covered):
+        inputs = sorted(vocabulary().inputs(measure))
+        parts = [replace(query, words=term_set(query.names) | {each}) for each in inputs]
+        found = [cells for part in parts if (cells := _cover(part, facts, exact=True)[0])]
+        if len(found) > 1:
+            chosen, covered = [*chosen, *(fact for cells in found for fact in cells)], covered | {measure}
     if query.counted and (not query.counted & covered or all(fact.is_money for fact in chosen)):
         return [], frozenset()
     kept = set(chosen)
@@ -77,18 +56,17 @@ def gist_cells(query: Query, facts: Sequence[Fact]) -> list[Fact]:
         return headlines
     sheet = max(dict.fromkeys(fact.sheet for fact in figures), key=lambda sheet: sheet.is_statement)
     figures = [fact for fact in figures if fact.sheet is sheet]
-    measures = [fact for fact in figures if any(label.words & MEASURES for label in fact.labels)]
-    figures = measures or figures
+    figures = [fact for fact in figures if any(measures(label.words) for label in fact.labels)] or figures
     timely = _timely(query, figures, 2 if len(figures) <= _GIST_CELLS else 1)
     return timely[:_GIST_CELLS]
 
 
 def _headlines(query: Query, facts: Sequence[Fact]) -> list[Fact]:
     headlines = []
-    for measure in _HEADLINES:
+    for measure in LISTS["headlines"]:
         words = term_set([measure])
         chosen, covered = _cover(replace(query, words=words, wants_latest=True), facts, exact=True)
-        if words - MINOR <= covered:
+        if words - of_class("minor") <= covered:
             headlines += chosen[:1]
     return list(dict.fromkeys(headlines))
 
@@ -100,7 +78,7 @@ def _cover(query: Query, facts: Sequence[Fact], *, exact: bool = False) -> tuple
     covered: Terms = frozenset()
     for _ in range(_MEASURES_AN_ANSWER):
         wanted = (query.topics or query.telling or query.words) - covered
-        wanted = wanted - MINOR if covered or wanted - MINOR else wanted
+        wanted = wanted - of_class("minor") if covered or wanted - of_class("minor") else wanted
         left = [match for match in matches if match.hits & wanted and not (match.strays and (covered or exact))]
         if not left:
             break
@@ -119,23 +97,17 @@ def _match(query: Query, fact: Fact) -> _Match | None:
     strays = frozenset().union(*(label.essential for label in named if label.words & query.topics)) - query.words
     if (strays and _means_another(query, hits, strays)) or not _fit(query, fact):
         return None
-    unsaid = frozenset().union(*(label.words for label in named)) - hits
-    if any(unsaid & rivals and query.words & rivals - hits for rivals in OPPOSITES):
-        return None
     section = fact.section.words if fact.section else frozenset()
     # A title may name the measure of its rows, but adds nothing to a row that names its own.
-    context = fact.sheet.context - MEASURES if hits & MEASURES else fact.sheet.context
+    context = fact.sheet.context - measures(fact.sheet.context) if measures(hits) else fact.sheet.context
     around = query.telling & (context | section) - hits
-    borne = (hits | around & section) & query.topics
-    if borne and borne not in _LONG_NAMES and any(borne < name <= query.topics for name in _LONG_NAMES):
-        return None
     score = len(hits & query.telling) + 0.4 * len(hits - query.telling) + 0.6 * len(around) - 0.45 * len(strays)
     # A statement's line is the company's total whether or not it says so. A segment's table has a total of its own.
-    is_subtotal = bool(strays and hits >= _TOTAL)
-    score += 0.5 * (fact.sheet.is_primary and query.words >= _TOTAL and not is_subtotal)
+    is_subtotal = bool(strays and hits >= term_set(["total"]))
+    score += 0.5 * (fact.sheet.is_primary and query.words >= term_set(["total"]) and not is_subtotal)
     # A column or row that the question did not ask for, such as a segment or a change, is second to a plain one.
     unasked = any(label.essential and label not in named for label in fact.labels[:2])
-    unasked = unasked or (fact.is_share and not query.words & _PERCENT)
+    unasked = unasked or (fact.is_share and not query.words & of_class("shares"))
     return _Match(fact, hits | (around & section), len(strays), round(score - 0.1 * unasked, 2))
 
 
@@ -143,22 +115,23 @@ def _means_another(query: Query, hits: Terms, strays: Terms) -> bool:
     """Whether a label's own words make it something else: an income tax is no answer to income."""
     return bool(
         len(strays) > len(hits)
-        or not hits & query.topics - MINOR
-        or (strays & (MEASURES | QUALIFIERS) and len(hits & query.topics) < 2 and not hits & QUALIFIERS)
+        or not hits & query.topics - of_class("minor")
+        or measures(strays)
+        or (strays & of_class("qualifying") and len(hits & query.topics) < 2)
     )
 
 
-def _fit(query: Query, fact: Fact) -> Fit:
+def _fit(query: Query, fact: Fact) -> Overlap:
     period = fact.period
     if query.wants_change and len(query.periods) == 1 and period.is_dated and period.end < query.periods[0].end:
-        return max(fit(query.periods[0], period), Fit.MAYBE)
-    return max((fit(asked, period) for asked in query.periods), default=Fit.YES)
+        return max(overlap(query.periods[0], period), Overlap.MAYBE)
+    return max((overlap(asked, period) for asked in query.periods), default=Overlap.YES)
 
 
 def _one_table_a_source(query: Query, matches: Sequence[_Match]) -> list[_Match]:
     """A filing repeats a line in many tables. The financial statement's own is the one to quote."""
 
-    def merit(match: _Match) -> tuple[Fit, bool, bool, bool]:
+    def merit(match: _Match) -> tuple[Overlap, bool, bool, bool]:
         fact = match.fact
         return _fit(query, fact), fact.period.is_dated, fact.sheet.is_primary, fact.sheet.is_statement
 
@@ -184,8 +157,8 @@ def _timely(query: Query, facts: Sequence[Fact], count: int) -> list[Fact]:
         return _ending(facts, ends[-max(1, min(count, _CELLS_A_MEASURE * len(ends) // len(facts))) :])
     kept: set[Fact] = set()
     for asked in query.periods:
-        fits = {fact: fit(asked, fact.period) for fact in facts}
-        best = max(*fits.values(), Fit.MAYBE)
+        fits = {fact: overlap(asked, fact.period) for fact in facts}
+        best = max(*fits.values(), Overlap.MAYBE)
         kept.update(fact for fact in facts if fits[fact] == best)
     if query.wants_change and len(query.periods) == 1 and kept:
         first = min(fact.period.end for fact in kept)

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gateway.answering.extractive.labels import Label, Unit, read_label, under, unit_in
-from gateway.attribution.figures.amounts import Amount, read_cell
-from gateway.attribution.figures.periods import UNDATED, Period
-from gateway.attribution.figures.words import COUNTS, MEASURES, MINOR, UNSCALED, Terms, terms
+from gateway.answering.extractive.words import measures, of_class, terms
 from gateway.domain.content import Cell, Content, Table, cell_text
 from gateway.domain.source import Excerpt, Origin
-from gateway.domain.statements import STATEMENTS
+from gateway.language import spelling
+from gateway.language.amounts import Amount, read_cell
+from gateway.language.periods import UNDATED, Period
+from gateway.language.vocabulary import Terms, vocabulary
 from gateway.sources.formats.notation import is_blank, is_figure, is_year
 from gateway.sources.selection.passages import leaves, passages
 
@@ -18,7 +19,6 @@ from gateway.sources.selection.passages import leaves, passages
 LONGEST_NAME = 160
 _NAMES_A_ROW = 3
 _WORDS_A_HEADING = 10
-_COUNTED = COUNTS.union(terms("shares units"))
 _SIGN = re.compile("[$€£¥₹]")
 _SHARE_OF = re.compile(r"(?:%|\bpercent(?:age)?) (?:of|to)\b", re.IGNORECASE)
 # A line such as "(In millions except per share data)" heads no rows.
@@ -101,11 +101,11 @@ class Fact:
     def subject(self) -> str:
         names = [label.name for label in self.names if label.name][:_NAMES_A_ROW]
         measure = self.column.name
-        if names and (not self.column.words - MINOR or self._row_names_the_measure):
-            measure, *names = *names, measure if self.column.words - MINOR else ""
+        if names and (not self.column.words - of_class("minor") or self._row_names_the_measure):
+            measure, *names = *names, measure if self.column.words - of_class("minor") else ""
         own = frozenset().union(*(label.words for label in self.labels))
         # Under "Earnings per share", a line called "Net income" is not the net income.
-        if self.section and (not own & MEASURES or (self.section.words & UNSCALED and not own & UNSCALED)):
+        if self.section and (not measures(own) or (_is_unscaled(self.section.words) and not _is_unscaled(own))):
             names.append(self.section.name)
         params = self.sheet.origin.params
         names += [value for name, value in params.items() if _ENTITY_PARAMETER.search(name) and self._is_one(value)]
@@ -124,7 +124,7 @@ class Fact:
 
     @property
     def _row_names_the_measure(self) -> bool:
-        return not self.column.words & MEASURES and bool(self.names[0].words & MEASURES)
+        return not measures(self.column.words) and bool(measures(self.names[0].words))
 
     def _is_one(self, value: object) -> bool:
         return isinstance(value, str) and "," not in value and all(value != label.name for label in self.names)
@@ -140,8 +140,8 @@ class Fact:
             unit = Unit(percent=True)
         if unit is None:
             about = frozenset().union(*(label.words for label in (*self.labels, self.section) if label))
-            unit = Unit() if about & UNSCALED else self.sheet.unit
-            unit = Unit(scale=unit.scale) if about & _COUNTED else unit
+            unit = Unit() if _is_unscaled(about) else self.sheet.unit
+            unit = Unit(scale=unit.scale) if about & of_class("counted") else unit
         sign = "-" if amount.sign < 0 else ""
         digits = f"{amount.size:,.{amount.decimals}f}"
         if unit.percent:
@@ -173,6 +173,11 @@ def rows_of(excerpt: Excerpt, table: Table) -> Sequence[int]:
 
 def source_words(origin: Origin) -> Terms:
     return frozenset(terms(" ".join([origin.name, origin.filename or "", *map(str, origin.params.values())])))
+
+
+def _is_unscaled(words: Terms) -> bool:
+    units = {vocabulary().measures[term].unit for term in measures(words)}
+    return bool(words & of_class("unscaled") or units & {"per share", "percent", "multiple", "days"})
 
 
 def _sheet(index: int, excerpt: Excerpt, table: Table) -> Sheet:
@@ -208,7 +213,7 @@ def _statement_pages(content: Content) -> set[int | None]:
 
 
 def _heads_a_statement(line: str) -> bool:
-    titles = (title for statement in STATEMENTS for title in statement.titles if " " in title)
+    titles = spelling.LISTS["statements"]
     is_heading = len(line.split()) <= _WORDS_A_HEADING and not line.endswith((":", "."))
     return is_heading and any(_letters(title) in _letters(line) for title in titles)
 

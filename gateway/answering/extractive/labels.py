@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from gateway.answering.extractive.query import without_periods
-from gateway.attribution.figures import vocabulary
-from gateway.attribution.figures.periods import UNDATED, Period, length_in
-from gateway.attribution.figures.words import MINOR, Terms, terms
+from gateway.answering.extractive.words import of_class, terms
+from gateway.language.periods import UNDATED, Period, length_in
+from gateway.language.spelling import CURRENCY_CODES, SCALE_LETTERS, SCALE_WORDS
+from gateway.language.vocabulary import Terms
 
-_SCALE_NAMES = {size: word for word, size in vocabulary.SCALE_WORDS.items()}
-_SCALES = {
-    spelling: _SCALE_NAMES[size] for spelling, size in (vocabulary.SCALE_WORDS | vocabulary.SCALE_LETTERS).items()
-}
+_SCALE_NAMES = {size: word for word, size in SCALE_WORDS.items()}
+_SCALES = {spelling: _SCALE_NAMES[size] for spelling, size in (SCALE_WORDS | SCALE_LETTERS).items()}
 _SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
-_CURRENCY = "|".join([*vocabulary.CURRENCY_CODES, "[$€£¥]"])
+_CURRENCY = "|".join([*CURRENCY_CODES, "[$€£¥]"])
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
 # The unit that ends a label, as in "revenue musd", "Revenue ($m)", "Sales, EUR million" and "Margin %".
 _UNIT = re.compile(
@@ -80,7 +79,7 @@ def read_label(text: str, day_first: bool | None = None) -> Label:
     if period.month and (months := length_in(text)):
         period = period._replace(months=months)
         when = f"the {'year' if months == 12 else f'{months} months'} ended {when}"
-    essential = frozenset(terms(_ASIDE.sub(" ", _OWNER.sub("", rest)))) - MINOR
+    essential = frozenset(terms(_ASIDE.sub(" ", _OWNER.sub("", rest)))) - of_class("minor")
     name = _ACRONYM.sub(lambda word: word[0].upper(), rest)
     return Label(name, frozenset(terms(_ALTERNATIVE.sub(" ", rest))), essential, period, when, unit)
 

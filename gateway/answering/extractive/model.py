@@ -10,9 +10,9 @@ from gateway.answering.extractive.facts import Fact, facts, source_words
 from gateway.answering.extractive.moves import Move, largest_move
 from gateway.answering.extractive.passages import Passage, best_passages, gist_passages, passages
 from gateway.answering.extractive.query import LONGEST_QUESTION, Query, read_query
+from gateway.answering.extractive.words import implied, measures, of_class, term_set, terms
 from gateway.answering.messages import disarm
 from gateway.answering.model import Output, Prompt
-from gateway.attribution.figures.words import IMPLIED, MEASURES, MINOR, term_set, terms
 from gateway.domain.calls import ToolCall, ToolSpec
 from gateway.domain.source import Excerpt, pointer
 from gateway.rendering import markdown_text
@@ -61,7 +61,8 @@ def _with_tool(prompt: Prompt, question: str, query: Query, spec: ToolSpec) -> S
     if calls[len(uses) :] and all(use.excerpts for use in uses) and prompt.tool_choice == "auto":
         return [numbered_call(len(prompt.uses), spec, calls[len(uses)])]
     if results := sorted({index for use in uses for index in use.excerpts}):
-        server = term_set((spec.title or "").split()[:-1]) - MEASURES
+        server = term_set((spec.title or "").split()[:-1])
+        server -= measures(server)
         names = tuple(name for name in query.names if not term_set([name]) <= server)
         asked = replace(query, words=query.words - server, names=names, broad=True)
         return _answer(asked, [(index, prompt.excerpts[index]) for index in results])
@@ -89,7 +90,7 @@ def _absent(query: Query, shown: Shown) -> list[str]:
     if not query.names and not query.items:
         return []
     known = frozenset().union(*(source_words(each.source.origin).union(terms(each.text)) for _, each in shown))
-    known = known.union(word for word, meant in IMPLIED.items() if meant & known)
+    known = known.union(word for word in query.words if implied(word) & known)
     return [each for each in dict.fromkeys((*query.names, *query.items)) if not term_set([each]) & known]
 
 
@@ -102,7 +103,7 @@ def _choose(query: Query, shown: Shown, cells: Sequence[Fact], sentences: Sequen
         return [move]
     if not chosen and not query.topics and (query.broad or (query.periods and not query.names)):
         return _gist(query, shown, cells, sentences)
-    rest = query.topics - covered - MINOR
+    rest = query.topics - covered - of_class("minor")
     if not chosen or query.wants_reasons:
         said = best_passages(query, sentences, 1 if query.counted else SENTENCES)
     elif rest:
@@ -118,7 +119,7 @@ def _choose(query: Query, shown: Shown, cells: Sequence[Fact], sentences: Sequen
 def _names_source(query: Query, excerpt: Excerpt) -> bool:
     """Whether the question is about a source as a whole, as in "What does the analyst note say?"."""
     name = term_set([excerpt.source.origin.name.rsplit(".", 1)[0]])
-    return bool(name) and name <= query.words and not name & MEASURES
+    return bool(name) and name <= query.words and not measures(name)
 
 
 def _gist(query: Query, shown: Shown, cells: Sequence[Fact], sentences: Sequence[Passage]) -> list[Quote]:

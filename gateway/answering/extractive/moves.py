@@ -6,10 +6,8 @@ from itertools import pairwise
 
 from gateway.answering.extractive.facts import Fact, Sheet
 from gateway.answering.extractive.query import Query
-from gateway.attribution.figures.periods import fit
-from gateway.attribution.figures.words import term_set
-
-_PRICES = term_set(("close", "price", "nav"))
+from gateway.answering.extractive.words import of_class
+from gateway.language.periods import overlap
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +28,14 @@ class Move:
 
 def largest_move(query: Query, facts: Sequence[Fact]) -> Move | None:
     """Between neighbouring rows. The excerpt of a long table holds those of its largest rise and fall."""
-    prices = [fact for fact in facts if fact.is_figure and fact.column.words & _PRICES and fact.period.is_dated]
+    prices = [
+        fact for fact in facts if fact.is_figure and fact.column.words & of_class("prices") and fact.period.is_dated
+    ]
     column = [fact for fact in prices if (fact.sheet, fact.place) == (prices[0].sheet, prices[0].place)]
     moves = []
     for pair in pairwise(column):
         before, after = sorted(pair, key=lambda fact: fact.period.end)
-        is_asked = not query.periods or any(fit(period, after.period) for period in query.periods)
+        is_asked = not query.periods or any(overlap(period, after.period) for period in query.periods)
         is_step = abs(after.row - before.row) == 1 and before.subject == after.subject
         if is_asked and is_step and (old := before.amount) and (new := after.amount) and old.signed > 0:
             moves.append(Move(before, after, new.signed / old.signed - 1))

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 from gateway.answering.extractive.facts import LONGEST_NAME, rows_of, source_words, tables_of
 from gateway.answering.extractive.query import Query, without_periods
-from gateway.attribution.figures.amounts import find_amounts
-from gateway.attribution.figures.periods import Fit, find_periods, fit
-from gateway.attribution.figures.words import IMPLIED, MEASURES, Terms, term_set, terms
-from gateway.attribution.sentences import STOPS, sentences
+from gateway.answering.extractive.words import implied, measures, term_set, terms
 from gateway.attribution.terms import terms as plain_terms
 from gateway.domain.source import Excerpt
+from gateway.language.amounts import find_amounts
+from gateway.language.periods import Overlap, find_periods, overlap
+from gateway.language.sentences import STOPS, sentences
+from gateway.language.vocabulary import Terms
 
 _GIST_SENTENCES = 4
 # The share of a question's weight that a sentence must bear, and of the best sentence's score that others must reach.
@@ -38,7 +39,7 @@ class Passage:
     def bearing(self, word: str) -> float:
         if word in self.words:
             return 1
-        return 0.8 if word in self.heading else 0.6 * any(word in IMPLIED.get(own, ()) for own in self.words)
+        return 0.8 if word in self.heading else 0.6 * any(word in implied(own) for own in self.words)
 
     @property
     def has_amount(self) -> bool:
@@ -73,16 +74,16 @@ def best_passages(query: Query, candidates: Sequence[Passage], count: int) -> li
         borne = sum(weights[word] * passage.bearing(word) for word in wanted)
         if not borne or borne < total * _ENOUGH / (2 if query.broad else 1):
             continue
-        fits = [fit(asked, held) for asked in query.periods for _, _, held in find_periods(passage.text)]
+        fits = [overlap(asked, held) for asked in query.periods for _, _, held in find_periods(passage.text)]
         scores[passage] = (
             borne / total
             + 0.2 * bool(names & (passage.words | passage.source))
             # A sentence that opens with the subject is about it. Others may only mention it.
             + 0.3 * len(wanted.intersection(terms(passage.text)[: len(wanted) + 1])) / len(wanted)
             + 0.05 * len((query.words - wanted - names) & passage.words)
-            + (0.25 if Fit.YES in fits else -0.3 if fits and not any(fits) else 0)
+            + (0.25 if Overlap.YES in fits else -0.3 if fits and not any(fits) else 0)
             + 0.4 * (query.wants_reasons and bool(_REASON.search(passage.text)))
-            + 0.2 * (bool(wanted & MEASURES) and passage.has_amount)
+            + 0.2 * (bool(measures(wanted)) and passage.has_amount)
             + 0.8 * bool(query.counted and query.counted & term_set(_COUNT.findall(passage.text)))
             - 0.2 * (not _ENDS.search(passage.text))
             # A heading or a cross-reference has the question's words and little else.
@@ -101,7 +102,7 @@ def gist_passages(candidates: Sequence[Passage], *, fragments: bool) -> list[Pas
 
     def merit(passage: Passage) -> tuple[bool, bool]:
         has_amount = passage.has_amount
-        return has_amount and bool(passage.words & MEASURES), has_amount
+        return has_amount and bool(measures(passage.words)), has_amount
 
     best = sorted(candidates, key=merit, reverse=True)[:_GIST_SENTENCES]
     return sorted(best, key=candidates.index)

@@ -4,19 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from gateway.attribution.figures import patterns
-from gateway.attribution.figures.periods import Period, find_periods
-from gateway.attribution.figures.words import MEASURES, NEUTRAL, Terms, proper_names, term_set, terms
+from gateway.answering.extractive.words import measures, of_class, proper_names, term_set, terms
 from gateway.domain.question import Turn
+from gateway.language.periods import Period, find_periods
+from gateway.language.vocabulary import Terms, vocabulary
 
-# Words that put a question or shape its answer, and tell nothing of its subject.
-_ASKING = frozenset(
-    terms(
-        """summarise summarize summary overview describe explain tell say mention list please tabulate table chart plot
-        bullet shorter briefly key highlight takeaway why many tool fetch call source document file widget attached
-        pdf csv main happen perform look know want need help thanks hello hi"""
-    )
-)
 _BROAD = re.compile(
     r"\b(summar|overview|describe|highlights|takeaways|key (points|figures)|tell me about|tabulate|compare"
     r"|how (did|does|is|are|has|have|was|were)\b|what (does|do|did) .+ (say|show)|what('s| is) (in|this))",
@@ -24,12 +16,8 @@ _BROAD = re.compile(
 )
 _FOLLOW_UP = re.compile(r"^\W*(and|now|also|what about|how about)\b|\b(that|those|it|same|them)\b", re.IGNORECASE)
 _REASONS = re.compile(r"\b(why|explain|reasons?|dr[oi]ve[nrs]*|caused?)\b", re.IGNORECASE)
-_CHANGE = re.compile(rf"\b({patterns.CHANGE_NOUNS}|gr[eo]w|r[io]se|f[ae]ll|trend)", re.IGNORECASE)
 _LATEST = re.compile(r"\b(latest|most recent|last (quarter|year|month))\b", re.IGNORECASE)
-_EXTREMES = {
-    1: re.compile(rf"\b({patterns.HIGHESTS}|the most(?! recent))\b", re.IGNORECASE),
-    -1: re.compile(rf"\b({patterns.LOWESTS}|the least)\b", re.IGNORECASE),
-}
+_MOST = re.compile(r"\bthe (?:(most)(?! recent)|least)\b", re.IGNORECASE)
 _COUNTED = re.compile(r"\bhow many (\w+(?:[ -]\w+)?)", re.IGNORECASE)
 # Names of a document as a whole. "Summarise this report" is not about the auditor's report.
 _DOCUMENT = re.compile(r"\b(?:(?:annual|quarterly|the|this|attached) (?:report|filing)s?|10-?[KQ])\b", re.IGNORECASE)
@@ -58,7 +46,7 @@ class Query:
 
     @property
     def telling(self) -> Terms:
-        return self.words - NEUTRAL
+        return self.words - _neutral()
 
     @property
     def topics(self) -> Terms:
@@ -79,7 +67,7 @@ def read_query(question: str, history: Sequence[Turn] = ()) -> Query:
         if not query.topics:
             query = replace(query, words=query.words | before.words - term_set(before.names))
             query = replace(query, broad=query.broad or before.broad, extreme=query.extreme or before.extreme)
-        if not query.periods and query.topics & MEASURES:
+        if not query.periods and measures(query.topics):
             query = replace(query, periods=before.periods)
     return query
 
@@ -93,26 +81,32 @@ def without_periods(text: str, day_first: bool | None = None) -> tuple[str, list
     return rest + text[done:], periods
 
 
+def _neutral() -> Terms:
+    return vocabulary().known - measures(vocabulary().known)
+
+
 def _bare(text: str) -> str:
-    return " ".join(word for word in re.findall(r"[\w&/-]+", text) if set(terms(word)) - _ASKING - NEUTRAL)
+    return " ".join(
+        word for word in re.findall(r"[\w&/-]+", text) if set(terms(word)) - of_class("asking") - _neutral()
+    )
 
 
 def _read(text: str) -> Query:
     rest, periods = without_periods(_DOCUMENT.sub(" ", text))
-    extreme = next((sign for sign, words in _EXTREMES.items() if words.search(rest)), 0)
-    if extreme:
-        rest = _EXTREMES[extreme].sub(" ", rest)
+    rest = _MOST.sub(lambda found: "highest" if found[1] else "lowest", rest)
+    words = frozenset(terms(rest))
+    extreme = 1 if words & of_class("highest", "best") else -1 if words & of_class("lowest", "worst") else 0
     # A sentence's first word has a capital whether or not it is a name.
     names = proper_names(re.sub(r"(^|[.?!]\s)\W*[A-Z][a-z]+\b(?!['’]s)", " ", rest)) + re.findall(r"\b\d+[A-Z]\b", rest)
     parts = [_bare(part) for part in re.split(r",| and ", rest)]
     return Query(
         items=tuple(part for part in parts if len(parts) > 1 and 0 < len(part.split()) <= 2),
-        words=frozenset(terms(rest)) - _ASKING,
-        names=tuple(dict.fromkeys(name for name in names if set(terms(name)) - _ASKING)),
+        words=words - of_class("asking", "highest", "lowest", "best", "worst"),
+        names=tuple(dict.fromkeys(name for name in names if set(terms(name)) - of_class("asking"))),
         periods=tuple(period for _, period in periods),
         broad=bool(_BROAD.search(text)),
         wants_reasons=bool(_REASONS.search(text)),
-        wants_change=bool(_CHANGE.search(text)),
+        wants_change=bool(words & of_class("change", "rise", "fall")),
         counted=term_set(_COUNTED.findall(text)),
         wants_latest=bool(_LATEST.search(text)),
         extreme=extreme,

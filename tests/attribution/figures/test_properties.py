@@ -3,8 +3,8 @@ from random import Random
 
 import pytest
 
-from gateway.attribution.figures.amounts import find_amounts, read_cell
-from gateway.attribution.figures.expressions import parse_formula
+from gateway.language.amounts import find_amounts, read_cell
+from gateway.language.arithmetic import parse_formula
 from tests.attribution.figures.accounts import INCOME, LONG, PEERS, QUARTERS, RELEASE, SEGMENTS
 from tests.attribution.figures.checking import claim, claims, records, source
 

@@ -1,0 +1,130 @@
+"""All the facts of one content, with the indexes that lead to the few that may bear on a figure."""
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+import structlog
+
+from gateway.domain.content import Content
+from gateway.facts.grid import Grid
+from gateway.facts.sentences import Sentence, read_sentences
+from gateway.facts.titles import read_title
+from gateway.language.amounts import find_amounts
+from gateway.language.fiscal import read_calendar
+from gateway.language.notation import scale_lines
+from gateway.language.periods import UNDATED, Period, find_periods
+from gateway.language.tokens import tokens
+from gateway.language.vocabulary import NO_TERMS, Terms, vocabulary
+from gateway.language.wording import label, wording
+
+log = structlog.get_logger()
+
+Range = tuple[float, float]
+Cell = tuple[Grid, int, int]
+# The values of a larger table are not indexed: its columns are searched as they are asked for.
+_INDEXED_CELLS = 20_000
+_MOST_HITS = 300
+_COVER = 700
+_ACCOMPANYING = 20_000
+
+
+class Document:
+    """Built once for each content, as `content.derive(Document)`."""
+
+    def __init__(self, content: Content) -> None:
+        self.calendar = read_calendar(content.text)
+        self.grids = list(self._grids(content))
+        self.large = [grid for grid in self.grids if len(grid.rows) * len(grid.columns) > _INDEXED_CELLS]
+        cover = content.text[:_COVER]
+        # Whose document it is, and of when, as far as its first lines tell.
+        self.owners = _owners(cover if content.text else "\n".join(each.title for each in content.tables[:1]))
+        self.period = self._period(cover)
+        self._by_term: dict[str, list[Grid]] = {}
+        for grid in self.grids:
+            for term in {term for each in (grid.across, *grid.down) if len(self.grids) > 1 for term in each.index}:
+                self._by_term.setdefault(term, []).append(grid)
+            for column in grid.columns:
+                grid.numbers(column)
+        cells = [
+            (abs(number), (grid, row, column))
+            for grid in self.grids
+            if grid not in self.large
+            for column in grid.columns
+            for row in grid.rows
+            if (number := grid.numbers(column)[row]) == number
+        ]
+        sentences = read_sentences(content, self.calendar)
+        told = [(size, each) for each in sentences for size in each.sizes()]
+        # The names in its headings.
+        self.headed = NO_TERMS.union(
+            *(label(each).names for each in {each.heading for each in sentences} if len(each) < 40)
+        )
+        cells.sort(key=lambda entry: entry[0])
+        told.sort(key=lambda entry: entry[0])
+        self._cell_sizes, self._cells = array("d", (size for size, _ in cells)), [cell for _, cell in cells]
+        self._told_sizes, self._told = array("d", (size for size, _ in told)), [each for _, each in told]
+
+    def grids_naming(self, term: str) -> Sequence[Grid]:
+        """Where there are several tables, those with the term in a label."""
+        return self._by_term.get(term, ())
+
+    def cells_holding(self, ranges: Iterable[Range]) -> list[Cell]:
+        """The cells of all but the large tables whose size as printed is in one of the ranges."""
+        return list(dict.fromkeys(self._cells[at] for at in _within(self._cell_sizes, ranges)))
+
+    def sentences_holding(self, ranges: Iterable[Range]) -> list[Sentence]:
+        return list(dict.fromkeys(self._told[at] for at in _within(self._told_sizes, ranges)))
+
+    def scale_in(self, text: str) -> float | None:
+        """The scale that a text gives for these tables: in so many words, or by repeating their values with one."""
+        text = text[:_ACCOMPANYING]
+        votes = Counter(each.scale for each in scale_lines(text))
+        for amount in (each for each in find_amounts(text) if each.scale and each.digits > 1):
+            for scale in (1e3, 1e6, 1e9):
+                low, high = ((amount.size + sign * amount.tolerance) * (amount.scale or 1) / scale for sign in (-1, 1))
+                votes[scale] += bool(self.cells_holding([(low, high)])) / 2
+        first, second, *_ = [*votes.most_common(2), (None, 0), (None, 0)]
+        return first[0] if first[1] > 2 * second[1] else None
+
+    def _grids(self, content: Content) -> Iterator[Grid]:
+        for number, table in enumerate(content.tables):
+            try:
+                grid = Grid(number, table, read_title(table, content), self.calendar)
+            except Exception:
+                # Its figures are then not traced, and those of every other table still are.
+                log.exception("a table could not be indexed", table=number)
+                continue
+            if grid.rows and grid.columns:
+                yield grid
+
+    def _period(self, cover: str) -> Period:
+        periods = [period for _, _, period in find_periods(cover) if period.named_year > 1980]
+        period = next(
+            (each for each in periods if each.months), periods[0] if periods and len(cover) < _COVER else UNDATED
+        )
+        return self.calendar.named(period) if self.calendar else period
+
+
+def _owners(cover: str) -> Terms:
+    """The names before "Inc." or the like, and the first company that the vocabulary knows."""
+    known = vocabulary()
+    found = set[str]()
+    for line in cover.replace("#", "").strip().splitlines():
+        run = tokens(line.strip(), amounts=False)
+        ends = next(
+            (at for at, each in enumerate(run) if each.term in known["legal_form"] and each.text[0].isupper()), 0
+        )
+        found |= wording(run[max(0, ends - 4) : ends]).names if ends else set()
+        found |= {each.term for each in run if each.term in known.companies}
+        found |= wording(run).owners if line == cover.replace("#", "").strip().partition("\n")[0] else set()
+        if found:
+            break
+    return frozenset(found)
+
+
+def _within(sizes: Sequence[float], ranges: Iterable[Range]) -> Iterator[int]:
+    for low, high in ranges:
+        start = bisect_left(sizes, low)
+        yield from range(start, min(bisect_right(sizes, high), start + _MOST_HITS))

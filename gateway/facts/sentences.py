@@ -1,0 +1,161 @@
+"""Figures that stand in sentences: those of running text, and those of cells that hold words.
+
+Indexing only finds each sentence's numbers. A sentence is read in full when one of them may be the figure in question.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from gateway.domain.content import Content, cell_text
+from gateway.domain.locator import CellAt, Span
+from gateway.facts.fact import Fact, Value
+from gateway.language.amounts import read_cell
+from gateway.language.clauses import until
+from gateway.language.fiscal import Calendar
+from gateway.language.mentions import Mention, Role, mentions
+from gateway.language.periods import UNDATED, Period, find_periods
+from gateway.language.sentences import sentences
+from gateway.language.tokens import tokens
+from gateway.language.vocabulary import NO_TERMS, Terms, vocabulary
+from gateway.language.wording import Wording, joined, wording
+
+_NUMBER = re.compile(r"\d{1,3}(?:[ \xa0\u202f]\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*")
+_MOST_ROWS = 5000
+_LONGEST = 2000
+_HEADING = 90
+# A heading is taken to govern this much of the text below it.
+_HEADING_REACH = 2500
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Told:
+    fact: Fact
+    mention: Mention
+    # The part of the company that it is of, where only the sentence before or the heading says so.
+    whose: Terms
+    # Whether it is given for comparison: "up from 5", "5 a year earlier".
+    is_earlier: bool
+
+
+@dataclass(eq=False)
+class Sentence:
+    text: str
+    place: Span | CellAt
+    # The sentence before, or the rest of the row; and the heading above.
+    before: str
+    heading: str
+    # That of the nearest heading above that has one.
+    period: Period
+    decimal_comma: bool
+    calendar: Calendar | None
+
+    def sizes(self) -> set[float]:
+        written = {part for digits in _NUMBER.findall(self.text) for part in (digits, *digits.split())}
+        return {amount.size for digits in written if (amount := read_cell(digits, self.decimal_comma))}
+
+    @cached_property
+    def terms(self) -> Terms:
+        return frozenset(vocabulary().terms(self.text[:_LONGEST]))
+
+    @cached_property
+    def figures(self) -> list[Told]:
+        run = tokens(self.text[:_LONGEST].replace("\n", " "), decimal_comma=self.decimal_comma)
+        before = tokens(self.before[-_LONGEST:].replace("\n", " "), decimal_comma=self.decimal_comma)
+        above = tokens(self.heading, amounts=False)
+        # What "it" stands for is the subject of the sentence before, and not all that it mentions.
+        topic = wording(before) if wording(before).segments else wording(until(until(before, "verb"), "move"))
+        around = joined([topic, wording(above)])
+        dates = [each.period for each in run if each.period] or [each.period for each in before if each.period][:1]
+        found = []
+        for mention in mentions(run):
+            amount, subject = mention.amount, _subject(mention, topic)
+            is_earlier = mention.role is Role.BASE or (mention.role is Role.LEVEL and mention.own.has("year_before"))
+            wider = dates[0] if len(dates) == 1 and dates[0] != mention.base else self.period
+            period = next(iter(mention.periods), UNDATED if is_earlier else wider)
+            period = self.calendar.named(period) if self.calendar else period
+            sign = (
+                mention.direction
+                if mention.role is Role.CHANGE and not amount.sign
+                else subject.sign * (not amount.sign)
+            )
+            value = Value(amount.signed * (sign or 1), amount.scale, amount.currency, amount.unit)
+            is_named = subject.names - subject.openers or any(head for _, head in subject.narrowing)
+            lent = joined(each for each in mention.borrowed if not each.measures)
+            whose = (
+                lent.segments
+                or around.segments
+                or (topic.names if run and run[0].term in vocabulary()["pronoun"] else NO_TERMS)
+            )
+            fact = Fact(
+                value,
+                self.place,
+                self.text,
+                subject,
+                joined([lent, wording(above)] if is_named else [lent, around]),
+                period,
+            )
+            found.append(Told(fact, mention, NO_TERMS if is_named else whose, is_earlier))
+        return found
+
+
+def _subject(mention: Mention, topic: Wording) -> Wording:
+    """A figure's own words, and those that it borrows as far as the first that name something."""
+    found: list[Wording] = []
+    for words in (mention.own, *mention.borrowed, topic):
+        # A basis after one figure is that figure's alone.
+        found.append(words.without(words.bases) if found and mention.own.bases else words)
+        if words.telling - words.bases - words.names or words.terms & vocabulary().loose.keys() - vocabulary().known:
+            break
+    return joined(found)
+
+
+def read_sentences(content: Content, calendar: Calendar | None) -> list[Sentence]:
+    return [*_of_text(content, calendar), *_of_cells(content, calendar)]
+
+
+def _of_text(content: Content, calendar: Calendar | None) -> Iterator[Sentence]:
+    text = content.text
+    tables = sorted((table.extent.start, table.extent.end) for table in content.tables if table.extent)
+    before, heading, heading_at, period = "", "", 0, UNDATED
+    for start, end in sentences(text):
+        at = bisect_right(tables, (start, len(text) + 1)) - 1
+        if at >= 0 and start < tables[at][1] >= end:
+            before = ""
+            continue
+        sentence = text[start:end]
+        if _NUMBER.search(sentence):
+            above = heading if start - heading_at < _HEADING_REACH else ""
+            yield Sentence(sentence, Span(start, end), before, above, period, content.decimal_comma, calendar)
+        before = sentence
+        if len(sentence) < _HEADING and sentence[-1] not in ".!?" and not re.search(r"[$€£%]", sentence):
+            before, heading, heading_at = "", sentence, start
+            if not content.pages:
+                period = next((found for _, _, found in find_periods(sentence)), period)
+
+
+def _of_cells(content: Content, calendar: Calendar | None) -> Iterator[Sentence]:
+    for number, table in enumerate(content.tables):
+        for row, cells in enumerate(table.rows[table.body : _MOST_ROWS], table.body):
+            for column, cell in enumerate(cells):
+                if isinstance(cell, str) and _may_hold_figures(cell) and not read_cell(cell, table.decimal_comma):
+                    rest = " ".join(
+                        text for each in cells[:8] if each is not cell and len(text := cell_text(each)) < 60
+                    )
+                    heading = "".join(table.labels[column : column + 1])
+                    for start, end in sentences(cell[: 10 * _LONGEST]):
+                        yield Sentence(
+                            cell[start:end],
+                            CellAt(number, row, column),
+                            rest,
+                            heading,
+                            UNDATED,
+                            table.decimal_comma,
+                            calendar,
+                        )
+
+
+def _may_hold_figures(cell: str) -> bool:
+    return " " in cell and bool(re.search(r"[$€£¥] ?\d|\d ?%|\d[.,]\d|\d [a-z]{4}", cell))

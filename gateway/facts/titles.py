@@ -1,0 +1,64 @@
+"""What stands above a table: its subject, its period and its scale, and whether it is one of the primary statements."""
+
+import re
+from typing import NamedTuple
+
+from gateway.domain.content import Content, Table
+from gateway.language.notation import Notation, read_notation, scale_lines
+from gateway.language.periods import UNDATED, Period
+from gateway.language.spelling import LISTS, any_of
+from gateway.language.wording import Wording, joined, label
+
+_LINES = 4
+_HEADING = 130
+_SCALE_LINE_REACH = 1500
+_PAGE_TOP = 300
+_FEWEST_LINES = 8
+_STATEMENT = re.compile(
+    rf"(?im)^[^.\n]{{0,40}}(?:, Inc\.[^.\n]{{0,40}})?\b(?:{any_of(LISTS['statements'])})s?\b[^.\n]{{0,50}}$"
+)
+
+
+class Title(NamedTuple):
+    words: Wording
+    period: Period
+    notation: Notation
+    # A filing repeats its figures, for the company and for its parts. Those of its statements are the company's.
+    is_statement: bool = False
+
+
+def read_title(table: Table, content: Content) -> Title:
+    lines = [line for line in table.title.splitlines() if line.strip()][-_LINES:]
+    # The end of a paragraph above is no part of the title, but a sentence that introduces the table is.
+    ends = [at for at, line in enumerate(lines[:-1]) if line.rstrip().endswith((".", ".”")) and len(line) > 60]
+    lines = lines[ends[-1] + 1 :] if ends else lines
+    parts = [label(line[-2 * _HEADING :]) for line in (table.sheet or "", *lines)]
+    period = UNDATED
+    for part in reversed(parts):
+        if not period.is_dated or not period.named_year:
+            period = period.filled(part.period) if part.period.is_dated or part.period.months else period
+    notation = read_notation("")
+    for line in reversed([table.sheet or "", *lines]):
+        notation = notation.under(
+            read_notation(line) if len(line) < _HEADING else (scale_lines(line) or [read_notation("")])[-1]
+        )
+    if table.extent and not notation.scale:
+        start = table.extent.start
+        notation = notation.under(
+            (scale_lines(content.text, max(0, start - _SCALE_LINE_REACH), start) or [notation])[-1]
+        )
+    return Title(joined(parts), period, notation, _is_statement(table, content))
+
+
+def _is_statement(table: Table, content: Content) -> bool:
+    if len(table.rows) < _FEWEST_LINES:
+        return False
+    above = ""
+    if content.pages and table.extent:
+        top = content.pages[content.page_at(table.extent.start) - 1]
+        above = content.text[top : top + _PAGE_TOP].rpartition("\n")[0]
+    return bool(
+        _STATEMENT.search(
+            f"{above}\n{table.title[-_PAGE_TOP:]}".replace("tatements", "tatement").replace("TATEMENTS", "TATEMENT")
+        )
+    )

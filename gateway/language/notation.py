@@ -1,0 +1,90 @@
+"""The scale, currency and unit that a label, a title or a parameter gives to the numbers under it."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from gateway.language.amounts import NO_CURRENCY, Currency, Unit, currency_named
+from gateway.language.spelling import CURRENCY_CODES, CURRENCY_SIGNS, CURRENCY_WORDS, SCALE_LETTERS, SCALE_WORDS, SCALES
+
+
+@dataclass(frozen=True, slots=True)
+class Notation:
+    scale: float | None = None
+    currency: Currency = NO_CURRENCY
+    unit: Unit = Unit.PLAIN
+    # "In millions, except shares in thousands".
+    share_scale: float | None = None
+
+    def under(self, outer: "Notation") -> "Notation":
+        """This notation, with what it leaves unsaid taken from a wider one."""
+        if outer is UNSAID or self is UNSAID:
+            return outer if self is UNSAID else self
+        unit = outer.unit if self.unit is Unit.PLAIN and not (self.scale or self.currency) else self.unit
+        currency = self.currency & outer.currency or self.currency or outer.currency
+        return Notation(self.scale or outer.scale, currency, unit, self.share_scale or outer.share_scale)
+
+
+UNSAID = Notation()
+_WORDS = "|".join(SCALE_WORDS)
+_LETTERS = "|".join(SCALE_LETTERS)
+_MONEY = "|".join([*map(re.escape, CURRENCY_SIGNS), *CURRENCY_CODES])
+_SCALE = re.compile(
+    rf"(?<![\d.] )\b(?P<word>{_WORDS})s?\b|(?:{_MONEY}) ?(?P<after>{_LETTERS})\b|\b(?P<before>[kmb]|mn|bn|mio)\.? ?"
+    rf"(?:{_MONEY})(?!\w)"
+    rf"|(?:\(|^|\bin )(?P<alone>{_LETTERS})(?:\)|$)|(?<=[a-z] )(?P<last>k|m|mm|mn|mio|b|bn)$|"
+    r"(?P<zeros>(?<![\d,.])['’]?000['’]?s?\b)",
+    re.IGNORECASE,
+)
+_CURRENCY = re.compile(
+    rf"(?:\b[kmb]|(?<![a-z]))(?P<name>{_MONEY}|(?:{'|'.join(CURRENCY_WORDS)})s)(?:(?:{_LETTERS})\b|(?![a-z]))",
+    re.IGNORECASE,
+)
+_THOUSANDS_OF = re.compile(rf"\bT(?=(?:€|{'|'.join(CURRENCY_CODES)})(?!\w))")
+_CENTS = re.compile(r"\((?:c|¢|p|cents|pence)\)|\b(?:in )?(?:cents|pence)\b|¢", re.IGNORECASE)
+_PAIR = re.compile(rf"\b({'|'.join(CURRENCY_CODES)})/({'|'.join(CURRENCY_CODES)})\b")
+_PERCENT = re.compile(r"(?<!\d)(?<!\d )%|\b(?:pct|percent|percentage|per cent)\b", re.IGNORECASE)
+_BASIS_POINTS = re.compile(r"(?<!\d )\b(?:bps?|basis points)\b", re.IGNORECASE)
+_SHARES = re.compile(rf"\bshares?\b[^()$€£]{{0,40}}?\bin ({_WORDS})s?", re.IGNORECASE)
+_EXCEPT = re.compile(r"\bexcept\b[^()]*", re.IGNORECASE)
+_SCALE_LINE = re.compile(
+    rf"(?:\b\w+ |[$€£] ?)?\bin ({_WORDS})s\b[^().\n]{{0,80}}|\((?:{_MONEY}) ?(?:(?:{_WORDS})s?|{_LETTERS})\)|\("
+    rf"(?:{_WORDS})s\)",
+    re.IGNORECASE,
+)
+_SCALE_CLUE = re.compile(r"in \w+s\b|\(", re.IGNORECASE)
+
+
+@lru_cache(maxsize=4096)
+def read_notation(label: str) -> Notation:
+    text = _THOUSANDS_OF.sub("k", " ".join(label.replace("_", " ").split()))
+    shares = _SHARES.search(text)
+    text = _EXCEPT.sub("", text)
+    rest = text.replace(shares[0], " ") if shares else text
+    scale = _SCALE.search(rest) or _SCALE.search(text)
+    currency = _CURRENCY.search(text)
+    unit = Unit.BASIS_POINTS if _BASIS_POINTS.search(text) else Unit.PERCENT if _PERCENT.search(text) else Unit.PLAIN
+    notation = Notation(
+        (1e3 if scale["zeros"] else SCALES[scale[scale.lastgroup or 0].lower()])
+        if scale
+        else _CENTS.search(text) and 0.01,
+        currency_named(currency["name"]) if currency else NO_CURRENCY,
+        Unit.PLAIN if scale else unit,
+        shares and SCALE_WORDS[shares[1].lower()],
+    )
+    return UNSAID if notation == UNSAID else notation
+
+
+def without_notation(label: str) -> str:
+    label = re.sub(r"(?<=[a-z])_(?=[a-z]*\d|\d)|(?<=\d)_(?=[a-z])", "\x01", label)
+    text = _PAIR.sub(r"\1\2", _EXCEPT.sub("", _THOUSANDS_OF.sub("k", label.replace("_", " "))))
+    for pattern in (_SCALE, _CURRENCY, _BASIS_POINTS, _CENTS):
+        text = pattern.sub(" ", text)
+    return text.replace("\x01", "_")
+
+
+def scale_lines(text: str, start: int = 0, end: int | None = None) -> list[Notation]:
+    """Each statement such as "(dollars in millions)" in running text."""
+    span = start, len(text) if end is None else end
+    lines = _SCALE_LINE.finditer(text, *span) if _SCALE_CLUE.search(text, *span) else ()
+    return [read_notation(line[0]) for line in lines]
