@@ -23,6 +23,7 @@ from gateway.domain.question import Question
 from gateway.domain.transcript import Transcript
 from gateway.drafts.reading import read_draft
 from gateway.gathering.gathered import Gathered
+from gateway.language import vocabulary
 from gateway.rounds.toolbox import Toolbox
 from gateway.settings import EXTRACTIVE, Settings
 from gateway.sources.fetch import Fetcher
@@ -41,6 +42,7 @@ DRAFT_PIECE = 1000
 
 class Pipeline:
     def __init__(self, settings: Settings) -> None:
+        vocabulary.install(settings.vocabulary.files)
         self._settings = settings
         self._deadlines: set[Deadline] = set()
         self.fetcher = Fetcher(settings.fetch)

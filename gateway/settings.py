@@ -178,6 +178,15 @@ class FetchSettings(Section):
     timeout_seconds: PositiveFloat = 60
 
 
+class VocabularySettings(Section):
+    files: tuple[Path, ...] = ()
+
+    @field_validator("files")
+    @classmethod
+    def _beside_the_configuration(cls, files: tuple[Path, ...], info: ValidationInfo) -> tuple[Path, ...]:
+        return tuple(Path(info.context or "") / each for each in files)
+
+
 class AgentStackSettings(Section):
     platform_url: BaseUrl | None = None
     platform_model: bool = False
@@ -230,6 +239,7 @@ class Settings(Section):
     auth: AuthSettings = AuthSettings()
     limits: LimitSettings = LimitSettings()
     fetch: FetchSettings = FetchSettings()
+    vocabulary: VocabularySettings = VocabularySettings()
     agentstack: AgentStackSettings = AgentStackSettings()
     a2a: A2ASettings = A2ASettings()
     log: LogSettings = LogSettings()
@@ -273,7 +283,8 @@ def load_settings(path: Path | None = None, *, host: str | None = None, port: in
             _override(values, ["server", key], flag)
 
     try:
-        return Settings.model_validate({key: _expand(value, key) for key, value in values.items()})
+        expanded = {key: _expand(value, key) for key, value in values.items()}
+        return Settings.model_validate(expanded, context=path.parent if path else None)
     except ValidationError as error:
         # Only the key and the rule are named, since a value may be a secret.
         problems = (

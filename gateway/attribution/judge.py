@@ -86,7 +86,7 @@ class Judge:
     def judge(self, statement: Statement) -> Claim | None:
         """None for a statement that is no claim, and for all where there are no sources."""
         judgement = self.judgement(statement)
-        return judgement and judgement.claim()
+        return judgement.claim() if judgement else None
 
     def judgement(self, statement: Statement) -> Judgement | None:
         if not self._sources:

@@ -80,11 +80,11 @@ class Document:
     def scale_in(self, text: str) -> float | None:
         """The scale that a text gives for these tables: in so many words, or by repeating their values with one."""
         text = text[:_ACCOMPANYING]
-        votes = Counter(each.scale for each in scale_lines(text))
+        votes = Counter(2 * [each.scale for each in scale_lines(text)])
         for amount in (each for each in find_amounts(text) if each.scale and each.digits > 1):
             for scale in (1e3, 1e6, 1e9):
                 low, high = ((amount.size + sign * amount.tolerance) * (amount.scale or 1) / scale for sign in (-1, 1))
-                votes[scale] += bool(self.cells_holding([(low, high)])) / 2
+                votes[scale] += bool(self.cells_holding([(low, high)]))
         first, second, *_ = [*votes.most_common(2), (None, 0), (None, 0)]
         return first[0] if first[1] > 2 * second[1] else None
 

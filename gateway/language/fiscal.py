@@ -2,21 +2,22 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from gateway.language.periods import Period, find_periods
+from gateway.language.spelling import LISTS, any_of
 
 # A filing says what its period is on its cover, and names it most often in its first pages.
 _COVER = 4000
 _OPENING = 150_000
 _ENDED = re.compile(r"\b(?:year|period|quarter|months|weeks)s?[ -]ended\b[^\n]{0,3}\n?[^\n]{8,30}", re.IGNORECASE)
 _NAMED = re.compile(
-    r"\b(?:(?:first|second|third|fourth)[ -]quarter (?:of )?(?:fiscal (?:year )?)?|(?:Q[1-4] )?(?:fiscal (?:year )?|FY ?))\d{2,4}\b",
+    rf"\b(?:(?:{any_of(LISTS['ordinals'])})[ -]quarter (?:of )?(?:fiscal (?:year )?)?"
+    r"|(?:Q[1-4] )?(?:fiscal (?:year )?|FY ?))\d{2,4}\b",
     re.IGNORECASE,
 )
-_JOINT = re.compile(
-    r"[ ,(\"“”]*(?:(?:which|that|is|was|refers to|means|or|the|our|fiscal|year|5[23][ -]weeks?|period) )*(?:end(?:ed|s|ing) (?:on )?)?[ (\"“]*"
-)
+_JOINT = re.compile(rf"[ ,(\"“”]*(?:(?:{any_of(LISTS['naming'])}) )*(?:end(?:ed|s|ing) (?:on )?)?[ (\"“]*")
 
 
 class Calendar(NamedTuple):
@@ -45,15 +46,8 @@ def read_calendar(text: str) -> Calendar | None:
     text = text[:_OPENING]
     names: list[Period] = []
     for match in _NAMED.finditer(text):
-        start = max(0, match.start() - 60)
-        near = list(find_periods(" ".join(text[start : match.end() + 90].split())))
-        around = " ".join(text[start : match.end() + 90].split())
-        for (_, end, one), (begin, _, other) in zip(near, near[1:], strict=False):
-            name, date = (one, other) if one.year else (other, one)
-            is_ending = date.months or "end" in around[end:begin]
-            if name.year and date.day and date.date_year and is_ending and _JOINT.fullmatch(around, end, begin):
-                if (name.quarter or name.fiscal) and date.months in (0, 3 if name.quarter else 12):
-                    return _ending(name, date)
+        if found := _defined(" ".join(text[max(0, match.start() - 60) : match.end() + 90].split())):
+            return found
         names += [period for _, _, period in find_periods(match[0])]
     cover = _ENDED.search(text, 0, _COVER)
     date = (
@@ -75,6 +69,23 @@ def read_calendar(text: str) -> Calendar | None:
     # A year that ends by March goes by the year before if the text calls it so, and hardly speaks of the next.
     is_early = date.month <= 3 and near_names[date.date_year - 1, 0] > 2 * near_names[date.date_year, 0]
     return _ending(Period(date.date_year - 1 if is_early else date.named_year), date)
+
+
+def _defined(text: str) -> Calendar | None:
+    """As in "fiscal 2024 ended on February 1, 2025" and "the year ended June 28, 2025 (fiscal 2025)"."""
+    for (_, end, one), (start, _, other) in pairwise(find_periods(text)):
+        name, date = (one, other) if one.year else (other, one)
+        is_ending = (date.months or "end" in text[end:start]) and date.months in (0, 3 if name.quarter else 12)
+        if (
+            name.year
+            and (name.quarter or name.fiscal)
+            and date.day
+            and date.date_year
+            and is_ending
+            and _JOINT.fullmatch(text, end, start)
+        ):
+            return _ending(name, date)
+    return None
 
 
 def _ending(name: Period, date: Period) -> Calendar:

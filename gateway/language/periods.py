@@ -150,12 +150,14 @@ _SPELLINGS = (
     rf"(?:the )?first (?P<opening>three|six|nine)[ -]months(?: (?:of|in) (?P<opening_year>{_NAMED_YEAR}))?",
     rf"(?:(?P<from_month>{_MONTH})\.? ?[-–] ?)?(?:(?P<day_first>{_DAY})(?: of)?[ -])?(?P<month>{_MONTH})(?:\.? ?(?P<day>{_DAY}))?"
     rf"(?:\.?,?[ -]?(?:of )?(?P<year>{_YEAR})|(?:-| ')(?P<short_year>\d\d))?(?P<quarterly> quarter)?",
-    rf"(?P<named>{_NAMED_YEAR})(?:[ _/-]?(?P<then_part>{_PART})|(?-i:[AEFBs])|[-–/](?P<until>\d\d)(?![\d%]|[.,]\d))?"
+    rf"(?P<named>{_NAMED_YEAR})"
+    rf"(?:[ _/-]?(?P<then_part>{_PART})|(?-i:[AEFBs])|[-–/](?P<until>\d\d)(?![\d%]|[.,]\d))?"
     rf"(?! (?:{'|'.join(LISTS['counted'])}|[mb]illion|thousand)\b)",
 )
 _PERIOD = re.compile(rf"(?<![^\W_])(?<![$€£¥])(?<!\d[.,])(?:{'|'.join(_SPELLINGS)})(?![^\W_])", re.IGNORECASE)
 _LENGTH = re.compile(
-    r"\b(?:(three|six|nine|twelve|3|6|9|12)[ -]months?|(1[2-46]|2[4678]|3[69]|40|52|53)[ -]weeks?|(quarter|year)(?:s|ly period)?)"
+    r"\b(?:(three|six|nine|twelve|3|6|9|12)[ -]months?|(1[2-46]|2[4678]|3[69]|40|52|53)[ -]weeks?"
+    r"|(quarter|year)(?:s|ly period)?)"
     r"(?:(?: periods?)?[ -]end(?:ed|ing)?(?: on)?|(?<=months))",
     re.IGNORECASE,
 )

@@ -92,7 +92,7 @@ class Vocabulary:
         for term, measure in self.measures.items():
             for name in measure.loosely:
                 self.loose.setdefault(self._term(name), set()).add(term)
-        # Words that do not say which figure is meant. A measure is one only if it is an everyday word too, as "close" is.
+        # Words that do not say which figure is meant. "Close" is such a word as well as a measure.
         self.everyday = (self.known | self.loose.keys()) - self.measures.keys() - self.entities.keys() | self["neutral"]
         self.sole_bases = {self._term(word): BASIS + basis for word, basis in english["sole_basis"].items()}
         self.companies = frozenset(term for term, each in self.entities.items() if each.kind == "company")
@@ -115,7 +115,8 @@ class Vocabulary:
         """The indexes of each name's first and last word, and its terms. The longest name wins."""
         at = 0
         while at < len(run):
-            last, terms = at, (run[at].stem,)
+            last = at
+            terms: tuple[str, ...] = (run[at].stem,)
             branch: _Branch | None = self._root
             for index in range(at, len(run)):
                 word = run[index]

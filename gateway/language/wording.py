@@ -14,7 +14,6 @@ from gateway.language.vocabulary import BASIS, ENTITY, MEASURE, NO_TERMS, Terms,
 # Footnote marks on a label: "Revenue (1)", "Adjusted EPS1,4", "dividends1".
 _FOOTNOTES = re.compile(r"\((?:\d|[a-z])\)|(?<=[a-z]{5})\d(?:,\d)*(?=\s|$)|(?<=\))\d(?:,\d)*$")
 _LONGEST_LABEL = 300
-_SETS = ("terms", "names", "telling", "narrowing", "owners", "openers", "segments")
 T = TypeVar("T")
 
 
@@ -188,10 +187,22 @@ def joined(parts: Iterable[Wording]) -> Wording:
     filled = [part for part in parts if part.terms or part.period != UNDATED]
     if len(filled) < 2:
         return filled[0] if filled else NOTHING
-    sets = [NO_TERMS.union(*(getattr(part, name) for part in filled)) for name in _SETS]
-    stems = {term: each for part in filled for term, each in part.stems.items()}
-    sign, period = min(part.sign for part in filled), merged(part.period for part in filled)
-    return _narrowed(Wording(*sets, sign, stems, period, " ".join(part.text for part in filled if part.text)))  # type: ignore[arg-type]
+    whole = filled[0]
+    for part in filled[1:]:
+        whole = Wording(
+            whole.terms | part.terms,
+            whole.names | part.names,
+            whole.telling | part.telling,
+            whole.narrowing | part.narrowing,
+            whole.owners | part.owners,
+            whole.openers | part.openers,
+            whole.segments | part.segments,
+            min(whole.sign, part.sign),
+            {**whole.stems, **part.stems},
+            merged([whole.period, part.period]),
+            f"{whole.text} {part.text}".strip(),
+        )
+    return _narrowed(whole)
 
 
 def merged(periods: Iterable[Period]) -> Period:

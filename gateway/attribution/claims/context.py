@@ -1,4 +1,4 @@
-"""Statements in, queries out. What a figure's sentence leaves unsaid comes from its headers, from above and from before."""
+"""Statements in, queries out. What a figure's sentence leaves unsaid comes from its headers and the text above."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -112,5 +112,5 @@ def over(cells: Cells, function: str) -> Expr | None:
         else statistics.median(present) * factor
     )
     return replace(
-        first, value=value, source=None, fact=None, symbol=function, parts=(first, last), extent=(len(present), whole)
+        first, value=result, source=None, fact=None, symbol=function, parts=(first, last), extent=(len(present), whole)
     )

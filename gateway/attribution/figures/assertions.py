@@ -118,10 +118,10 @@ def as_worded(search: Search, finding: Finding, beside_it: Expr | None) -> Findi
         is_alike = new.is_rate == old.is_rate and new.facts()[0].label.measures == old.facts()[0].label.measures
         if is_alike and _sign(new, old, query) == -query.direction:
             return replace(doubt, reasons=["the two figures do not move as the words say"])
-    elif query.direction and query.role is Role.LEVEL and not query.has_base:
-        if (shown := direction(search, query)) and not shown.holds:
-            moved = f"no {'rise' if query.direction > 0 else 'fall'} from {instead(query, shown.other)}"
-            return replace(doubt, expr=shown.other, correction=moved, reasons=["it did not move as the words say"])
+    is_move = query.direction and query.role is Role.LEVEL and not query.has_base
+    if is_move and (shown := direction(search, query)) and not shown.holds:
+        moved = f"no {'rise' if query.direction > 0 else 'fall'} from {instead(query, shown.other)}"
+        return replace(doubt, expr=shown.other, correction=moved, reasons=["it did not move as the words say"])
     is_printed = any(fact.label.has("highest") or fact.label.has("lowest") for fact in expr.facts())
     if (
         not is_printed

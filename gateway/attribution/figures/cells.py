@@ -54,7 +54,7 @@ class Cells:
 
     def expr(self, row: int, column: int) -> Expr | None:
         fact = self.grid.fact(row, column, self.holding.notation)
-        return fact and stated(self.holding.source, fact)
+        return stated(self.holding.source, fact) if fact else None
 
     def filled(self, most: int) -> list[tuple[int, int]]:
         """The places that hold a number, or the first `most` and one."""

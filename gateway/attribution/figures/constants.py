@@ -5,7 +5,6 @@ can be made to come out by adding or multiplying by whatever it takes.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from gateway.attribution.figures.expr import Expr, aggregate, constant, operate
 from gateway.language.amounts import Amount
@@ -24,7 +23,7 @@ def may_be_constant(amount: Amount) -> bool:
 
 
 def work_out(node: Node, leaf: Callable[[Amount | str], Expr | None], *, is_periodic: bool = False) -> Expr | None:
-    """`leaf` gives an operand's value, or None for a plain number. `is_periodic` admits the days or months of a year."""
+    """`leaf` gives an operand's value, or None for a plain number. `is_periodic` admits the parts of a year."""
     if isinstance(node, Call):
         parts = [work_out(each, leaf, is_periodic=is_periodic) for each in node.arguments]
         known = [each for each in parts if each and not each.is_constant]
@@ -40,18 +39,10 @@ def work_out(node: Node, leaf: Callable[[Amount | str], Expr | None], *, is_peri
         return None
     if node.symbol == "*" and left.is_constant:
         left, right = right, left
-    if right.is_constant and not left.is_constant and node.symbol in "*/":
-        # Times 100 for per cent, or by 1,000 for billions, changes how a value is written and not what it is.
-        if (node.symbol == "*" and right.value in (100, 10_000) and _is_ratio(left)) or (
-            right.value in _UNITS and not _is_ratio(left)
-        ):
-            return (
-                left.as_rate()
-                if right.value == 100
-                else left
-                if left.scale or left.percents
-                else replace(left, scale=None)
-            )
+    # Times 100 for per cent, or by 1,000 for billions, changes how a value is written and not what it is.
+    is_unit = (node.symbol == "*" and right.value in (100, 10_000)) if _is_ratio(left) else right.value in _UNITS
+    if is_unit and right.is_constant and not left.is_constant and node.symbol in "*/":
+        return left.as_rate() if _is_ratio(left) else left
     return operate(node.symbol, left, right) if _is_meaningful(node.symbol, left, right, is_periodic) else None
 
 

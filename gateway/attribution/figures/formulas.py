@@ -27,32 +27,21 @@ def worked(node: Node, tracer: Operands, query: Query) -> tuple[dict[Amount, Exp
     """
     is_periodic = any(layer.has("periodic") or _is_in_days(layer) for layer in query.layers)
     amounts = list(dict.fromkeys(operands(node)))
-    traced: dict[Amount, Expr | None] = {}
-    for as_constants in (True, False):
-        traced |= {
-            each: tracer.trace(each)
-            for each in amounts
-            if each not in traced and not (as_constants and may_be_constant(each))
-        }
-        if any(value is None and not may_be_constant(each) for each, value in traced.items()):
-            break
-        exact = work_out(
-            node, lambda each: traced.get(each) if isinstance(each, Amount) else None, is_periodic=is_periodic
-        )
-        if exact and not exact.is_constant:
-            shown = {
-                each: replace(value, value=each.signed * factor_of(each, value))
-                for each, value in traced.items()
-                if value
-            }
-            rounded = work_out(
-                node, lambda each: shown.get(each) if isinstance(each, Amount) else None, is_periodic=is_periodic
-            )
-            return (
-                {each: value for each, value in traced.items() if value},
-                [exact, *([replace(exact, value=rounded.value)] if rounded else [])],
-            )
-    return ({each: value for each, value in traced.items() if value or not may_be_constant(each)}, [])
+    traced: dict[Amount | str, Expr] = {}
+    exact = None
+    # A small whole number is first taken as plain, and then looked for in the sources.
+    for wanted in ([each for each in amounts if not may_be_constant(each)], list(filter(may_be_constant, amounts))):
+        if exact is None or exact.is_constant:
+            traced |= {each: value for each in wanted if (value := tracer.trace(each))}
+            exact = work_out(node, traced.get, is_periodic=is_periodic)
+    places = {each: traced.get(each) for each in amounts if each in traced or not may_be_constant(each)}
+    if exact is None or exact.is_constant:
+        return places, []
+    shown: dict[Amount | str, Expr] = {
+        each: replace(value, value=each.signed * factor_of(each, value)) for each, value in places.items() if value
+    }
+    rounded = work_out(node, shown.get, is_periodic=is_periodic)
+    return places, [exact, *([replace(exact, value=rounded.value)] if rounded else [])]
 
 
 def _is_in_days(words: Wording) -> bool:

@@ -102,7 +102,7 @@ def _by_terms(
 
 
 def _by_spelling(label: Wording, query: Query) -> tuple[_Score, Terms] | None:
-    """ "Cost of deposits" is cost_of_dep, however the vocabulary reads either. "Cost of revenue" is still not revenue."""
+    """ "Cost of deposits" is cost_of_dep, however the vocabulary reads either, but "cost of sales" is not sales."""
     known = vocabulary()
     needed = {stem for term in label.telling for stem in label.stems.get(term, (term,))} - known["suffix"]
     held = {stem for term in label.terms for stem in label.stems.get(term, (term,))}

@@ -78,7 +78,7 @@ def differences(query: Query, new: Expr, old: Expr) -> Iterator[Expr]:
         periods = [max((fact.period for fact in each.facts()), key=lambda period: period.end) for each in (old, new)]
         found = (
             [growth(new, old, steps)]
-            if (steps := steps_between(*periods, 3 if query.says("quarterly") else 12)) > 0
+            if (steps := steps_between(periods[0], periods[1], 3 if query.says("quarterly") else 12)) > 0
             else []
         )
     elif unit is Unit.PERCENT:

@@ -81,7 +81,7 @@ def places(search: Search, query: Query) -> Iterator[Place]:
         for cell in sorted(cells, key=lambda each: (-scores[each], not each[0].title.is_statement))[:_MOST_CELLS]:
             grid, row, column = cell
             fact = grid.fact(row, column, holding.notation)
-            value = fact and stated(holding.source, fact)
+            value = stated(holding.source, fact) if fact else None
             if (
                 value
                 and not (value.scale or value.is_rate)

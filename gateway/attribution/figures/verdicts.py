@@ -94,7 +94,7 @@ def _rival(place: Place, looked_up: Sequence[Result], query: Query) -> Expr | No
 
 
 def _contradicting(query: Query, tried: Sequence[Result], open_places: Sequence[Place]) -> Expr | None:
-    """The value of the one place that every word agrees with. A filing's other tables may be of a part of the company."""
+    """The value of the one place that every word agrees with."""
     firm = [(expr, cells) for expr, cells, _ in tried if cells and cells.is_firm(query)]
     firm = [(expr, cells) for expr, cells in firm if is_comparable(query, expr)]
     if not firm or len({abs(expr.value) for expr, _ in firm}) > 1 or query.amount.bound or query.says("supposing"):

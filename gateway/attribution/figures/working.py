@@ -4,7 +4,7 @@ from gateway.attribution.claims.query import Query
 from gateway.attribution.figures.expr import Expr
 from gateway.attribution.figures.values import in_units
 from gateway.domain.locator import CellAt
-from gateway.language.amounts import Unit
+from gateway.language.amounts import Currency, Unit
 from gateway.language.spelling import CURRENCY_SIGNS, SCALE_WORDS
 
 _PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
@@ -32,14 +32,14 @@ def instead(query: Query, expr: Expr) -> str:
     amount = query.amount
     value = next(in_units(query, expr), None)
     if value is None or (not 0.05 <= abs(value) < 1e4 and amount.scale):
-        return _currency(expr) + _plain(expr, scaled=True)
+        return _currency(expr.currency) + _plain(expr, scaled=True)
     digits = _number(
         abs(value),
         amount.decimals + ((amount.decimals < 2 and abs(value) < 100) or amount.decimals == 0),
         least=amount.decimals,
     )
-    sign = "-" if value < 0 else ""
-    return f"{sign}{_currency(expr) or _currency(query.amount)}{digits}{_SCALES.get(amount.scale or 1, '')}{amount.unit.value}"
+    sign, currency = "-" * (value < 0), "" if amount.is_rate else _currency(expr.currency or amount.currency)
+    return f"{sign}{currency}{digits}{_SCALES.get(amount.scale or 1, '')}{amount.unit.value}"
 
 
 def _has_ratio(expr: Expr) -> bool:
@@ -101,6 +101,5 @@ def _number(value: float, decimals: int, least: int = 0) -> str:
     return f"{whole}.{fraction}" if fraction else whole
 
 
-def _currency(holder: object) -> str:
-    currency: frozenset[str] = getattr(holder, "currency")  # noqa: B009
+def _currency(currency: Currency) -> str:
     return _SIGNS.get(currency) or (f"{min(currency)} " if currency else "")
