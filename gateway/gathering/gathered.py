@@ -40,8 +40,14 @@ class Gathered:
         files = [each for each in materials if isinstance(each.payload, File | Link)]
         if files:
             yield Step("Reading " + ", ".join(source_title(each.origin) for each in files))
-        reads = [asyncio.create_task(self._read(material)) for material in materials]
+        # Tells of progress, and by None that a read has ended.
+        steps: asyncio.Queue[Step | None] = asyncio.Queue()
+        reads = [asyncio.create_task(self._read(material, steps.put_nowait)) for material in materials]
         try:
+            for read in reads:
+                read.add_done_callback(lambda _: steps.put_nowait(None))
+                while step := await steps.get():
+                    yield step
             outcomes = await asyncio.gather(*reads)
         finally:
             for read in reads:
@@ -85,11 +91,14 @@ class Gathered:
         if content not in self._held:
             self._held[content] = self._reader.cache.hold(content)
 
-    async def _read(self, material: Material) -> Source | str:
+    async def _read(self, material: Material, tell: Callable[[Step], None]) -> Source | str:
+        def progress(done: int, pages: int) -> None:
+            tell(Step(f"Reading {source_title(material.origin)} by OCR: {done} of {pages} pages"))
+
         try:
             screening.refuse_error(material)
             async with self._reads:
-                source = await self._reader.read(material)
+                source = await self._reader.read(material, progress)
                 self._hold(source.content)
                 # Small files are parsed without a pause, and a hundred of them must not be in one go.
                 await asyncio.sleep(0)

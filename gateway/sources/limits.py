@@ -14,6 +14,7 @@ UNPACKED_BYTES = 1024 * MEGABYTE
 # A Word document is held in memory whole, at many times this size.
 WORD_XML_BYTES = 128 * MEGABYTE
 PAGES = 5_000
+SCANNED_PAGES = 30
 CELLS = 20_000_000
 CHARACTERS = 30_000_000
 NESTING = 64

@@ -26,8 +26,9 @@ from gateway.sources.cache import Cache
 from gateway.sources.fetch import Fetcher
 from gateway.sources.formats.dispatch import Format, parse, recognise
 from gateway.sources.formats.markdown import read_markdown
-from gateway.sources.formats.pdf.content import PageImage, assemble
+from gateway.sources.formats.pdf.content import PageImage, assemble, in_order
 from gateway.sources.formats.records import read_value, too_deep
+from gateway.sources.scanning import Progress, Scanner
 from gateway.sources.workers import Workers
 from gateway.threads import compute
 
@@ -53,11 +54,12 @@ class Reader:
         # Apart from the parsers and from each other, since an answer that is streaming waits for its boxes.
         self._measurers = Workers(2, limits.PAGE_SECONDS, _PDF)
         self._painters = Workers(2, limits.PAGE_SECONDS, _PDF)
+        self._scanner = Scanner()
 
-    async def read(self, material: Material) -> Source:
+    async def read(self, material: Material, progress: Progress | None = None) -> Source:
         """Raises Unreadable, for an empty result too."""
         original = await self.original(material.payload)
-        content = await self._content(original)
+        content = await self._content(original, progress)
         if not content.tables and (not content.text or content.text.isspace()):
             raise Unreadable("it returned no data" if isinstance(material.payload, Data) else "it is empty")
         if content.pdf is not None:
@@ -95,7 +97,7 @@ class Reader:
         return await self._parsers.call(function, *arguments)
 
     async def aclose(self) -> None:
-        for part in (self.cache, self._parsers, self._measurers, self._painters):
+        for part in (self.cache, self._parsers, self._measurers, self._painters, self._scanner):
             await part.aclose()
 
     async def original(self, payload: Payload) -> File | Prose | Data:
@@ -113,14 +115,14 @@ class Reader:
             case _:
                 return payload
 
-    async def _content(self, original: File | Prose | Data) -> Content:
+    async def _content(self, original: File | Prose | Data, progress: Progress | None) -> Content:
         match original:
             case Prose(text):
                 return await self._prose(text)
             case Data(value):
                 return await self._data(value)
             case File():
-                return await self._file(original)
+                return await self._file(original, progress)
 
     async def _data(self, value: Any) -> Content:
         try:
@@ -143,11 +145,13 @@ class Reader:
             (digest, Prose), lambda: self._parsers.call(f"{_FORMATS}:read_markdown", text, digest)
         )
 
-    async def _file(self, file: File) -> Content:
+    async def _file(self, file: File, progress: Progress | None = None) -> Content:
         limits.check_bytes(len(file.data))
         found, digest = recognise(file), await _digest(file.data)
         if found is Format.PDF:
-            return await self.cache.get((digest, found), lambda: self._pdf(file.data, digest))
+            return await self.cache.get((digest, found), lambda: self._pdf(file.data, digest, progress))
+        if found is Format.IMAGE:
+            return await self.cache.get((digest, found), lambda: self._image(file.data, digest, progress))
         if found not in (Format.OFFICE, Format.HTML) and len(file.data) <= limits.IN_PLACE_BYTES:
             with limits.in_place():
                 return self._shared(found, parse(found, file.data, digest))
@@ -159,13 +163,17 @@ class Reader:
         """What is quick to parse may still be slow to index."""
         return self.cache.keep((content.digest, form), content) if limits.is_heavy(content) else content
 
-    async def _pdf(self, data: bytes, digest: str) -> Content:
+    async def _image(self, data: bytes, digest: str, progress: Progress | None) -> Content:
+        return await self._pdf(await self._scanner.as_pdf(data), digest, progress)
+
+    async def _pdf(self, data: bytes, digest: str, progress: Progress | None) -> Content:
         count = _PDF_SHARES if len(data) > _SHARED_PDF_BYTES else 1
         calls = [
             asyncio.create_task(self._parsers.call(f"{_PDF}:read_pages", data, share, count)) for share in range(count)
         ]
         try:
-            return await compute(assemble, await asyncio.gather(*calls), data, digest)
+            pages = await self._scanner.read(data, in_order(await asyncio.gather(*calls)), progress)
+            return await compute(assemble, [pages], data, digest)
         finally:
             for call in calls:
                 call.cancel()

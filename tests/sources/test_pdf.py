@@ -15,10 +15,16 @@ from gateway.domain.source import Origin
 from gateway.settings import FetchSettings
 from gateway.sources import limits
 from gateway.sources.fetch import Fetcher
+from gateway.sources.formats import ocr
 from gateway.sources.formats.pdf import jobs as pdf
 from gateway.sources.reader import Reader
 from tests.support.large_sources import read
 from tests.support.pdfs import drawn
+
+
+@pytest.fixture
+def without_ocr(monkeypatch):
+    monkeypatch.setattr(ocr, "is_installed", lambda: False)
 
 
 def sentence(canvas):
@@ -118,9 +124,9 @@ async def test_a_cited_figure_is_boxed_on_its_page_and_on_that_page_cut_out():
     assert_fits_the_red_ink(box, image)
 
 
-async def test_scanned_pages_are_named_and_the_others_are_read():
+async def test_scanned_pages_are_named_and_the_others_are_read(without_ocr):
     content = (await read(drawn(sentence, scan, scan, lambda canvas: None, scan), "report.pdf")).content
-    assert content.notes == ("Pages 2-3, 5 are scanned, and text in images is not read.",)
+    assert content.notes == (f"Pages 2-3, 5 are scanned, and {ocr.MISSING}.",)
     assert "Revenue was 4,125.7 million" in content.text
 
 
@@ -145,9 +151,14 @@ async def test_a_file_that_only_restricts_editing_is_read():
         (lambda: drawn(lambda canvas: None), "no text"),
     ],
 )
-async def test_an_unreadable_file_is_named_with_its_cause(make, cause):
+async def test_an_unreadable_file_is_named_with_its_cause(make, cause, without_ocr):
     with pytest.raises(Unreadable, match=cause):
         await read(make(), "report.pdf")
+
+
+async def test_without_the_extra_an_image_is_refused_with_how_to_get_it(without_ocr):
+    with pytest.raises(Unreadable, match=r"pip install .*\[ocr\]"):
+        await read(b"\x89PNG\r\n\x1a\n", "page.png")
 
 
 def test_too_many_pages_are_refused_before_any_is_read(monkeypatch):

@@ -79,7 +79,7 @@ async def test_a_page_is_html_whatever_its_link_ends_in(read):
         (Missing("the widget timed out"), "the widget timed out"),
         (File(b"", "a.csv"), "it is empty"),
         (Prose(" \n"), "it is empty"),
-        (File(b"\x89PNG\r\n\x1a\n", "a.csv"), "it is an image"),
+        (File(b"\x89PNG\r\n\x1a\n", "a.csv"), "it is an image|damaged image"),
         (File(b"<html>Please sign in", "a.xlsx"), "is not the Excel workbook"),
         (File(random.Random(1).randbytes(2000), "a.bin"), "it is not text"),
         (File(rb"{\rtf1\ansi Sales rose.}", "a.doc"), "RTF format; save it as DOCX"),

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from gateway.domain.content import Content
 from gateway.domain.errors import Unreadable
 from gateway.domain.material import File
+from gateway.sources.formats import ocr
 from gateway.sources.formats.decoding import decode
 from gateway.sources.formats.delimited import is_delimited, read_delimited
 from gateway.sources.formats.markdown import read_markdown
@@ -16,6 +17,7 @@ from gateway.sources.formats.records import InvalidJson, read_json
 
 class Format(Enum):
     PDF = auto()
+    IMAGE = auto()
     OFFICE = auto()
     HTML = auto()
     JSON = auto()
@@ -66,7 +68,9 @@ def recognise(file: File) -> Format:
     if head.lstrip().startswith(b"%PDF-") or (b"%PDF-" in head and b"%%EOF" in file.data[-1024:]):
         return Format.PDF
     if _IMAGE.match(head) or hints[1].startswith("image/"):
-        raise Unreadable("it is an image, and text in images is not read")
+        if not ocr.is_installed():
+            raise Unreadable(f"it is an image, and {ocr.MISSING}")
+        return Format.IMAGE
     for mark, cause in _SAVED_MARKUP.items():
         if mark in head[:120]:
             raise Unreadable(cause)
@@ -81,7 +85,7 @@ def recognise(file: File) -> Format:
 
 
 def parse(found: Format, data: bytes, digest: str) -> Content:
-    """Any format but PDF, whose pages are shared out between workers."""
+    """Any format but PDF and images, whose pages are shared out between workers."""
     if found is Format.OFFICE:
         from gateway.sources.formats.office import read_office
 

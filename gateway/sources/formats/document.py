@@ -138,6 +138,8 @@ class Document:
 def _rejoin(row: list[str]) -> list[str]:
     """The row with each amount's currency sign, brackets and percent sign in the amount's own cell."""
     for at, text in enumerate(row):
+        if not 0 < len(text) < 5:
+            continue
         if at + 1 < len(row) and _OPENING.fullmatch(text) and _AMOUNT.fullmatch(row[at + 1]):
             row[at], row[at + 1] = "", text + row[at + 1]
         elif at and _CLOSING.fullmatch(text):

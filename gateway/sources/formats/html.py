@@ -1,6 +1,7 @@
 """HTML: what a reader of the page sees, without its scripts and navigation."""
 
 import re
+from functools import lru_cache
 
 from lxml import etree
 
@@ -54,16 +55,23 @@ def walk_html(text: str, document: Document) -> None:
 
 def _clean(page: etree._Element) -> None:
     for element in page.iterdescendants():
-        style = element.get("style", "")
-        if _is_noise(element) or _HIDDEN.search(style):
+        tag, (is_hidden, is_raised) = element.tag, _effects(element.get("style", ""))
+        if is_hidden or _is_noise(element):
             element.tag = "unseen"
-        elif element.tag == "sup" or (element.tag not in _BLOCKS and _RAISED.search(style)):
+        elif tag == "sup" or (is_raised and tag not in _BLOCKS):
             element.text = raised(element.text or "") if not len(element) else f" {element.text or ''}"
-        elif element.tag == "br":
+        elif tag == "br":
             element.text = LINE_BREAK
-        elif element.tag in _BLOCKS:
+        # A table's rows and cells are read one by one, and are most of a filing.
+        elif tag in _BLOCKS and tag not in ("td", "tr"):
             element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
     etree.strip_elements(page, "unseen", with_tail=False)
+
+
+@lru_cache(maxsize=4096)
+def _effects(style: str) -> tuple[bool, bool]:
+    """Whether it hides its element, and whether it raises it."""
+    return bool(_HIDDEN.search(style)), bool(_RAISED.search(style))
 
 
 def _is_noise(element: etree._Element) -> bool:
@@ -135,9 +143,11 @@ def _fields(table: etree._Element) -> list[list[Field]]:
 
 
 def _span(cell: etree._Element, name: str, most: int) -> int:
-    written = cell.get(name, "").strip()[:6]
+    if (written := cell.get(name)) is None:
+        return 1
+    written = written.strip()[:6]
     return min(max(int(written), 1), most) if written.isdecimal() else 1
 
 
 def _text(element: etree._Element) -> str:
-    return "".join(element.itertext())
+    return "".join(element.itertext()) if len(element) else element.text or ""

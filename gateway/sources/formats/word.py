@@ -51,7 +51,7 @@ def read_word(data: bytes, digest: str) -> Content:
         _read_blocks(part, document, levels)
     content = document.content(digest)
     if not content.text and not content.tables and len(file.inline_shapes):
-        raise Unreadable("it holds only images, and text in images is not read")
+        raise Unreadable("it holds only images; save it as PDF to have them read by OCR")
     return content
 
 

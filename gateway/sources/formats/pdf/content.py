@@ -7,15 +7,15 @@ from typing import Literal
 
 from gateway.domain.content import Content, Table
 from gateway.domain.errors import Unreadable
-from gateway.domain.locator import Span
+from gateway.domain.locator import Box, Span
 from gateway.sources import limits
+from gateway.sources.formats import ocr
 from gateway.sources.formats.marks import with_marks
 
-Fault = Literal["scanned", "damaged"]
+Fault = Literal["scanned", "illegible", "damaged"]
 
 _BREAK = "\n\n"
 _FOOTER = 150
-_FAULTS: dict[Fault, str] = {"scanned": "scanned, and text in images is not read", "damaged": "damaged"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,8 @@ class PageText:
     # Their extents and spans count from the start of the page.
     tables: tuple[Table, ...] = ()
     fault: Fault | None = None
+    # For a page that was read by OCR: each word's span and box.
+    words: Sequence[tuple[int, int, Box]] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,23 +36,40 @@ class PageImage:
     height: float
 
 
-def assemble(shares: Sequence[Sequence[PageText]], data: bytes, digest: str) -> Content:
+def in_order(shares: Sequence[Sequence[PageText]]) -> list[PageText]:
     """`shares` hold the pages as they were dealt out, in turn."""
-    pages = [shares[index % len(shares)][index // len(shares)] for index in range(sum(map(len, shares)))]
+    return [shares[index % len(shares)][index // len(shares)] for index in range(sum(map(len, shares)))]
+
+
+def assemble(shares: Sequence[Sequence[PageText]], data: bytes, digest: str) -> Content:
+    pages = in_order(shares)
     if not any(page.text.strip() and not page.fault for page in pages):
         fault = next((page.fault for page in pages if page.fault), None)
-        raise Unreadable(f"its pages are {_FAULTS[fault]}" if fault else "it has no text")
+        raise Unreadable(f"its pages are {_cause(fault)}" if fault else "it has no text")
     starts = list(accumulate((len(page.text) + len(_BREAK) for page in pages), initial=0))
     limits.check_count(starts.pop(), limits.CHARACTERS, "characters")
     tables = tuple(_tables(pages, starts))
-    notes = []
-    for fault, cause in _FAULTS.items():
-        if numbers := [number for number, page in enumerate(pages, 1) if page.fault == fault]:
-            notes.append(
-                f"Page {numbers[0]} is {cause}." if len(numbers) == 1 else f"Pages {_ranges(numbers)} are {cause}."
-            )
+    scans = {
+        number: [(start + first, start + last, box) for first, last, box in page.words]
+        for number, (page, start) in enumerate(zip(pages, starts, strict=True), 1)
+        if page.words
+    }
+    notes = [_note(list(scans), "read by OCR, which can mistake a digit")] if scans else []
+    for fault in dict.fromkeys(page.fault for page in pages if page.fault):
+        notes.append(_note([number for number, page in enumerate(pages, 1) if page.fault == fault], _cause(fault)))
     text = _BREAK.join(page.text for page in pages)
-    return with_marks(Content(digest, text, tables, tuple(starts), data, notes=tuple(notes)))
+    return with_marks(Content(digest, text, tables, tuple(starts), data, scans=scans, notes=tuple(notes)))
+
+
+def _cause(fault: Fault) -> str:
+    if fault != "scanned":
+        return "damaged" if fault == "damaged" else "scanned, and OCR found no legible text"
+    limit = f"only the first {limits.SCANNED_PAGES} scanned pages of a file are read"
+    return f"scanned, and {limit if ocr.is_installed() else ocr.MISSING}"
+
+
+def _note(numbers: Sequence[int], state: str) -> str:
+    return f"Page {numbers[0]} is {state}." if len(numbers) == 1 else f"Pages {_ranges(numbers)} are {state}."
 
 
 def headed(table: Table, labels: tuple[str, ...], title: str) -> Table:
