@@ -61,7 +61,7 @@ class ChatModel:
                 if not completion.has_spoken and (further := given.after(failure, request)):
                     changed = [name for name in given.__slots__ if getattr(given, name) != getattr(further, name)]
                     log.warning("model refused a request", model=self.name, asking_again_with=changed[0])
-                    given, refusal = further, failure
+                    given, refusal = further, None if "tool_choice" in request else failure
                     continue
                 # After the finish reason, only the token count can be lost.
                 if completion.finish_reason is None:

@@ -255,3 +255,12 @@ async def test_when_every_model_fails_each_is_named(connect, model):
     assert said == []
     assert "openai/scripted failed" in str(error)
     assert "openai/spare did not accept" in str(error)
+
+
+async def test_a_server_that_refuses_tool_choice_keeps_its_tools_for_the_next_question(connect, model):
+    refusal = Reply(status=400, error="tool_choice is not supported")
+    model.script(lambda body: refusal if "tool_choice" in body else "Fine.")
+    llm, use = await connect(), ToolUse(ToolCall("1", "search", "{}"), "Nothing was found.")
+    last = Prompt("Hello?", tools=(SEARCH,), uses=(use,), tool_choice="none")
+    assert await outputs(llm, last) == ["Fine.", Usage(100, 20)]
+    assert llm.calls_tools
