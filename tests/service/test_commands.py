@@ -60,6 +60,7 @@ async def test_check_gives_the_report(run):
     status, out, _ = await run("check", "right.md", "rev.csv", "--json")
     evidence = {"source": "rev.csv", "row": 2, "column": 1, "quote": "412.5", "role": "value"}
     claim = {"start": 0, "end": len(RIGHT), "verdict": "supported", "where": "line 1", "evidence": [evidence]}
+    claim["figures"] = [{"start": 12, "end": 26, "verdict": "supported", "evidence": [0], "by": "rules"}]
     assert (status, json.loads(out)) == (
         0,
         {"id": "1", "draft": "right.md", "answer": RIGHT, "claims": [claim], "notices": []},

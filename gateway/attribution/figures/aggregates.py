@@ -104,13 +104,8 @@ def over(cells: Cells, function: str) -> Expr | None:
         return None
     factor = 0.01 if first.is_rate else first.scale or 1
     whole = math.fsum(present) * factor
-    value = (
-        whole
-        if function == "sum"
-        else whole / len(present)
-        if function == "average"
-        else statistics.median(present) * factor
-    )
+    result = statistics.median(present) * factor if function == "median" else whole
+    result /= len(present) if function == "average" else 1
     return replace(
         first, value=result, source=None, fact=None, symbol=function, parts=(first, last), extent=(len(present), whole)
     )
