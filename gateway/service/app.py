@@ -68,7 +68,7 @@ def build_app(settings: Settings) -> Starlette:
             *workspace.routes(settings, admission.door("workspace"), evidence, database),
             *a2a.routes,
             *health.routes(admission, database, metrics),
-            *pages.routes(settings, evidence),
+            *pages.routes(settings, evidence, pipeline.reader),
         ],
         middleware=[
             Middleware(TraceMiddleware),

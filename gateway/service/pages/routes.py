@@ -16,9 +16,12 @@ from starlette.staticfiles import StaticFiles
 
 import gateway
 from gateway.domain.errors import StorageUnavailable, Unreadable
+from gateway.service.exports.formats import NotExported
+from gateway.service.pages import downloads
 from gateway.service.pages.drawing import Drawing
 from gateway.service.pages.views import audit_record, render
 from gateway.settings import EXTRACTIVE, MEGABYTE, Settings
+from gateway.sources.reader import Reader
 from gateway.storage.evidence import DAY, EvidenceStore, Expired, NotFound, NotKept
 from gateway.storage.evidence_format import Exhibit, NewerFormat
 from protocols.a2a.request import MOST_PARTS
@@ -41,12 +44,13 @@ PROBLEMS: dict[type[Exception], tuple[str, int]] = {
     StorageUnavailable: ("unavailable", 503),
     NewerFormat: ("newer", 503),
     Unreadable: ("unreadable", 500),
+    NotExported: ("unwritten", 500),
 }
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-def routes(settings: Settings, evidence: EvidenceStore) -> list[BaseRoute]:
+def routes(settings: Settings, evidence: EvidenceStore, reader: Reader) -> list[BaseRoute]:
     async def home(request: Request) -> Response:
         return await _page(
             "home.html",
@@ -58,17 +62,20 @@ def routes(settings: Settings, evidence: EvidenceStore) -> list[BaseRoute]:
             on_platform=bool(settings.agentstack.platform_url),
             # Files travel as base64.
             upload_bytes=int(settings.limits.body_megabytes * MEGABYTE * 3 / 4),
+            stores_evidence=settings.storage.evidence,
             most_files=MOST_PARTS - 1,
             conversation_seconds=settings.storage.conversation_days * DAY,
         )
 
     pages = EvidencePages(evidence)
+    download = _explained(downloads.Downloads(evidence, reader, HEADERS).respond)
     return [
         Route("/", home),
         Route("/draw", Drawing(HEADERS).respond, methods=["POST"]),
         Route("/evidence/{key}", _explained(pages.answer)),
         Route("/evidence/{key}/", _explained(pages.answer)),
         Route("/evidence/{key}/audit.json", _explained(pages.audit)),
+        *(Route(f"/evidence/{{key}}/{name}", download) for name in downloads.NAMES),
         Route("/evidence/{key}/source/{source}/page/{page}.png", _explained(pages.picture)),
         Route("/evidence/{key}/{claim:path}", _explained(pages.claim)),
         Mount("/static/sample", Assets(directory=Path(gateway.__file__).with_name("sample"))),

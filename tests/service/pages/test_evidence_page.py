@@ -200,7 +200,7 @@ async def test_the_pages_work_by_keyboard_on_a_phone_and_in_the_dark(frozen, bro
             )
             assert len(set(strokes)) == 5
             assert await page.evaluate("document.documentElement.scrollWidth") == 375
-            for key in ("Tab", "Tab", "Tab", "Enter"):
+            for key in (*["Tab"] * 6, "Enter"):
                 await page.keyboard.press(key)
             await expect(page.get_by_role("heading", level=1)).to_have_text("Claim 1 of 7")
             assert await page.evaluate("document.documentElement.scrollWidth") == 375

@@ -41,7 +41,13 @@ export class Files {
   }
 
   get obstacle() {
-    const sending = this.#unsent();
+    return this.obstacleWith(null);
+  }
+
+  // What stands in the way of sending the files together with a draft's file.
+  obstacleWith(draft) {
+    if (draft?.problem) return `${draft.name} could not be read: ${draft.problem}`;
+    const sending = [...this.#unsent(), ...(draft ? [draft] : [])];
     if (sending.length > Number(limits.mostFiles)) {
       return `There are ${sending.length} files to send, and this gateway takes ${limits.mostFiles} at a time.`;
     }
@@ -176,7 +182,7 @@ export class Files {
 }
 
 // A file on disk may change or go. The name is made one that the gateway will give back unchanged.
-async function copied(file) {
+export async function copied(file) {
   const name = [...(file.name.split(/\s+/).join(" ").trim() || "file")].slice(-LONGEST_NAME).join("");
   if (file.size > Number(limits.uploadBytes)) return { id: randomId(), name, blob: file };
   try {

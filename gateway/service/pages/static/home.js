@@ -2,6 +2,7 @@
 
 import { Client, userMessage } from "./a2a.js";
 import { byId } from "./dom.js";
+import { DraftFile } from "./draft.js";
 import { Files, sampleFile } from "./files.js";
 import { keep, recall } from "./keep.js";
 import * as panel from "./panel.js";
@@ -9,7 +10,7 @@ import { newState, Turn } from "./turn.js";
 
 const MODES = {
   ask: { label: "Question", placeholder: "Ask about your files", action: "Ask" },
-  check: { label: "Draft", placeholder: "Paste a draft to check against your files", action: "Check" },
+  check: { label: "Draft", placeholder: "Paste a draft, or drop a Word, PowerPoint, PDF or HTML file here", action: "Check" },
 };
 const STOPPED = "Stopped. The answer is incomplete.";
 const CUT_OFF = "The connection was lost. The answer is incomplete.";
@@ -18,6 +19,7 @@ const form = byId("composer");
 const text = byId("text");
 const client = new Client(askForKey);
 const files = new Files(() => showProblem(files.obstacle));
+const draft = new DraftFile(() => showProblem(files.obstacleWith(draft.chosen)));
 // What was typed in each mode.
 const typed = { ask: "", check: "" };
 let mode = "ask";
@@ -26,7 +28,7 @@ let turns = [];
 let running = null;
 
 async function submit(words) {
-  await files.ready;
+  await Promise.all([files.ready, draft.ready]);
   if (running) return;
   const problem = obstacle(words);
   showProblem(problem);
@@ -34,12 +36,15 @@ async function submit(words) {
 
   const check = mode === "check";
   panel.close();
-  const turn = addTurn(newState(check ? "Your draft, checked" : words.trim()));
+  const file = draft.chosen;
+  const turn = addTurn(newState(check ? `${file?.name ?? "Your draft"}, checked` : words.trim()));
   const { contextId, sending, notice, end } = files.begin();
   // A draft stays, to be corrected and checked again.
   if (!check && text.value === words) setText("");
   async function* events(signal) {
-    yield* client.stream(await userMessage(words, sending, { contextId, check }), signal);
+    // The text names the file that is the draft.
+    const [said, attached] = file ? [file.name, [file, ...sending]] : [words, sending];
+    yield* client.stream(await userMessage(said, attached, { contextId, check }), signal);
   }
   const failure = await run(turn, events, notice);
   end(!failure);
@@ -47,9 +52,9 @@ async function submit(words) {
 }
 
 function obstacle(words) {
-  if (!words.trim()) return mode === "check" ? "Paste a draft first." : "Type a question first.";
+  if (!words.trim() && !draft.chosen) return mode === "check" ? "Paste a draft or open its file first." : "Type a question first.";
   if (mode === "check" && !files.usable.length) return "Add the files to check the draft against.";
-  return files.obstacle;
+  return files.obstacleWith(draft.chosen);
 }
 
 function addTurn(state) {
@@ -114,7 +119,7 @@ function setRunning(answer, turn) {
 }
 
 async function restore() {
-  const [kept, states = []] = await Promise.all([recall("typed"), recall("turns"), files.restore()]);
+  const [kept, states = []] = await Promise.all([recall("typed"), recall("turns"), files.restore(), draft.restore()]);
   if (kept && !text.value) {
     Object.assign(typed, kept.typed);
     text.value = typed[mode];
@@ -135,6 +140,7 @@ function setMode(next) {
   typed[mode] = text.value;
   mode = form.elements.mode.value = next;
   setText(typed[mode]);
+  draft.checking = mode === "check";
   text.placeholder = MODES[mode].placeholder;
   byId("text-label").textContent = MODES[mode].label;
   byId("send").textContent = MODES[mode].action;
@@ -145,10 +151,10 @@ function showProblem(problem) {
 }
 
 async function takeSample() {
-  const [draft] = await Promise.all([sampleFile("draft.md").then((file) => file.text()), files.addSample()]);
+  const [sample] = await Promise.all([sampleFile("draft.md").then((file) => file.text()), files.addSample()]);
   const question = byId("suggestions").querySelector("button").textContent;
   typed.ask ||= question;
-  typed.check ||= draft;
+  typed.check ||= sample;
   setText(typed[mode]);
   byId("suggestions").hidden = false;
   showProblem("");
@@ -160,6 +166,7 @@ function restart() {
   turns = [];
   keepTurns();
   files.clear();
+  draft.clear();
   byId("thread").replaceChildren();
   byId("suggestions").hidden = byId("restart").hidden = true;
   showProblem("");

@@ -135,7 +135,7 @@ export class Turn {
     const item = ({ title, content }) => element("li", {}, [title, content].filter(Boolean).join("\n"));
     this.#part(".steps ol").replaceChildren(...steps.map(item));
 
-    this.#part(".record").hidden = !saved;
-    for (const link of this.node.querySelectorAll(".record a")) link.href = record + link.dataset.path;
+    for (const links of this.node.querySelectorAll(".record, .exports")) links.hidden = !saved;
+    for (const link of this.node.querySelectorAll("a[data-path]")) link.href = record + link.dataset.path;
   }
 }
