@@ -8,6 +8,10 @@ x-replica: &replica
     API_KEY: ${API_KEY:?the key that callers send}
     POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?letters and digits}
     MODEL_API_KEY: ${MODEL_API_KEY:-}
+    GATEWAY_LIMITS__CACHE_MEGABYTES: "1024"
+    GATEWAY_LIMITS__UPLOAD_MEGABYTES: "300"
+  # The two limits above, the service itself and its workers. docs/deployment.md has the sum.
+  mem_limit: 4g
   volumes:
     - ./config.toml:/home/gateway/config.toml:ro
   depends_on:

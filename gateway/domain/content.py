@@ -81,9 +81,11 @@ class Content:
             self._building.pop(build, None)
         return cast(T, derived)
 
-    def forget(self) -> None:
-        """Drops what has been derived. Some of that refers back to this content, and would keep both in memory."""
+    def forget(self) -> list[object]:
+        """Lets go of what has been derived, and returns it. Some of that refers back to this content."""
+        derived = list(self._derived.values())
         self._derived.clear()
+        return derived
 
     def page_at(self, offset: int) -> int:
         return bisect_right(self.pages, offset)

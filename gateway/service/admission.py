@@ -23,6 +23,8 @@ from gateway.settings import MEGABYTE, Settings
 QUESTIONS_PER_MINUTE = 600
 # After the deadline, the time that a door has to tell its client.
 FAREWELL_SECONDS = 3
+# A request in memory, as a multiple of its bytes.
+DECODED = 6
 BUSY = "The service is busy: {}. Please try again shortly."
 
 
@@ -58,6 +60,11 @@ class Admission:
     @property
     def draining(self) -> bool:
         return self._closes_at is not None
+
+    def accounted_bytes(self) -> float | None:
+        """The memory that sources and requests are known to take. None while a source is being read."""
+        cache = self._pipeline.reader.cache
+        return None if cache.is_growing else cache.size + DECODED * self._bytes.taken
 
     def door(self, name: str) -> Answerer:
         """For a door that stores nothing before it answers. A refusal is the answer's only event."""

@@ -87,4 +87,5 @@ def build_app(settings: Settings) -> Starlette:
     )
     # For the server to call as soon as it is told to stop, while its connections are still open.
     app.state.drain = drain
+    app.state.accounted_bytes = admission.accounted_bytes
     return app

@@ -1,6 +1,5 @@
 """Running the application on uvicorn."""
 
-import gc
 import signal
 import socket
 import sys
@@ -12,13 +11,14 @@ from starlette.applications import Starlette
 from gateway.service.access import exposure
 from gateway.service.admission import FAREWELL_SECONDS
 from gateway.service.app import build_app
-from gateway.settings import ConfigError, Settings
+from gateway.service.collector import Collector
+from gateway.settings import MEGABYTE, ConfigError, Settings
 
 
 class Server(uvicorn.Server):
     """Runs the lifespan itself, since uvicorn would log a failed start as a traceback, with its message."""
 
-    def __init__(self, app: Starlette, settings: Settings) -> None:
+    def __init__(self, app: Starlette, settings: Settings, collector: Collector | None = None) -> None:
         super().__init__(
             uvicorn.Config(
                 app,
@@ -32,10 +32,13 @@ class Server(uvicorn.Server):
             )
         )
         self._app = app
+        self._collector = collector
         self._lifespan = AsyncExitStack()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await self._lifespan.enter_async_context(self._app.router.lifespan_context(self._app))
+        if self._collector:
+            self._collector.start()
         await super().startup(sockets)
         if self.should_exit:
             # Told to stop while it was starting, uvicorn would leave without a shutdown.
@@ -45,6 +48,11 @@ class Server(uvicorn.Server):
             host, port = listener.getsockname()[:2]
             host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
             print(f"Citation Gateway is at http://{host}:{port}", flush=True)
+
+    async def on_tick(self, counter: int) -> bool:
+        if self._collector:
+            self._collector.look()
+        return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._app.state.drain()
@@ -71,11 +79,8 @@ def bind(settings: Settings) -> socket.socket:
 def serve(settings: Settings) -> None:
     """Serve until a signal says to stop."""
     with bind(settings) as listener:
-        server = Server(build_app(settings), settings)
-        # What was imported lives for good, so the collector need not walk it again and again.
-        gc.freeze()
-        # Most of what an answer makes is freed by the time that it ends, which a later collection need not see.
-        gc.set_threshold(5000)
+        app = build_app(settings)
+        server = Server(app, settings, Collector(app.state.accounted_bytes, settings.limits.cache_megabytes * MEGABYTE))
         # While a thread computes, the loop waits this long after each of its system calls.
         sys.setswitchinterval(0.001)
         # After its shutdown, uvicorn raises the signal again. With this handler, the exit status is still 0.

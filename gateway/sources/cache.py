@@ -4,10 +4,13 @@ What a running answer holds cannot make room, so past the bound a further large 
 """
 
 import asyncio
+import gc
+import sys
 from collections import OrderedDict
 from collections.abc import Callable, Coroutine, Hashable
 from dataclasses import dataclass
 from functools import partial
+from threading import Thread
 from typing import Any
 
 from gateway.domain.content import Content
@@ -20,6 +23,7 @@ from gateway.threads import compute
 NO_ROOM = "the service has no memory left for it. Send fewer or smaller sources, or try again shortly"
 # A content below this share of the bound is never turned away, so that a huge one does not shut out all others.
 _SMALL = 1 / 100
+_SLOW_TO_FREE = 50 * limits.MEGABYTE
 
 
 @dataclass(slots=True)
@@ -44,6 +48,11 @@ class Cache:
     @property
     def size(self) -> int:
         return sum(entry.size for entry in self._entries.values())
+
+    @property
+    def is_growing(self) -> bool:
+        """Whether memory is being filled that has not been weighed yet."""
+        return bool(self._parsing or self._preparing or self._weighing)
 
     async def get(self, key: Hashable, parse: Callable[[], Coroutine[Any, Any, Content]]) -> Content:
         """Those who ask for the same key at once share one parse, which stops when the last of them leaves."""
@@ -114,5 +123,17 @@ class Cache:
         for content in sorted(idle, key=lambda each: self._entries[each].size <= self._capacity):
             if self.size <= self._capacity and len(self._entries) <= limits.CACHE_ENTRIES:
                 return
-            del self._contents[self._entries.pop(content).key]
-            content.forget()
+            entry = self._entries.pop(content)
+            del self._contents[entry.key]
+            remains = [content, *content.forget()]
+            if entry.size > _SLOW_TO_FREE:
+                asyncio.get_running_loop().call_soon(Thread(target=_free, args=(remains,), daemon=True).start)
+
+
+def _free(remains: list[object]) -> None:
+    """An object at a time. Dropping the last reference to millions of them would hold the interpreter throughout."""
+    while remains:
+        last = remains.pop()
+        # `last` and the argument are two references.
+        if gc.is_tracked(last) and sys.getrefcount(last) == 2:
+            remains += gc.get_referents(last)

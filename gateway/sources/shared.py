@@ -13,6 +13,9 @@ class SharedWork(Generic[T]):
         self._running: dict[Hashable, asyncio.Task[T]] = {}
         self._waiting: Counter[Hashable] = Counter()
 
+    def __len__(self) -> int:
+        return len(self._running)
+
     async def join(self, key: Hashable, start: Callable[[], Coroutine[Any, Any, T]]) -> T:
         """Those who ask for the same key at once share one run, which stops when the last of them leaves."""
         if key not in self._running:

@@ -207,6 +207,18 @@ async def test_a_killed_replica_breaks_its_streams_visibly_and_its_task_ends_as_
     await victim.start()
 
 
+async def test_a_send_that_the_proxy_replays_for_a_killed_replica_is_not_answered_again(cluster):
+    cluster.model.script(Reply(["Revenue"] + [" and more"] * 10_000, pace=0.05))
+    asked = len(cluster.model.requests)
+    async with connect(cluster.url, KEY) as agent:
+        sending = asyncio.create_task(agent.send("Revenue?", TABLE))
+        await until(lambda: cluster.model.active)
+        victim = await busy_replica(cluster)
+        await victim.stop(signal.SIGKILL)
+        assert ((await sending).status.state, len(cluster.model.requests)) == ("failed", asked + 1)
+    await victim.start()
+
+
 async def test_the_service_outlasts_a_restart_of_its_database(cluster, postgres):
     cluster.model.script(Reply(["Well. ", gate := asyncio.Event(), CLAIM]), CLAIM)
     async with connect(cluster.url, KEY) as agent, agent.stream("Revenue?", TABLE) as events:

@@ -9,7 +9,7 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from gateway.service.admission import FAREWELL_SECONDS
+from gateway.service.admission import DECODED, FAREWELL_SECONDS
 from gateway.settings import load_settings
 
 ROOT = Path(__file__).parents[2]
@@ -21,8 +21,9 @@ REPLICAS = {name: service for name, service in SERVICES.items() if "build" in se
 
 @pytest.fixture
 def settings(monkeypatch):
-    for name in REPLICAS["gateway-1"]["environment"]:
-        monkeypatch.setenv(name, "https://gateway.example" if name == "PUBLIC_URL" else "s3cret")
+    for name, value in REPLICAS["gateway-1"]["environment"].items():
+        given = "https://gateway.example" if name == "PUBLIC_URL" else "s3cret"
+        monkeypatch.setenv(name, given if value.startswith("$") else value)
     return load_settings(ROOT / "deploy/config.toml")
 
 
@@ -46,6 +47,8 @@ def test_the_limits_around_the_service_are_wider_than_its_own(settings):
     assert int(re.search(r"proxy_read_timeout (\d+)s", NGINX)[1]) > settings.answer.timeout_seconds
     for replica in REPLICAS.values():
         assert int(replica["stop_grace_period"][:-1]) > settings.server.shutdown_seconds + FAREWELL_SECONDS
+        held = 1.25 * settings.limits.cache_megabytes + DECODED * settings.limits.upload_megabytes
+        assert int(replica["mem_limit"].removesuffix("g")) * 1024 > held + 1000
 
 
 @pytest.mark.parametrize("lock", ["requirements.txt", "requirements-dev.txt"])

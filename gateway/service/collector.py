@@ -1,0 +1,61 @@
+"""Keeps Python's garbage collector from stopping every stream.
+
+A full collection holds the interpreter while it visits each object, which takes seconds once large sources are indexed.
+So whatever survives a slow one is frozen: set aside from all later ones. A frozen object is still freed with its last
+reference, but not if it is part of a cycle. Only when memory has grown beyond what is accounted for is everything
+visited again.
+"""
+
+import gc
+import mmap
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+SLOW_SECONDS = 0.02
+# What the allocator takes beyond the objects themselves.
+OVERHEAD = 1.1
+# The share of the cache's bound that garbage may take.
+SLACK = 0.15
+
+_MEMORY = Path("/proc/self/statm")
+
+
+class Collector:
+    def __init__(self, accounted: Callable[[], float | None], bound_bytes: float) -> None:
+        """`accounted` gives the bytes that sources and requests are known to take, or None while that is changing."""
+        self._accounted = accounted
+        self._slack = SLACK * bound_bytes
+        self._began = 0.0
+        self._has_frozen = False
+
+    def start(self) -> None:
+        # What was imported lives for good.
+        gc.freeze()
+        # Most of what an answer makes is freed by the time that it ends. Of the rest, little piles up unvisited.
+        gc.set_threshold(5000, 10, 2)
+        if _MEMORY.exists():
+            self._idle = self._swept = _resident()
+            gc.callbacks.append(self._note)
+
+    def look(self) -> None:
+        """To be called a few times a second."""
+        if not self._has_frozen or (accounted := self._accounted()) is None:
+            return
+        if _resident() > max(self._swept, self._idle + OVERHEAD * accounted) + self._slack:
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
+            self._has_frozen, self._swept = False, _resident()
+
+    def _note(self, phase: str, info: dict[str, int]) -> None:
+        if info["generation"] == 2:
+            if phase == "start":
+                self._began = time.thread_time()
+            elif time.thread_time() - self._began > SLOW_SECONDS:
+                gc.freeze()
+                self._has_frozen = True
+
+
+def _resident() -> int:
+    return int(_MEMORY.read_text().split()[1]) * mmap.PAGESIZE
