@@ -81,7 +81,9 @@ class Manuscript(Document):
             self.graphic("table", fields, "")
             return
         for row in fields:
-            self.paragraph(" ".join(field.text for field in row), elements=tuple(field.element for field in row))
+            self.paragraph(
+                " ".join(field.text for field in row), elements=tuple(each.element for each in row if each.text)
+            )
 
     def graphic(self, kind: str, fields: Sequence[Sequence[Field]], title: str) -> None:
         cells = self._rows([[each._replace(text=escaping.unmarked(each.text)) for each in row] for row in fields])
@@ -99,10 +101,14 @@ class Manuscript(Document):
         flat = flatten(cells)
         self._counts[kind] += 1
         name = ", ".join(filter(None, (self._sheet, f"{kind} {self._counts[kind]}")))
-        corner = (elements[min(elements)],) if elements else ()
+        # A title, or a label that is repeated down the rows that it spans, is found by its words.
+        by_words = {
+            cells[top][left]: (element,) for (top, left), element in reversed(elements.items()) if cells[top][left]
+        }
+        corner = next(((element,) for (top, left), element in elements.items() if cells[top][left]), ())
         # A title of tiles repeats words that are on their slide.
         for line in (*([] if kind == "tiles" else title.splitlines()), *flat.titles):
-            self.paragraph(line, where=name, elements=corner)
+            self.paragraph(line, where=name, elements=by_words.get(line, corner))
         self._open_block("")
         header = "".join(f"| {escaping.inline(label)} " for label in flat.labels)
         self._write(f"{header}|\n{'|---' * len(flat.labels)}|", name, corner)
@@ -110,9 +116,11 @@ class Manuscript(Document):
             self._add("\n|")
             for entry, cell_name in zip(row, names, strict=True):
                 self._add(" ")
-                element = elements.get((entry.row, entry.column))
+                own = elements.get((entry.row, entry.column))
                 where = self._sheet if kind == "tiles" else f"{name}, {cell_name}"
-                self._write(escaping.inline(entry.text), where, corner if element is None else (element,))
+                self._write(
+                    escaping.inline(entry.text), where, by_words.get(entry.text, corner) if own is None else (own,)
+                )
                 self._add(" |")
 
     def under_heading(self, place: str) -> str:

@@ -165,7 +165,7 @@ def _lays_out_the_page(table: _Element) -> bool:
         return True
     fields = table_fields(table)
     most = 1 if not is_table(fields) else _CELL_PARAGRAPHS
-    cells = (field.element.iter(PARAGRAPH) for row in fields for field in row)
+    cells = (field.element.iter(PARAGRAPH) for row in fields for field in row if field.text)
     return any(sum(bool(paragraph_text(each).strip()) for each in cell) > most for cell in cells)
 
 

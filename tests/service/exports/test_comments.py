@@ -33,6 +33,7 @@ from tests.support.word import (
 
 CONTRADICTED = f"Contradicted: {WRONG}. The sources give 3.89%.\nrates.json, 2025-03-31, year_2: “3.89”"
 ITALIC, RAISED = "<w:i/>", '<w:vertAlign w:val="superscript"/>'
+INDENTED = '<w:trPr><w:gridBefore w:val="1"/></w:trPr>'
 
 
 def formatting(data):
@@ -76,8 +77,11 @@ async def test_each_problem_is_commented_on_at_its_figure(exported):
         paragraph("Rates reach 3.99%", style="Heading1"),
         table(["", cell("2025", span=2)], ["", "Q1", "Q2"], ["Rate", GOOD, cell("about", "3.99%")]),
         table([cell("Bonds", merge="restart"), "Long", GOOD], [cell(merge="continue"), "Short", "3.99%"]),
+        table([cell("Rates", span=3)], [cell("It was 3.99% then", span=3)], ["", "Q1", "Q2"], ["Rate", GOOD, GOOD]),
         table([GOOD, "3.99%"], ["Long", "Short"]),
         table(["►", "It was 3.99%."]),
+        table([INDENTED, "It was 3.99%."]),
+        table([INDENTED, "Q1", "Q2"], ["Rate", GOOD, "3.99%"]),
     ],
 )
 async def test_the_comment_finds_its_figure_and_changes_nothing_else(exported, block):
@@ -122,7 +126,7 @@ async def test_earlier_comments_stay_and_none_is_made_twice(exported):
 
 
 async def test_a_sound_draft_gets_no_comment_unless_the_check_fell_short(exported):
-    note = word_file(f"It was {GOOD}.")
+    note = word_file(table(["", "Q1", "Q2"], ["Rate", GOOD, GOOD]))
     assert comments_in(await exported(".docx", note)) == []
     [(_, said)] = comments_in(await exported(".docx", note, failure="It was stopped."))
     assert said == "About this check:\nThis is incomplete. It was stopped."
