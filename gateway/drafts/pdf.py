@@ -29,7 +29,7 @@ def read_pdf(content: Content) -> Draft:
         tables[content.page_at(table.extent.start) if table.extent else 0].append(table)
     blocks = [list(_blocks(lines, tables[number])) for number, lines in enumerate(pages, 1)]
     for number, own in enumerate(blocks, 1):
-        manuscript.turn_to(f"page {number}")
+        manuscript.turn_to(content.page_name(number))
         following = blocks[number] if number < len(blocks) else []
         broken = _broken_off(own, pages[number - 1], following, usual)
         for block in own:
@@ -38,7 +38,7 @@ def read_pdf(content: Content) -> Draft:
                 continue
             manuscript.paragraph(_joined(block), _level(block, usual))
             if block is broken and isinstance(rest := following.pop(0), list):
-                manuscript.run_on(_joined(rest), f"page {number + 1}")
+                manuscript.run_on(_joined(rest), content.page_name(number + 1))
     return manuscript.draft()
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from statistics import median
 
 from gateway.domain.content import Content
 from gateway.domain.locator import Box, OnPage
@@ -34,7 +35,21 @@ class Line:
 
 
 def page_lines(content: Content) -> list[list[Line]]:
-    return _without_margins([_lines(content, number) for number in range(1, len(content.pages) + 1)])
+    numbers = range(1, len(content.pages) + 1)
+    return _without_margins([(_scanned if number in content.scans else _lines)(content, number) for number in numbers])
+
+
+def _scanned(content: Content, number: int) -> list[Line]:
+    """A scan's boxes hug the ink, and tell nothing of the type's size, so all its lines are given the same."""
+    words = content.scans[number]
+    height = median([_height(box) for _, _, box in words] or [0])
+    lines = []
+    for line in _LINE.finditer(content.text, *(*content.pages, len(content.text))[number - 1 : number + 1]):
+        boxes = [box for first, _, box in words if line.start() <= first < line.end()] or [Box(0, 0, 0, 0)]
+        top = median(box.top + box.bottom - height for box in boxes) / 2
+        box = Box(min(each.x0 for each in boxes), top, max(each.x1 for each in boxes), top + height)
+        lines.append(Line(line[0].rstrip(), *line.span(), box))
+    return lines
 
 
 def _lines(content: Content, number: int) -> list[Line]:

@@ -29,7 +29,7 @@ async def read_draft(supplied: str | Material, reader: Reader) -> Draft:
 
 async def _read(material: Material, file: File, reader: Reader) -> Draft:
     limits.check_bytes(len(file.data))
-    if (found := recognise(file)) is Format.PDF:
+    if (found := recognise(file)) in (Format.PDF, Format.IMAGE):
         # Without what has been derived from it, if it has been a source too.
         content = replace((await reader.read(material)).content)
         return cast(Draft, await reader.work(f"{_JOBS}:read_pdf", content))

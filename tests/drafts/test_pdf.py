@@ -1,8 +1,11 @@
 import io
+import re
 
 from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Spacer, Table
 
+from gateway.domain.content import Content
+from gateway.domain.locator import Box
 from gateway.drafts.pdf import read_pdf
 from gateway.sources.formats.pdf.content import assemble
 from gateway.sources.formats.pdf.jobs import read_pages
@@ -61,3 +64,15 @@ def test_a_table_keeps_its_labels():
     assert "\n\n|  | 2024 | 2025 |\n|---|---|---|\n| Revenue | 1,440.0 | 1,650.0 |\n" in draft.text
     assert where(draft, "905.5") == "page 1, table 1, row “Costs”, column “2025”"
     assert draft.text.count("905.5") == 1
+
+
+def test_a_scanned_page_is_laid_out_by_the_boxes_of_its_words():
+    lines = ["Revenue in the second quarter of the year was", "$412.5 million.", "Costs fell 2%."]
+    text, words = "\n".join(lines), []
+    for line, top, ink in zip(lines, (100, 112, 150), (10, 12, 8), strict=True):
+        at = text.index(line)
+        spans = (word.span() for word in re.finditer(r"\S+", line))
+        words += [(at + a, at + b, Box(72 + 5 * a, top, 72 + 5 * b, top + ink)) for a, b in spans]
+    draft = read_pdf(Content("scan", text, pages=(0,), scans={1: words}))
+    assert draft.text == f"{lines[0]} {lines[1]}\n\n{lines[2]}\n"
+    assert where(draft, "2%") == "page 1 (read by OCR)"

@@ -55,9 +55,7 @@ class Finding:
         if self.instead:
             verdict = f"{self.verdict}: {self.stated}. The sources give {self.instead}."
         elif self.verdict == DOUBT_WORD:
-            verdict = (
-                f"{self.verdict}: {self.stated}. It is in the sources, under a label that may mean something else."
-            )
+            verdict = f"{self.verdict}: {self.stated}. The value is in the sources. Is this the one meant?"
         elif self.needs_attention:
             verdict = f"{self.verdict}: {self.stated}. It could not be traced to the sources."
         else:

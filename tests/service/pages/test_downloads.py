@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from playwright.async_api import expect
 
-from tests.service.pages.home import MARGIN, REVENUE, ask, ended, open_with_revenue
+from tests.service.pages.home import DROP, MARGIN, REVENUE, ask, ended, open_with_revenue
 from tests.support.browser import watched_page
 from tests.support.word import comments_in, word_file
 
@@ -91,3 +91,13 @@ async def test_the_first_releases_records_are_downloaded_and_others_are_not_foun
         found, missing = [await http.get(f"{each}/checked.docx") for each in (link, link[:-1] + "2")]
     assert (found.status_code, found.headers["Cache-Control"], missing.status_code) == (200, "no-store", 404)
     assert "Source notes" in [each.text for each in docx.Document(io.BytesIO(found.content)).paragraphs]
+
+
+async def test_a_file_dropped_on_the_drafts_box_is_the_draft_and_no_source(gateway, page):
+    await open_with_revenue(page, await gateway())
+    await page.get_by_label("Check a draft").check()
+    on_the_box = DROP.replace("document.body", "document.getElementById('text')")
+    await page.evaluate(on_the_box, ["note.html", f"<h1>Results</h1><p>{MARGIN}</p>"])
+    await page.get_by_role("button", name="Check", exact=True).click()
+    await expect((await ended(page)).locator(".answer")).to_contain_text("In the draft: paragraph 1 under “Results”.")
+    await expect(page.locator("#files .name")).to_have_text(["revenue.csv"])
