@@ -4,11 +4,14 @@ A library's call holds the interpreter until it returns, so that even in a threa
 small values in one call, and large ones in many.
 """
 
+import asyncio
 import base64
+import json
 import pickle
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import IO, Any, cast
 
@@ -57,6 +60,22 @@ def load_json(document: bytes) -> Any:
 def dump_json(value: Any) -> bytes:
     """As `orjson.dumps`."""
     return b"".join(_pieces(value, _DEEPEST))
+
+
+def dump_any_json(value: Any) -> bytes:
+    """Takes very long integers, lone surrogates and deep nesting too, which JSON allows and orjson does not."""
+    try:
+        return dump_json(value)
+    except orjson.JSONEncodeError:
+        return json.dumps(value, default=str).encode()
+
+
+async def load_any_json(document: bytes) -> Any:
+    """Reads what `dump_any_json` wrote."""
+    if len(document) > _APART_BYTES:
+        with suppress(orjson.JSONDecodeError):
+            return await asyncio.to_thread(load_json, document)
+    return json.loads(document)
 
 
 def is_large(value: Any) -> bool:

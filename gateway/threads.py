@@ -16,8 +16,6 @@ from contextvars import copy_context
 from functools import partial
 from typing import Generic, ParamSpec, TypeVar
 
-# Apart from the loop's own pool, in which long work would hold up name lookups.
-_POOL = ThreadPoolExecutor(32, "compute")
 _IMPORT_SECONDS = 0.05
 
 P = ParamSpec("P")
@@ -28,15 +26,29 @@ class _Unwanted(BaseException):
     pass
 
 
-async def compute(function: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
-    """As `asyncio.to_thread`, but a cancel stops the function too."""
-    job = _Job(partial(copy_context().run, function, *arguments, **options))
-    try:
-        await asyncio.get_running_loop().run_in_executor(_POOL, job.run)
-    except asyncio.CancelledError:
-        job.stop()
-        raise
-    return job.result
+class Lane:
+    """Threads apart from the loop's own, in which long work would hold up name lookups."""
+
+    def __init__(self, threads: int) -> None:
+        self._pool = ThreadPoolExecutor(threads, "compute")
+
+    async def run(self, function: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
+        """As `asyncio.to_thread`, but a cancel stops the function too."""
+        job = _Job(partial(copy_context().run, function, *arguments, **options))
+        try:
+            await asyncio.get_running_loop().run_in_executor(self._pool, job.run)
+        except asyncio.CancelledError:
+            job.stop()
+            raise
+        return job.result
+
+
+compute = Lane(32).run
+
+
+async def compute_if(is_long: bool, function: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
+    """Short work is done in place, since it costs less than a thread would."""
+    return await compute(function, *arguments, **options) if is_long else function(*arguments, **options)
 
 
 class _Job(Generic[T]):

@@ -27,6 +27,11 @@ class Report:
     prompt_version: str | None = None
     draft: Draft | None = None
 
+    @property
+    def is_long(self) -> bool:
+        """Whether writing it out takes long enough to be worth a thread."""
+        return len(self.claims) > 100
+
     def as_json(self, report_id: str, *, explain: bool = False) -> dict[str, Any]:
         return {
             "id": report_id,

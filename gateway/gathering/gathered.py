@@ -15,7 +15,7 @@ from gateway.gathering import screening
 from gateway.rendering import source_title
 from gateway.sources import limits
 from gateway.sources.reader import Reader
-from gateway.threads import compute
+from gateway.threads import compute_if
 
 READS_AT_ONCE = 4
 
@@ -102,10 +102,7 @@ class Gathered:
                 self._hold(source.content)
                 # Small files are parsed without a pause, and a hundred of them must not be in one go.
                 await asyncio.sleep(0)
-            if source.origin.params and is_heavy([source]):
-                await compute(screening.refuse_mismatch, source)
-            else:
-                screening.refuse_mismatch(source)
+            await compute_if(bool(source.origin.params) and is_heavy([source]), screening.refuse_mismatch, source)
         except Unreadable as error:
             return str(error)
         return source

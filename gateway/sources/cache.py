@@ -18,12 +18,15 @@ from gateway.domain.errors import Unreadable
 from gateway.sources import limits
 from gateway.sources.shared import SharedWork
 from gateway.sources.weight import guess, weigh
-from gateway.threads import compute
+from gateway.threads import Lane, compute
 
 NO_ROOM = "the service has no memory left for it. Send fewer or smaller sources, or try again shortly"
 # A content below this share of the bound is never turned away, so that a huge one does not shut out all others.
 _SMALL = 1 / 100
+_SLOW_TO_BUILD = 20 * limits.MEGABYTE
 _SLOW_TO_FREE = 50 * limits.MEGABYTE
+# More at once would get no more done, and would leave less of the interpreter to the event loop.
+_LONG_BUILDS = Lane(2)
 
 
 @dataclass(slots=True)
@@ -90,7 +93,7 @@ class Cache:
 
     async def _prepare(self, content: Content, build: Callable[[Content], object]) -> None:
         self._check_room(entry := self._entries[content])
-        await compute(build, content)
+        await (_LONG_BUILDS.run if entry.size > _SLOW_TO_BUILD else compute)(build, content)
         entry.size, entry.is_prepared = await compute(weigh, content), True
         self._make_room()
 

@@ -30,7 +30,7 @@ from gateway.sources.formats.pdf.content import PageImage, assemble, in_order
 from gateway.sources.formats.records import read_value, too_deep
 from gateway.sources.scanning import Progress, Scanner
 from gateway.sources.workers import Workers
-from gateway.threads import compute
+from gateway.threads import compute, compute_if
 
 __all__ = ["PageImage", "Reader"]
 
@@ -126,7 +126,7 @@ class Reader:
 
     async def _data(self, value: Any) -> Content:
         try:
-            data = await compute(dump_json, value) if is_large(value) else orjson.dumps(value)
+            data = await compute_if(is_large(value), dump_json, value)
         except orjson.JSONEncodeError:
             # It refuses very long integers, lone surrogates and deep nesting, which JSON allows.
             data = await compute(_encode, value)

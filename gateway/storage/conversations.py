@@ -8,17 +8,18 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from gateway.bulk import dump_json, is_large, load_json
+from gateway.bulk import dump_any_json, is_large, load_any_json
 from gateway.domain.material import Data, File, Material, Missing, Payload, Prose
 from gateway.domain.question import Turn
 from gateway.domain.source import Origin
 from gateway.storage.database import Database
 from gateway.storage.schema import contents, conversations, turns
+from gateway.threads import compute_if
 
 ROUNDS_RECALLED = 100
 # Hashing more than this takes long enough to be worth a thread.
@@ -171,7 +172,7 @@ async def _pack(material: Material) -> tuple[_Kept, bytes] | None:
         case Prose(text):
             form, blob = "prose", text.encode(errors="replace")
         case Data(value):
-            form, blob = "data", await asyncio.to_thread(_encode, value) if is_large(value) else _encode(value)
+            form, blob = "data", await compute_if(is_large(value), dump_any_json, value)
         case _:
             return None
     hashed = await asyncio.to_thread(hashlib.sha256, blob) if len(blob) > LARGE_BYTES else hashlib.sha256(blob)
@@ -188,14 +189,6 @@ async def _pack(material: Material) -> tuple[_Kept, bytes] | None:
     return kept, blob
 
 
-def _encode(value: Any) -> bytes:
-    try:
-        return dump_json(value)
-    except TypeError:
-        # Very long integers and deep nesting.
-        return json.dumps(value).encode()
-
-
 async def _material(kept: _Kept, blob: bytes | None) -> Material:
     payload: Payload
     if blob is None:
@@ -205,5 +198,5 @@ async def _material(kept: _Kept, blob: bytes | None) -> Material:
     elif kept.form == "prose":
         payload = Prose(blob.decode())
     else:
-        payload = Data(await asyncio.to_thread(load_json, blob) if len(blob) > LARGE_BYTES else json.loads(blob))
+        payload = Data(await load_any_json(blob))
     return Material(kept.id, kept.origin, payload, earlier=blob is not None)

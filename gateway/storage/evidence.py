@@ -24,6 +24,7 @@ from gateway.storage import schema
 from gateway.storage.database import Database
 from gateway.storage.evidence_format import Saved, decode, encode
 from gateway.storage.evidence_record import Composer
+from gateway.threads import compute_if
 
 DAY = 86_400
 KEY = re.compile(r"([0-9a-f]{1,9})-[A-Za-z0-9_-]{24}")
@@ -67,7 +68,7 @@ class EvidenceStore:
         return Record(self._database, self._reader, question.text, base_url, key, expiry)
 
     async def open(self, key: str) -> Saved:
-        return decode(await self._load(key, RECORD_PART))
+        return await decode(await self._load(key, RECORD_PART))
 
     async def word_file(self, key: str) -> bytes | None:
         """The draft that was checked, if it was a Word document."""
@@ -119,8 +120,8 @@ class Record:
         """Stores the answer, once. `failure` says why it is incomplete, if it is."""
         if self._key == NO_KEY:
             return
-        saved = self._composer.compose(report, failure)
-        parts = {RECORD_PART: encode(saved), **await self._cited_pages(saved)}
+        saved = await compute_if(report.is_long, self._composer.compose, report, failure)
+        parts = {RECORD_PART: await compute_if(report.is_long, encode, saved), **await self._cited_pages(saved)}
         if report.draft and report.draft.word_file:
             parts[DRAFT_PART] = report.draft.word_file
         key = _digest(self._key)

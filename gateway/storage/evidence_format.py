@@ -4,9 +4,9 @@ Every later release must open what this one wrote. So a field may be added if re
 other change needs a new `VERSION` and a conversion in `decode`. Words and numbering are stored as they were shown.
 """
 
-import json
 from typing import Any, Literal, NotRequired, TypedDict
 
+from gateway.bulk import dump_any_json, load_any_json
 from gateway.domain.errors import GatewayError
 
 VERSION = 1
@@ -119,11 +119,11 @@ class Saved(TypedDict):
 
 
 def encode(saved: Saved) -> bytes:
-    return json.dumps(saved, separators=(",", ":"), check_circular=False).encode()
+    return dump_any_json(saved)
 
 
-def decode(body: bytes) -> Saved:
-    saved: Saved = json.loads(body)
+async def decode(body: bytes) -> Saved:
+    saved: Saved = await load_any_json(body)
     if saved["version"] > VERSION:
         raise NewerFormat
     return saved

@@ -17,12 +17,15 @@ from gateway.domain.events import Begun, Failure, Finished, Mark, Step, Text
 from gateway.domain.report import Report
 from gateway.rendering import fence_closer, markdown_text
 from gateway.storage.evidence import EvidenceStore
+from gateway.threads import compute_if
 from protocols.a2a.context import Contexts
 from protocols.a2a.request import Ask, Call
 from protocols.a2a.stream import AnswerStream, Update
 from protocols.a2a.tasks import TaskStore, agent_message, status
 
 KEEP_ALIVE_SECONDS = 3
+# For a listener who is far behind, so that other streams get their turn.
+UPDATES_AT_ONCE = 1000
 # How long a finished answer waits for a database that is restarting.
 PATIENCE_SECONDS = 10
 RETRY_SECONDS = 0.5
@@ -62,6 +65,7 @@ class Run:
         self._means = means
         self._updates: list[Update] = []
         self._listeners: set[asyncio.Event] = set()
+        self._is_muted = False
         self._record = means.evidence.begin(ask.question, call.base_url)
         self._stream = AnswerStream(self._record, self._send)
         self._stopped = Outcome(TaskState.canceled)
@@ -77,15 +81,18 @@ class Run:
             self._answering.cancel()
 
     async def follow(self) -> AsyncIterator[list[Update]]:
-        """Every update from the first on, all that are waiting at once. An empty list means that nothing is new."""
+        """Every update from the first on, those that are waiting together. An empty list means that nothing is new."""
         news = asyncio.Event()
         self._listeners.add(news)
         try:
             position = 0
             while position < len(self._updates) or not self.life.done():
                 if position < len(self._updates):
-                    waiting, position = self._updates[position:], len(self._updates)
+                    waiting = self._updates[position : position + UPDATES_AT_ONCE]
+                    position += len(waiting)
                     yield _joined(waiting)
+                    if len(waiting) == UPDATES_AT_ONCE:
+                        await asyncio.sleep(0)
                     continue
                 news.clear()
                 reminder = asyncio.get_running_loop().call_later(KEEP_ALIVE_SECONDS, news.set)
@@ -98,7 +105,8 @@ class Run:
 
     def _send(self, update: Update) -> None:
         self._updates.append(update)
-        self._wake()
+        if not self._is_muted:
+            self._wake()
 
     def _wake(self, _: object = None) -> None:
         for listener in self._listeners:
@@ -161,10 +169,10 @@ class Run:
         complete = outcome.state is TaskState.completed
         cause = None if complete else outcome.error or CANCELED
         report = _with_notices(outcome.report or self._report_so_far(), *stream.notices)
-        stream.close(report)
+        await self._write(report, stream.close)
         if report.claims:
             await _patiently(lambda: self._record.save(report, cause), deadline)
-        stream.cite(report)
+        await self._write(report, stream.cite)
         await _patiently(lambda: contexts.remember(self._ask, task.context_id, report, complete=complete), deadline)
 
         incomplete = [f"This answer is incomplete. {cause}"] if cause else []
@@ -174,8 +182,18 @@ class Run:
         messages = [*(task.history or ()), agent_message(task, text, stream.metadata)]
         await contexts.write_history(self._ask, self._call, messages, self._warn)
 
-        artifact = stream.artifact(task.id, _with_notices(report, *stream.notices, *incomplete), complete=complete)
+        report = _with_notices(report, *stream.notices, *incomplete)
+        artifact = await compute_if(report.is_long, stream.artifact, task.id, report, complete=complete)
         return task.model_copy(update={**ending, "artifacts": [artifact] if complete or report.answer else None})
+
+    async def _write(self, report: Report, step: Callable[[Report], None]) -> None:
+        """A step that may run in a thread, from which the listeners cannot be woken."""
+        self._is_muted = True
+        try:
+            await compute_if(report.is_long, step, report)
+        finally:
+            self._is_muted = False
+            self._wake()
 
     async def _end(self, ended: Task, deadline: float) -> None:
         store = self._means.store

@@ -10,6 +10,8 @@ from a2a.utils.errors import ServerError
 
 from gateway.domain.question import Caller
 from gateway.storage.tasks import Tasks
+from gateway.threads import compute_if
+from protocols.a2a.encoding import decode_task, encode, is_long
 from protocols.a2a.extensions import Metadata, error_metadata
 
 ERROR_TITLES = {TaskState.failed: "The answer is incomplete", TaskState.rejected: "The question was refused"}
@@ -36,7 +38,7 @@ class TaskStore:
     async def open(self, task: Task, caller: Caller, receipt: str, stop: Callable[[], object]) -> str:
         """As `Tasks.open`."""
         working = task.model_copy(update={"status": status(task, TaskState.working)})
-        return await self._tasks.open(task.id, caller.id, _encode(working), receipt, stop)
+        return await self._tasks.open(task.id, caller.id, encode(working), receipt, stop)
 
     def reject(self, task: Task, problem: str) -> Task:
         """The task as its caller is told of it. Nothing is stored."""
@@ -48,7 +50,7 @@ class TaskStore:
         stored = await self._tasks.read(task_id, caller.id) if _TASK_ID.fullmatch(task_id) else None
         if stored is None:
             raise ServerError(TaskNotFoundError())
-        task = Task.model_validate_json(stored.body)
+        task = await decode_task(stored.body)
         if stored.abandoned:
             failed = task.model_copy(update={"status": status(task, TaskState.failed, ABANDONED)})
             if await self._tasks.give_up(task_id, caller.id, _ending(failed)):
@@ -61,7 +63,7 @@ class TaskStore:
 
     async def end(self, task: Task, caller: Caller) -> bool:
         """False if the task had ended already."""
-        if ended := await self._tasks.end(task.id, caller.id, _ending(task)):
+        if ended := await self._tasks.end(task.id, caller.id, await compute_if(is_long(task), _ending, task)):
             self._count(task.status.state.value)
         return ended
 
@@ -70,7 +72,7 @@ class TaskStore:
         self._count(task.status.state.value)
 
     async def add_late_message(self, task: Task, message: Message, caller: Caller) -> bool:
-        return await self._tasks.post(task.id, caller.id, _encode(within(task, message)).decode())
+        return await self._tasks.post(task.id, caller.id, encode(within(task, message)).decode())
 
     async def request_stop(self, task_id: str, caller: Caller) -> None:
         await self._tasks.request_stop(task_id, caller.id)
@@ -110,11 +112,7 @@ def within(task: Task, message: Message) -> Message:
 
 def _ending(task: Task) -> bytes:
     """Of its history, only the question is part of a task's body."""
-    return _encode(task.model_copy(update={"history": (task.history or [])[:1]}))
-
-
-def _encode(value: Task | Message) -> bytes:
-    return value.model_dump_json(exclude_none=True).encode()
+    return encode(task.model_copy(update={"history": (task.history or [])[:1]}))
 
 
 def _now() -> str:

@@ -8,6 +8,8 @@ from a2a import types
 from a2a.utils.errors import ServerError
 from pydantic import BaseModel
 
+from gateway.threads import compute_if
+from protocols.a2a.encoding import encode, is_long
 from protocols.a2a.handler import Handler, Stream
 from protocols.a2a.stream import Update
 
@@ -18,7 +20,8 @@ class _NoParams(BaseModel):
 
 def _replying(method: Callable[[Handler, Any], Awaitable[BaseModel]]) -> Callable[[Handler, Any], Awaitable[object]]:
     async def reply(handler: Handler, params: BaseModel) -> object:
-        return _json(await method(handler, params))
+        result = await method(handler, params)
+        return await compute_if(is_long(result), _json, result)
 
     return reply
 
@@ -66,4 +69,4 @@ def error(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _json(value: BaseModel) -> orjson.Fragment:
-    return orjson.Fragment(value.model_dump_json(exclude_none=True))
+    return orjson.Fragment(encode(value))

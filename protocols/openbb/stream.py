@@ -18,6 +18,7 @@ from gateway.domain.errors import StorageUnavailable
 from gateway.domain.events import Artifact, Begun, Event, Failure, Finished, Mark, RowEnd, Step, Text, ToolRequest
 from gateway.domain.report import Report
 from gateway.rendering import closing, fence_closer, mark, markdown_text
+from gateway.threads import compute_if
 from protocols.openbb import sse
 from protocols.openbb.artifacts import client_artifact
 from protocols.openbb.calls import write_call
@@ -100,7 +101,8 @@ class Reply:
                 link = f"\n\n[{EVIDENCE_LABEL}]({await keep(report)})"
             except StorageUnavailable:
                 notices.append("The evidence could not be stored, so this answer has no link to it.")
-        ending = (closing(report, notices) or (link and fence_closer(report.answer))) + link
+        lists = await compute_if(report.is_long, closing, report, notices)
+        ending = (lists or (link and fence_closer(report.answer))) + link
         starred = any(material.origin.match and not material.earlier for material in self._query.question.materials)
         if starred and not ending and report.answer.rstrip().endswith(("|", "```")):
             # Workspace appends a chip of its own, which would vanish after a table and break a code fence.

@@ -1,6 +1,5 @@
 """A model that needs no key, download or network: it quotes the cells and sentences that fit the question best."""
 
-import asyncio
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import replace
 
@@ -17,6 +16,7 @@ from gateway.domain.calls import ToolCall, ToolSpec
 from gateway.domain.source import Excerpt, pointer
 from gateway.rendering import markdown_text
 from gateway.settings import EXTRACTIVE
+from gateway.threads import compute
 
 OPENING = "Quoted from the sources, without a language model:"
 NOTHING_FITS = "The sources do not contain a sentence or cell that fits the question, so there is nothing to quote."
@@ -37,7 +37,7 @@ class Extractive:
     calls_tools = False
 
     async def stream(self, prompt: Prompt) -> AsyncGenerator[Output, None]:
-        for output in await asyncio.to_thread(_respond, prompt):
+        for output in await compute(_respond, prompt):
             yield output
 
 
