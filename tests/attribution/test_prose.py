@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from gateway.attribution import prose
@@ -223,6 +225,7 @@ def test_one_rows_name_does_not_go_with_anothers_cell(claim):
     ("claim", "verdict", "cited"),
     [
         ("Sales were $5M, up from the prior year and rounded to one decimal place.", Verdict.SUPPORTED, []),
+        ("Sales landed at a solid $5M, which comfortably marked a further step up.", Verdict.SUPPORTED, []),
         (
             "Sales rose to $5M, driven by demand for cloud storage.",
             Verdict.SUPPORTED,
@@ -311,3 +314,49 @@ def test_a_sources_markers_are_left_out_of_its_sentences():
         "Train them.",
         "Open in Jan. 2025",
     ]
+
+
+SAMPLE_NOTE = source((Path(__file__).parents[2] / "gateway/sample/note.md").read_text())
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Quillon Marine builds nuclear submarines.",
+        "Quillon Marine builds electric ferries and harbour tugs and submarines.",
+        "Quillon Marine builds battery packs.",
+        "Quillon Marine leases harbour tugs to oil companies.",
+        "The Tarnholm yard burned down.",
+        "The Tarnholm yard reached full capacity after a strike.",
+        "A second assembly hall is due to open in March 2026 despite protests.",
+        "Service contracts are unprofitable.",
+    ],
+)
+def test_words_that_the_passage_does_not_explain_make_it_related_at_best(claim):
+    assert support(claim, SAMPLE_NOTE).verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Quillon Marine is a builder of electric ferries and tugs.",
+        "Notably, the Tarnholm yard is now running at full capacity.",
+        "A second assembly hall is scheduled to open in March 2026.",
+    ],
+)
+def test_everyday_words_and_a_light_paraphrase_need_no_explaining(claim):
+    assert support(claim, SAMPLE_NOTE).verdict is Verdict.SUPPORTED
+
+
+@pytest.mark.parametrize(
+    "claim", ["Quillon Marine sponsors a football club.", "The Tarnholm yard employs many welders."]
+)
+def test_a_passage_that_only_names_the_subject_is_not_related(claim):
+    assert support(claim, SAMPLE_NOTE) == prose.Support(Verdict.UNSUPPORTED)
+
+
+@pytest.mark.parametrize(
+    ("verb", "supported"), [("slumped", True), ("slid", True), ("surged", False), ("halved", False)]
+)
+def test_prose_knows_the_directions_that_figures_know(verb, supported):
+    assert (support(f"Margins {verb} owing to freight costs.").verdict is Verdict.SUPPORTED) is supported

@@ -3,7 +3,7 @@
 import pytest
 
 from gateway.attribution import prose
-from gateway.attribution.terms import terms
+from gateway.attribution.prose.terms import terms
 from gateway.domain.claim import Evidence, Verdict
 from gateway.domain.locator import CellAt, Span
 from tests.attribution.test_prose import quotes, source, statement, support

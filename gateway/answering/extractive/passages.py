@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from gateway.answering.extractive.facts import LONGEST_NAME, rows_of, source_words, tables_of
 from gateway.answering.extractive.query import Query, without_periods
 from gateway.answering.extractive.words import implied, measures, term_set, terms
-from gateway.attribution.terms import terms as plain_terms
+from gateway.attribution.prose.terms import terms as plain_terms
 from gateway.domain.source import Excerpt
 from gateway.language.amounts import find_amounts
 from gateway.language.periods import Overlap, find_periods, overlap

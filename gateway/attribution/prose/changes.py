@@ -6,43 +6,20 @@ from collections.abc import Sequence, Set
 from difflib import SequenceMatcher
 from itertools import takewhile
 
-from gateway.attribution.directions import goes_another_way
-from gateway.attribution.reading import Kind, Word, terms_of
-from gateway.attribution.terms import terms
+from gateway.attribution.prose.directions import goes_another_way
+from gateway.attribution.prose.reading import Kind, Word, terms_of
+from gateway.attribution.prose.terms import LISTS, OPPOSITES, term_set
 
 _UNSPACED_DENIAL = re.compile(r"ない|なかっ|ません|[不没沒未无無]|ไม่")
 _MEANINGFUL = re.compile(r"[\u30a1-\u30fa\u3400-\u9fff]")
 _PARTICLES = frozenset("的了是在于於和与與及已为為其该該将將也并並")
-_FORECASTS = frozenset(terms("can expect plan intend guidance outlook risk possible potential agreement"))
+_FORECASTS = term_set(LISTS["forecasts"])
 # In a claim of no more terms than this, any one of them carries too much to be changed.
 _SHORT = 8
 # A claim with no more words of its own than this is a copy.
 _MOST_EDITS = 2
 # The neighbours by which a word's place is known.
 _STEPS = (-2, -1, 1, 2)
-_OPPOSITES = [
-    (frozenset(terms(one)), frozenset(terms(other)))
-    for one, _, other in (
-        line.partition("/")
-        for line in """highest largest biggest most best top / lowest smallest least worst bottom
-        more above larger exceed beat / less fewer below smaller miss
-        profit gain win / loss lose
-        buy / sell
-        before earlier / after later
-        open / close
-        approve accept / reject deny block
-        strong positive favorable favourable / weak negative unfavorable unfavourable adverse
-        join appoint hire / leave resign retire dismiss
-        include / exclude
-        upgrade / downgrade
-        majority / minority
-        begin resume / stop end
-        domestic / international foreign
-        fixed / floating variable
-        import / export
-        增长 增加 上升 増加 上昇 / 下降 减少 下跌 減少 低下""".splitlines()
-    )
-]
 
 
 def is_changed(said: list[Word], sentences: list[list[Word]], owners: Set[str]) -> bool:
@@ -98,7 +75,7 @@ def _only_foresees(said: list[Word], source: list[Word]) -> bool:
 def _opposes(own: set[str], found: set[str]) -> bool:
     return any(
         own & one and not found & one and found & other and not own & other
-        for pair in _OPPOSITES
+        for pair in OPPOSITES
         for one, other in (pair, pair[::-1])
     )
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gateway.attribution.passages import Passages
-from gateway.attribution.quotations import labels
-from gateway.attribution.reading import CAUSE, Kind, Role, Word, read, terms_of
-from gateway.attribution.terms import terms
+from gateway.attribution.prose.passages import Passages
+from gateway.attribution.prose.quotations import labels
+from gateway.attribution.prose.reading import CAUSE, Kind, Role, Word, read, terms_of
+from gateway.attribution.prose.terms import terms
 from gateway.domain.claim import Evidence
 from gateway.domain.locator import OnPage, Span
 from gateway.domain.source import Excerpt, Source

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gateway.attribution.terms import WORD, is_negation, spelled, terms, word_set, word_terms
-from gateway.language.spelling import MONTHS
+from gateway.attribution.prose.terms import ENGLISH, LISTS, WORD, is_negation, spelled, term_set, word_terms
+from gateway.language.spelling import MONTHS, listed
 
 
 class Kind(Enum):
@@ -47,11 +47,11 @@ class Word(NamedTuple):
     phrase: int
 
 
+# "Mainly" and "partially offset" lead to a cause without giving one. "Driven by" may have an adverb within it.
+_CAUSES = [each for each in listed(ENGLISH["class"]["cause"]) if not re.search(r"ly\b", each)]
 CAUSE = (
-    r"\b(?i:because(?: of)?|(?:due|owing|thanks) to|as a result of|on the back of|reflecting|amid"
-    r"|(?:(?<=ly )|(?<=was )|(?<=were ))attributable to"
-    r"|(?:driven|helped|caused|fuell?ed|boosted|hurt|lifted) (?:\w+ly )?by"
-    r"|on(?= (?:higher|lower|strong|weak|robust|soft)))\b"
+    rf"\b(?i:{'|'.join(sorted(_CAUSES, key=len, reverse=True))}".replace(" by", r" (?:\w+ly )?by")
+    + r"|because|(?:(?<=ly )|(?<=was )|(?<=were ))attributable to|on(?= (?:higher|lower|strong|weak|robust|soft)))\b"
 )
 _PIECE = re.compile(
     rf"(?P<cause>{CAUSE})|(?P<offset>\b(?i:offset (?:in part |\w+ly )?by|despite)\b)"
@@ -68,21 +68,10 @@ _FORESEES = re.compile(
     r"\b(?:may|might|could|will|would|considering"
     r"|(?:plan|intend|hope|expect|propose|aim|agree|seek)(?:s|e?d|ned)? to)\b"
 )
-_CONDITIONS = word_set("if unless until whether")
-_SEASONS = frozenset(terms("spring summer autumn winter"))
-_MONTH_TERMS = frozenset(terms(" ".join(MONTHS)))
+_SEASONS, _MONTH_TERMS, _FILLERS = term_set(LISTS["seasons"]), term_set(MONTHS), term_set(LISTS["fillers"])
 _NOT_A_NAME = re.compile(
     r"[A-Z][a-z]+(?:ly|ing|ed|ions?|ments?|th|ity|ness)|Since|Instead|After|Before|Despite|Although|Though|Until|Under"
     r"|Between|Because|Unlike|Among|Along|Around|Early|Later?|Earlier|Today|Now|Once|Most|Many|Several|All|Other|Full|If"
-)
-_FILLERS = frozenset(
-    terms(
-        """company main largely mostly partly partially generally typically usually approximately roughly certain
-        various several include serve reach come get make take go give run list use provide relate regard result
-        drive cause remain continue become experienced see say state note report describe know call name consist
-        comprise can now still recently fiscal year time part toward towards among evidence filing text explicitly
-        appear suggest mention summary must"""
-    )
 )
 
 
@@ -100,7 +89,7 @@ def read(text: str) -> list[Word]:
             role, clause = Role.OFFSET if mark == "offset" or role is Role.OFFSET else Role.CAUSE, clause + 1
         if mark:
             denied, phrase, supposed = 0, phrase + 1, False
-        elif written.lower() in _CONDITIONS:
+        elif written.lower() in LISTS["conditions"]:
             supposed = True
         elif is_negation(written):
             denied = 1
@@ -124,7 +113,7 @@ def _kind(written: str, term: str, first: bool) -> Kind:
     if term in _SEASONS:
         return Kind.MONTH
     if not written[0].isupper() or term == "compani" or (first and _NOT_A_NAME.fullmatch(written)):
-        return Kind.FILLER if term in _FILLERS else Kind.WORD
+        return Kind.FILLER if term in _FILLERS or (first and written.endswith("ly")) else Kind.WORD
     return Kind.MONTH if term in _MONTH_TERMS else Kind.NAME
 
 

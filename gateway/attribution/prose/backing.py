@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from gateway.attribution.causes import misplaces_cause
-from gateway.attribution.changes import differs_unspaced, is_changed, substitutes
-from gateway.attribution.cover import Cover, Search, Sought
-from gateway.attribution.directions import SIGNS
-from gateway.attribution.passages import Passage, cell_evidence, span_evidence, worded_cells
-from gateway.attribution.reading import Kind, terms_of
-from gateway.attribution.terms import terms
+from gateway.attribution.prose.causes import misplaces_cause
+from gateway.attribution.prose.changes import differs_unspaced, is_changed, substitutes
+from gateway.attribution.prose.cover import Cover, Search, Sought
+from gateway.attribution.prose.directions import SIGNS
+from gateway.attribution.prose.leftovers import says_more
+from gateway.attribution.prose.passages import Passage, cell_evidence, span_evidence, worded_cells
+from gateway.attribution.prose.reading import Kind, terms_of
+from gateway.attribution.prose.terms import LISTS, term_set, terms
 from gateway.domain.claim import Evidence, Verdict
 from gateway.domain.source import Source
 
@@ -22,8 +23,6 @@ _LONG_SUPPORTS, _LONG_BEARS = 0.75, 0.45
 _RETOLD = 0.6
 # The share of a claim's ordinary words that they must hold too, or the right names would carry any statement.
 _SAYS = 0.2
-# So many words in a row that are nowhere in the source are no paraphrase.
-_FOREIGN = 3
 # A sentence without a year is of the last one named within so many sentences, or else in the text's opening.
 _DATED_WITHIN, _OPENING = 8, 16
 # A passage of no more terms than the first is a heading or a dateline. The others are in sentences.
@@ -32,10 +31,7 @@ _DATELINE, _BESIDE, _PARAGRAPH = 10, 8, 4
 _MOST_SWAPPED = 2
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _MOST_READ = 6
-# Words that say so much that the passage must have them.
-_ABSOLUTES = frozenset(terms("highest lowest largest smallest biggest best worst only always entirely solely"))
-# Words that only tie a row's name to its cells.
-_ROW_WORDS = frozenset(terms("company business stock holding list classified belongs operates based located falls"))
+_ABSOLUTES, _ROW_WORDS = term_set(LISTS["absolutes"]), term_set(LISTS["row"])
 
 
 def backing(sought: Sought, sources: Sequence[Source]) -> tuple[Verdict, tuple[Evidence, ...]]:
@@ -52,7 +48,13 @@ def backing(sought: Sought, sources: Sequence[Source]) -> tuple[Verdict, tuple[E
 
 
 def _bears(cover: Cover) -> bool:
-    return len(cover.found) > 1 and cover.share() >= (_LONG_BEARS if cover.search.index.is_long else _BEARS)
+    """To name whom the claim names is not to bear on it: the passages must share something that is said of them."""
+    search = cover.search
+    names = groupby(search.words, key=lambda word: word.kind is Kind.NAME and word.phrase + 1)
+    named = sum(not cover.found.isdisjoint(terms_of(name)) for is_name, name in names if is_name)
+    said = cover.found & terms_of(search.words, Kind.WORD, Kind.YEAR, Kind.MONTH, Kind.NUMBER)
+    is_about = named > 1 or len(said) > 1 or 3 * len(said) >= len(terms_of(search.words, Kind.WORD))
+    return is_about and named + len(said) > 1 and cover.share() >= (_LONG_BEARS if search.index.is_long else _BEARS)
 
 
 def _supports(cover: Cover) -> bool:
@@ -86,14 +88,10 @@ def _departs(cover: Cover) -> bool:
 
 def _holds(cover: Cover, exact: set[str]) -> bool:
     search = cover.search
-    telling = (word for word in search.words if word.kind is not Kind.FILLER)
-    runs = groupby(telling, key=lambda word: not search.index.count(word.term))
-    if any(foreign and len(list(run)) >= _FOREIGN for foreign, run in runs):
-        return False
     ordinary = terms_of(search.words, Kind.WORD)
     granted = search.subjects | (search.labels & exact)
     says_enough = len(ordinary & cover.found) >= _SAYS * len(ordinary)
-    return says_enough and search.share(_connected(cover) | granted) >= _SUPPORTS
+    return says_enough and search.share(_connected(cover) | granted) >= _SUPPORTS and not says_more(cover)
 
 
 def _connected(cover: Cover) -> frozenset[str]:

@@ -4,19 +4,15 @@ from collections.abc import Iterator, Sequence, Set
 from itertools import groupby
 from typing import NamedTuple
 
-from gateway.attribution.reading import Kind, Role, Word, terms_of
-from gateway.attribution.terms import terms
+from gateway.attribution.prose.reading import Kind, Role, Word, terms_of
+from gateway.attribution.prose.terms import FALLS, LISTS, RISES, term_set
 
 SIGNS = {
     term: sign
-    for sign, words in (
-        (1, "rise up expand improve strengthen widen strong favorable favourable"),
-        (-1, "fall down worsen weaken weak soft unfavorable unfavourable"),
-        (0, "flat unchanged stable"),
-    )
-    for term in terms(words)
+    for sign, words in ((1, RISES | LISTS["better"]), (-1, FALLS | LISTS["worse"]), (0, LISTS["level"]))
+    for term in term_set(words)
 }
-_SCALES = frozenset(terms("thousand million billion percent basis point compared"))
+_SCALES = term_set(LISTS["sizes"])
 _NAME_WEIGHT = 3
 
 

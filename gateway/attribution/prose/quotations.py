@@ -7,8 +7,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from gateway.attribution.passages import Passages, cell_evidence, span_evidence, worded_cells
-from gateway.attribution.terms import UNSPACED, terms
+from gateway.attribution.prose.passages import Passages, cell_evidence, span_evidence, worded_cells
+from gateway.attribution.prose.terms import UNSPACED, terms
 from gateway.domain.claim import Evidence
 from gateway.domain.content import Content
 from gateway.domain.source import Source

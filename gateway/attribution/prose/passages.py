@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gateway.attribution.terms import terms
+from gateway.attribution.prose.terms import terms
 from gateway.domain.claim import Evidence
 from gateway.domain.content import Content, Table, cell_text
 from gateway.domain.locator import CellAt

@@ -8,19 +8,17 @@ a free paraphrase for `partial`, and draws no inference.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from gateway.attribution.assertion import asserts, beside_figures, clauses, further_clauses, gives_cause, unframed
-from gateway.attribution.backing import backing
-from gateway.attribution.cover import Sought
-from gateway.attribution.passages import Passages
-from gateway.attribution.quotations import quotations, trace, wording
+from gateway.attribution.prose.assertion import beside_figures, clauses, further_clauses, gives_cause, unframed
+from gateway.attribution.prose.backing import backing
+from gateway.attribution.prose.cover import Sought
+from gateway.attribution.prose.passages import Passages
+from gateway.attribution.prose.quotations import quotations, trace, wording
+from gateway.attribution.prose.terms import terms
 from gateway.attribution.statement import Statement
-from gateway.attribution.terms import terms
 from gateway.domain.claim import Evidence, Fault, Verdict
 from gateway.domain.content import Content
 from gateway.domain.locator import OnPage, Span
 from gateway.domain.source import Source
-
-__all__ = ["Support", "asserts", "beyond_figures", "prepare", "support", "untraced"]
 
 # A list item of no more terms than this says something only together with its lead-in.
 _BARE_ITEM = 2

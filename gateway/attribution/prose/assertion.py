@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from gateway.attribution.reading import CAUSE
+from gateway.attribution.prose.reading import CAUSE
+from gateway.attribution.prose.terms import EVERYDAY, LISTS, everyday, term_set, terms
 from gateway.attribution.statement import Statement
-from gateway.attribution.terms import terms
 from gateway.language.spelling import MONTHS
 
 _SOURCES = (
@@ -58,18 +58,9 @@ _AMOUNT = re.compile(r"(?<![\w.,-])(?!(?:19|20)\d\d\b)\d")
 _FIGURE = re.compile(r"\d|\b[A-Z&]{2,6}\b")
 _DAY = re.compile(rf"\b(?:{'|'.join(MONTHS)}) \d\d?\b", re.IGNORECASE)
 # Words in which an answer talks about its figures, and so adds nothing to them.
-_COMMENTARY = frozenset(
-    terms(
-        """rise fall change remain stay continue compare report state show list indicate mention provide give note
-        find calculate round derive express convert use base include end reach stand total represent figure amount
-        value number line item section statement sheet table year quarter month period fiscal prior previous last same
-        higher lower high low flat slightly significantly respectively approximately decimal place two million billion
-        usd percent percentage point average ratio margin rate consolidated balance income cash flow revenue cost
-        expense net gross tax came peak operating adjust adjustment deduct subtract add consider mean suggest improve
-        turn reverse course beyond expand narrow widen
-        q h first second third fourth half full up down compare versus vs cent thousand dollar
-        euro post record generate deliver achieve bring earn roughly nearly around almost"""
-    )
+_COMMENTARY = EVERYDAY.union(
+    term_set(LISTS["commentary"]),
+    *map(everyday, ("rise", "fall", "move", "change", "gap", "total", "sum", "average", "highest", "lowest")),
 )
 
 
@@ -119,12 +110,13 @@ def further_clauses(text: str, known: str) -> Iterator[str]:
 def beside_figures(text: str, known: str, quoted: str) -> str:
     """`text` without the figures, measures and periods that it spells otherwise than `quoted` does.
 
-    They have been checked by value. Nothing is left of a claim that has only a word or two beside them.
+    They have been checked by value. Nothing is left of a claim that has only a word or two, and no name, beside them.
     """
     familiar, copied = _COMMENTARY.union(terms(known)), set(terms(quoted))
     words = _CAUSE.split(text)[0].split()
     checked = {word for word in words if _FIGURE.search(word) or familiar.issuperset(terms(word))}
-    if sum(word not in checked for word in words) <= 2:
+    left = [word for word in words if word not in checked]
+    if len(left) <= 2 and not any(word[0].isupper() and word != words[0] for word in left):
         return ""
     return " ".join(word for word in words if word not in checked or copied.issuperset(terms(word)))
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence, Set
 
-from gateway.attribution.directions import SIGNS
-from gateway.attribution.reading import Kind, Role, Word, terms_of
+from gateway.attribution.prose.directions import SIGNS
+from gateway.attribution.prose.reading import Kind, Role, Word, terms_of
 
 # The share of a cause's words that one sentence must have.
 _MOST = 0.6
