@@ -18,6 +18,7 @@ from gateway.attribution.outline import BOLD_LEVEL, Outline
 from gateway.attribution.pointers import Hint
 from gateway.attribution.statement import Formula, Statement
 from gateway.language.sentences import STOPS, is_wrapped, sentence_end
+from gateway.language.tokens import tokens
 from gateway.language.window import Undecided, Window
 
 _ITEM = r"(?:[-*+•]|\d{1,3}[.)])[ \t]{1,8}"
@@ -30,6 +31,8 @@ _LINE = regex.compile(
 _DASHES = r"[ \t]*:?-+:?[ \t]*"
 _UNDER_HEADER = regex.compile(rf"\n[ \t>]*(?:\|{_DASHES}|{_DASHES}\|{_DASHES})(?:\|{_DASHES})*\|?[ \t\r]*(?:\n|\Z)")
 _ROW_END = regex.compile(r"\|[ \t\r]{0,64}(?:\n|\Z)")
+_TABBED_LINE = regex.compile(r"\n[^\t\n]{0,200}\t")
+_TAB = re.compile(r"[\n\t]")
 _PIPE = re.compile(r"(?<!\\)\|")
 _BREAKS = {
     "sentence": re.compile(rf"[\n{STOPS}]"),
@@ -60,7 +63,7 @@ class Cutter:
         self._base = self._start = self._at = 0
         self._step: Callable[[], None] = self._read_line_start
         self._kind: Literal["sentence", "heading", "cell"] = "sentence"
-        self._level = 0
+        self._level = self._tabs = 0
         self._opens_line = True
         self._fence: Fence | None = None
         self._broken = False
@@ -77,6 +80,10 @@ class Cutter:
     def settled(self) -> int:
         """No statement or row that is still to come ends before this."""
         return self.opened + len(self._window.text[self._start : self._at + 1].rstrip(_MARGIN + "*_\\#"))
+
+    @property
+    def _in_tabbed_row(self) -> bool:
+        return self._kind == "cell" and self._outline.is_tabbed
 
     def feed(self, text: str, hints: Iterable[Hint] = ()) -> list[Statement | RowEdge]:
         window = self._window
@@ -125,7 +132,11 @@ class Cutter:
             self._level = len(line["heading"] or "")
             self._kind = "heading" if self._level else "cell" if outline.header else "sentence"
             self._step, self._opens_line = self._read_statement, True
-            if self._kind == "cell" and line["first"] == "|":
+            self._tabs = line["indent"].count("\t")
+            if self._kind == "cell" and outline.is_tabbed:
+                for _ in range(self._tabs):
+                    outline.empty_cell()
+            elif self._kind == "cell" and line["first"] == "|":
                 self._move(self._at + 1)
                 self._opens_line = False
 
@@ -141,7 +152,8 @@ class Cutter:
 
     def _read_statement(self) -> None:
         text, limit = self._window.text, self._start + _LONGEST
-        if not (found := _BREAKS[self._kind].search(text, self._at, limit)):
+        breaks = _TAB if self._in_tabbed_row else _BREAKS[self._kind]
+        if not (found := breaks.search(text, self._at, limit)):
             self._at = min(len(text), limit)
             if self._at == limit:
                 self._cut_overlong(limit)
@@ -151,6 +163,9 @@ class Cutter:
             self._read_newline(at)
         elif found[0] == "|":
             self._read_pipe(at)
+        elif found[0] == "\t":
+            self._end(at)
+            self._move(at + 1)
         elif (end := self._sentence_end(at)) is not None:
             self._end(end)
         else:
@@ -167,7 +182,7 @@ class Cutter:
         if end is None or (self._broken and end == len(text) and text[at] == "."):
             return None
         said = text[self._start : end]
-        maybe_header = said.startswith("|") or " | " in said
+        maybe_header = said.startswith("|") or " | " in said or "\t" in said
         return None if maybe_header or inline.is_open(said) or _NUMBERING.fullmatch(text, self._start, at) else end
 
     def _read_pipe(self, at: int) -> None:
@@ -190,9 +205,18 @@ class Cutter:
                 self._end(self._start if line == said else at)
                 cells = _PIPE.split(line.strip().removeprefix("|").removesuffix("|"))
                 self._outline.header = tuple(inline.plain(cell.strip()) for cell in cells)
+                self._outline.is_tabbed = False
                 self._found += edges
                 self._take_hints(dashes.end())
                 self._move(dashes.end())
+                self._step = self._read_line_start
+                return
+            if line == said and self._heads_tabbed_rows(line, at):
+                cells = ("\t" * self._tabs + line).split("\t")
+                self._outline.header = tuple(inline.plain(cell.strip()) for cell in cells)
+                self._outline.is_tabbed = True
+                self._take_hints(at)
+                self._move(at + 1)
                 self._step = self._read_line_start
                 return
             if self._goes_on(said, line, at):
@@ -201,25 +225,31 @@ class Cutter:
         self._end_line(at)
         self._move(at + 1)
 
+    def _heads_tabbed_rows(self, line: str, at: int) -> bool:
+        """A line with an amount is no header, or that amount would go unchecked."""
+        if "\t" not in line.strip() or not self._opens_line or self._outline.in_list:
+            return False
+        return not any(each.amount for each in tokens(line)) and bool(self._window.match(_TABBED_LINE, at))
+
     def _goes_on(self, said: str, line: str, at: int) -> bool:
         following = self._window.match(_LINE, at + 1)
         if not following or not following["first"] or following["quote"] or following["item"]:
             return False
         if inline.in_math(said) and following["first"] != "|":
             return True
-        hard_break = line.rstrip("\r").endswith(("  ", "\\"))
+        hard_break = line.rstrip("\r").endswith(("  ", "\\")) or "\t" in line.strip()
         return not hard_break and "|" not in line + following["first"] and is_wrapped(line.strip(), following["first"])
 
     def _end_line(self, at: int) -> None:
         said = self._window.text[self._start : at].strip()
         if self._kind == "cell" and self._opens_line and said:
-            # A line without a pipe is no row, whatever stands above it.
+            # A line without a pipe or tab is no row, whatever stands above it.
             self._outline.header, self._kind = (), "sentence"
         if self._kind == "sentence" and self._opens_line and not self._outline.in_list and _BOLD_LINE.fullmatch(said):
             self._kind, self._level = "heading", BOLD_LEVEL
         edge = self._edge(at, "body")
         statement = self._end(at)
-        if self._kind == "cell":
+        if self._kind == "cell" and not self._in_tabbed_row:
             self._found.append(edge)
         elif self._kind == "heading" and statement:
             self._outline.heading(self._level, statement.plain)

@@ -62,7 +62,7 @@ class Judgement:
             "; ".join(dict.fromkeys(each.working for each in figures if each.working)) or None,
             (*(each.fault for each in figures if each.fault), *self.words.faults),
             " ".join(dict.fromkeys(disagreements)) or None,
-            in_row=statement.kind == "cell",
+            in_row=statement.in_markdown_row,
             figures=figures,
         )
 

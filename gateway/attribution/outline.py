@@ -26,6 +26,8 @@ class _LeadIn:
 class Outline:
     def __init__(self) -> None:
         self.header: tuple[str, ...] = ()
+        # Whether tabs part the table's cells, as in one pasted from a spreadsheet.
+        self.is_tabbed = False
         self._row: list[str] = []
         self._headings: dict[int, str] = {}
         self._lead_ins: list[_LeadIn] = []
@@ -106,6 +108,7 @@ class Outline:
             in_list=self.in_list,
             header=self.header,
             row=tuple(self._row),
+            in_markdown_row=kind == "cell" and not self.is_tabbed,
             pointed=pointed,
             formulas=formulas,
         )

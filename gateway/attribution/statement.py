@@ -36,6 +36,8 @@ class Statement:
     # For a cell: the table's header row, and the cells before it in its own row.
     header: tuple[str, ...] = ()
     row: tuple[str, ...] = ()
+    # False where tabs part the cells, and a door can add no column to the row.
+    in_markdown_row: bool = False
     # The model's hints, which prove nothing.
     pointed: tuple[Excerpt, ...] = ()
     formulas: tuple[Formula, ...] = ()

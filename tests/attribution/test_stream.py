@@ -201,3 +201,24 @@ def test_withholding_drops_a_claim_that_warns_and_keeps_later_offsets_right():
 def test_withholding_shows_nothing_of_a_claim_before_it_is_judged():
     assert stream("Sales rose. Costs were 999", end=None, withhold=True).text == "Sales rose."
     assert attribute("Sales rose. Costs were 999", end="abort", withhold=True).text == "Sales rose."
+
+
+@pytest.mark.parametrize("corner", ["Segment", ""])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_table_pasted_from_a_spreadsheet_is_a_table(corner, newline):
+    lines = ["Sales by segment:", f"{corner}\t2024\t2025", "North\t1,841\t2,413", "South\t\t7.5", "Both grew."]
+    run = attribute(newline.join(lines), verbatim=True)
+    cells = [(each.text, each.row, each.header[len(each.row)]) for each in run.statements if each.kind == "cell"]
+    assert cells == [
+        ("North", (), corner),
+        ("1,841", ("North",), "2024"),
+        ("2,413", ("North", "1,841"), "2025"),
+        ("South", (), corner),
+        ("7.5", ("South", ""), "2025"),
+    ]
+    assert (run.statements[-1].kind, run.said[-1]) == ("sentence", "Both grew.")
+    assert len(run.marks) == len(run.claims)
+
+
+def test_tabbed_lines_without_a_header_keep_every_figure():
+    assert attribute("Revenue\t412.5\nCosts\t300").said == ["Revenue\t412.5", "Costs\t300"]
