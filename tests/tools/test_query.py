@@ -207,7 +207,7 @@ async def test_a_result_keeps_the_arguments_and_scale_and_has_the_same_id_when_r
 
 
 async def test_nothing_that_the_model_typed_is_in_a_result():
-    conditions = where("sales", "<", 777777) + where("DATE", ">", "1777")
+    conditions = where("sales", "<", 777777) + where("DATE", ">", "1777-01-01")
     _, result = await query(await read(SALES), where=conditions, aggregate=of("sum", "SALES"), limit=777)
     table = result.sources[0].content.tables[0]
     assert "777" not in repr((table.rows, table.labels, table.title, result.sources[0].origin.name))

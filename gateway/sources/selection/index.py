@@ -7,29 +7,26 @@ from itertools import pairwise
 import tantivy
 
 from gateway.domain.content import Content
+from gateway.language.spelling import stem
 from gateway.sources.selection.passages import leaves, passages
 
 Phrase = tuple[str, ...]
 
 # A number, a character of a script without spaces, or a word. FY2024 is two terms.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}"
-_ANALYZER = (
-    tantivy.TextAnalyzerBuilder(
-        tantivy.Tokenizer.regex(rf"\d+(?:[.,]\d+)*|[{_UNSPACED}]|[\p{{L}}\p{{M}}--{_UNSPACED}]+(?:&\p{{L}}+)?")
-    )
-    .filter(tantivy.Filter.lowercase())
-    .filter(tantivy.Filter.ascii_fold())
-    .filter(tantivy.Filter.stemmer("english"))
-    .build()
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(
+    rf"[A-Za-z]++(?:&[A-Za-z]++)?(?![\xc0-\u036f])|\d+(?:[.,]\d+)*|[{_UNSPACED}]"
+    rf"|(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963])+"
 )
 # Words that put a question or say how to answer it, and tell nothing of its subject.
 _ASKING = frozenset(
-    _ANALYZER.analyze(
+    map(
+        stem,
         """a about an and answer any are as at be been between by calculate can compute could decimal define did do
         does explain for from fy give had has have how i if in is it its many me much my not of on or our please
         question round s should show so tell than that the their then there these they this to us was we were what
         when where which who why will with would you your
-        main major primary key important biggest largest more most over mention according"""
+        main major primary key important biggest largest more most over mention according""".split(),
     )
 )
 _MOST_PHRASES = 200
@@ -38,7 +35,7 @@ _WRITER_BYTES = 15_000_000
 
 
 def stems(text: str) -> Phrase:
-    return tuple(_ANALYZER.analyze(text.encode(errors="replace").decode()))
+    return tuple(map(stem, _WORD.findall(text)))
 
 
 def keywords(query: str) -> dict[Phrase, float]:
@@ -60,13 +57,13 @@ class Index:
         self._schema = builder.build()
         index = tantivy.Index(self._schema)
         index.config_reader("manual")
-        index.register_tokenizer("stems", _ANALYZER)
+        index.register_tokenizer("stems", tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace()).build())
         writer = index.writer(_WRITER_BYTES, 1)
         self._characters = 0
         for number, text in enumerate(texts):
             self._characters += len(text)
             document = tantivy.Document()
-            document.add_text("text", text.encode(errors="replace").decode())
+            document.add_text("text", " ".join(stems(text)))
             document.add_unsigned("number", number)
             writer.add_document(document)
         writer.commit()

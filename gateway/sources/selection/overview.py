@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, pairwise, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 
 import polars as pl
 
@@ -120,13 +120,9 @@ def _conditions(query: str, frame: Frame) -> Iterator[pl.Expr]:
 
 
 def _periods(query: str, frame: Frame, time: Column) -> Iterator[pl.Expr]:
-    for spelling in series.PERIOD_SPELLINGS.values():
-        pattern = re.compile(rf"(?<!\d)(?:{spelling})(?!\d)", re.IGNORECASE)
-        for text in pattern.findall(query)[:_MOST_VALUES]:
-            if period := series.period(text, day_first=bool(frame.table.day_first)):
-                within = time.value.is_between(period.start, period.end, closed="left")
-                yield within if time.kind == "date" else time.value == period.start.year
-        query = pattern.sub(" ", query)
+    for period in islice(series.periods_in(query, day_first=bool(frame.table.day_first)), _MOST_VALUES):
+        within = time.value.is_between(period.start, period.end, closed="left")
+        yield within if time.kind == "date" else time.value == period.start.year
 
 
 def _by_relevance(query: str, columns: Iterable[Column]) -> list[Column]:
