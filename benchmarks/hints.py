@@ -22,7 +22,7 @@ from typing import Any
 from benchmarks import score
 from benchmarks.sources import read_all
 from gateway.attribution.judge import Judge
-from gateway.attribution.stream import Attributor
+from gateway.attribution.stream.attributor import Attributor
 from gateway.domain.claim import Claim
 from gateway.domain.content import cell_text
 from gateway.domain.events import Text

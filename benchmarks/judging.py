@@ -22,7 +22,7 @@ from benchmarks.serving import workload
 from benchmarks.sources import read_all
 from gateway.attribution.judge import Judge, prepare
 from gateway.attribution.statement import Statement
-from gateway.attribution.stream import Attributor
+from gateway.attribution.stream.attributor import Attributor
 from gateway.domain.claim import Claim
 from gateway.domain.source import Source
 from gateway.service.batch import CaseSource

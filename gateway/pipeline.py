@@ -11,8 +11,8 @@ import structlog
 from gateway.answering.messages import prompt_version
 from gateway.answering.model import Fallback, Model, Notice, Prompt, Usage
 from gateway.answering.models import Models
-from gateway.attribution.release import Release
-from gateway.attribution.stream import Attributor, Judged, Opened
+from gateway.attribution.stream.attributor import Attributor, Judged, Opened
+from gateway.attribution.stream.release import Release
 from gateway.deadline import Deadline
 from gateway.domain.calls import FetchWidgets, ToolCall
 from gateway.domain.claim import Claim

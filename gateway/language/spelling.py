@@ -11,6 +11,7 @@ from importlib.resources import files
 import Stemmer
 
 _DATA = tomllib.loads((files("gateway.language") / "spelling.toml").read_text("utf-8"))
+ENGLISH = tomllib.loads((files("gateway.language") / "english.toml").read_text("utf-8"))
 
 
 def listed(text: str) -> list[str]:

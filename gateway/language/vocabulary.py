@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from gateway.domain.errors import GatewayError
 from gateway.language.arithmetic import Node, leaves, parse_definition
-from gateway.language.spelling import listed
+from gateway.language.spelling import ENGLISH, listed
 from gateway.language.words import JOINERS, Word, words
 
 MEASURE, ENTITY, BASIS = "=", "@", "#"
@@ -62,17 +62,15 @@ class _Branch:
 
 class Vocabulary:
     def __init__(self, own_files: Sequence[Path] = ()) -> None:
-        package = files("gateway.language")
-        english = tomllib.loads((package / "english.toml").read_text("utf-8"))
-        shipped = sorted((package / "vocabulary").iterdir(), key=lambda each: each.name)
+        shipped = sorted((files("gateway.language") / "vocabulary").iterdir(), key=lambda each: each.name)
         loaded = [_load(each) for each in (*shipped, *own_files)]
         self._root = _Branch()
         self.measures: dict[str, Measure] = {}
         self.entities: dict[str, Entity] = {}
         # The bases that exclude each other, and those that hold where none is named.
-        self.basis_groups = [frozenset(BASIS + name for name in bases) for bases in english["basis"].values()]
-        self.usual = frozenset(BASIS + next(iter(bases)) for bases in english["basis"].values())
-        for bases in english["basis"].values():
+        self.basis_groups = [frozenset(BASIS + name for name in bases) for bases in ENGLISH["basis"].values()]
+        self.usual = frozenset(BASIS + next(iter(bases)) for bases in ENGLISH["basis"].values())
+        for bases in ENGLISH["basis"].values():
             for name, others in bases.items():
                 self._name(BASIS + name, [name, *listed(others)])
         for each in loaded:
@@ -80,13 +78,13 @@ class Vocabulary:
             self._add(self.measures, MEASURE, each.measure)
         self.classes = {
             name: frozenset(map(self._term, listed(text)))
-            for name, text in (english["class"] | english["label_class"]).items()
+            for name, text in (ENGLISH["class"] | ENGLISH["label_class"]).items()
         }
-        for aliases in (english["alias"], *(each.alias for each in loaded)):
+        for aliases in (ENGLISH["alias"], *(each.alias for each in loaded)):
             for spelling, meaning in aliases.items():
                 self._insert(spelling, self.terms(meaning))
         self.classes["move"] |= self["rise"] | self["fall"]
-        self.known: Terms = NO_TERMS.union(*(terms for name, terms in self.classes.items() if name in english["class"]))
+        self.known: Terms = NO_TERMS.union(*(terms for name, terms in self.classes.items() if name in ENGLISH["class"]))
         # The measures that each word may loosely stand for.
         self.loose: dict[str, set[str]] = {}
         for term, measure in self.measures.items():
@@ -94,7 +92,7 @@ class Vocabulary:
                 self.loose.setdefault(self._term(name), set()).add(term)
         # Words that do not say which figure is meant. "Close" is such a word as well as a measure.
         self.everyday = (self.known | self.loose.keys()) - self.measures.keys() - self.entities.keys() | self["neutral"]
-        self.sole_bases = {self._term(word): BASIS + basis for word, basis in english["sole_basis"].items()}
+        self.sole_bases = {self._term(word): BASIS + basis for word, basis in ENGLISH["sole_basis"].items()}
         self.companies = frozenset(term for term, each in self.entities.items() if each.kind == "company")
         self.definitions = {term: self._formulas(term) for term, each in self.measures.items() if each.formula}
         # "Diluted" beside "EPS" is "diluted EPS": for a measure, each word that makes another of it.

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from gateway.attribution.release import Release
-from gateway.attribution.stream import Attributor
+from gateway.attribution.stream.attributor import Attributor
+from gateway.attribution.stream.release import Release
 from gateway.domain.claim import Claim, Fault, Verdict
 from gateway.domain.content import Content
 from gateway.domain.events import Mark, RowEnd, Text

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from gateway.attribution.release import Release
-from gateway.attribution.stream import Attributor
+from gateway.attribution.stream.attributor import Attributor
+from gateway.attribution.stream.release import Release
 from gateway.domain.claim import Claim, Verdict
 from gateway.domain.events import Mark, Text
 from gateway.rendering import mark

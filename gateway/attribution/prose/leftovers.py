@@ -6,7 +6,7 @@ from gateway.attribution.prose.cover import Cover
 from gateway.attribution.prose.reading import Kind, terms_of
 from gateway.attribution.prose.terms import EVERYDAY
 
-# With no more terms in common than this, the sentences are not plainly of the same matter, and one must hold every word.
+# With no more terms in common than this, the sentences may be of another matter, and one must hold every word.
 _FEW = 5
 # Otherwise a paraphrase may have one word of its own for so many that it shares, and fewer than so many in a row.
 _SHARED_A_WORD, _IN_A_ROW = 3, 3

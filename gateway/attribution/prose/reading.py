@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gateway.attribution.prose.terms import ENGLISH, LISTS, WORD, is_negation, spelled, term_set, word_terms
-from gateway.language.spelling import MONTHS, listed
+from gateway.attribution.prose.terms import LISTS, WORD, is_negation, spelled, term_set, word_terms
+from gateway.language.spelling import ENGLISH, MONTHS, listed
 
 
 class Kind(Enum):

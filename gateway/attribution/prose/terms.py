@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from importlib.resources import files
 
-from gateway.language.spelling import MONTHS, listed, stem
+from gateway.language.spelling import ENGLISH, MONTHS, listed, stem
 
 # Scripts without spaces: Thai, Lao, Burmese, Khmer, kana and Han. Their terms are pairs of characters.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -24,7 +24,6 @@ _NOISE = re.compile(r"\b(?:[Oo]ne of\b|10-[KQ]\b)|(?<=[A-Z]{3})s\b")
 _COUNTRY = re.compile(r"\bUnited\s(S|K)(?:tates|ingdom)\b")
 _PARTICLES = re.compile("[的了已]")
 
-ENGLISH = tomllib.loads((files("gateway.language") / "english.toml").read_text("utf-8"))
 _WORDS = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
 LISTS = {name: frozenset(listed(text)) for name, text in _WORDS["lists"].items()}
 

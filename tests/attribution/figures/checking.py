@@ -7,7 +7,7 @@ other choice a wrong one. The claim under test is the last of the answer.
 import re
 
 from gateway.attribution.judge import Judge
-from gateway.attribution.stream import Attributor
+from gateway.attribution.stream.attributor import Attributor
 from gateway.domain.claim import Claim
 from gateway.domain.source import Origin, Source
 from gateway.sources.formats.pdf.content import assemble

@@ -6,7 +6,7 @@ from functools import cache
 
 import regex
 
-from gateway.attribution import markup, pointers
+from gateway.attribution.stream import markup, pointers
 from gateway.language.window import Undecided, Window
 
 _BRACKETS = "[({<【［〔〖⟦（⟨〈《«"

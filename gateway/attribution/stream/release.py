@@ -8,7 +8,7 @@ import re
 from dataclasses import replace
 
 from gateway.attribution import inline
-from gateway.attribution.stream import Judged, Opened
+from gateway.attribution.stream.attributor import Judged, Opened
 from gateway.domain.claim import Claim, Evidence
 from gateway.domain.events import Mark, RowEnd, Text
 from gateway.domain.parts import parts

@@ -10,11 +10,11 @@ events of these.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gateway.attribution.cutter import Cutter, RowEdge
 from gateway.attribution.judge import Judge
-from gateway.attribution.pointers import Shown
-from gateway.attribution.scrubber import Scrubber
 from gateway.attribution.statement import Statement
+from gateway.attribution.stream.cutter import Cutter, RowEdge
+from gateway.attribution.stream.pointers import Shown
+from gateway.attribution.stream.scrubber import Scrubber
 from gateway.domain.claim import Claim
 from gateway.domain.events import RowEnd, Text
 from gateway.domain.source import Excerpt

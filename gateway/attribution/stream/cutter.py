@@ -13,10 +13,10 @@ from typing import Literal
 import regex
 
 from gateway.attribution import inline
-from gateway.attribution.fence import OPENING, Fence
-from gateway.attribution.outline import BOLD_LEVEL, Outline
-from gateway.attribution.pointers import Hint
 from gateway.attribution.statement import Formula, Statement
+from gateway.attribution.stream.fence import OPENING, Fence
+from gateway.attribution.stream.outline import BOLD_LEVEL, Outline
+from gateway.attribution.stream.pointers import Hint
 from gateway.language.sentences import STOPS, is_wrapped, sentence_end
 from gateway.language.tokens import tokens
 from gateway.language.window import Undecided, Window

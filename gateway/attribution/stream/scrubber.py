@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 import regex
 
-from gateway.attribution import markup, removals
-from gateway.attribution.fence import OPENING, Fence
-from gateway.attribution.pointers import Hint, Shown
+from gateway.attribution.stream import markup, removals
+from gateway.attribution.stream.fence import OPENING, Fence
+from gateway.attribution.stream.pointers import Hint, Shown
 from gateway.language.window import Undecided, Window
 
 _START_IN_CODE, _START_IN_DOUBTFUL_CODE = re.compile(r"\n"), re.compile(r"[\n!<]|(?<=\])[(:]")
