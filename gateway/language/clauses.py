@@ -20,6 +20,7 @@ class Clause:
     # Whether a semicolon stands before it, and whether it is in brackets.
     apart: bool = False
     aside: bool = False
+    follows_colon: bool = False
 
 
 def clauses(run: Sequence[Token]) -> list[Clause]:
@@ -37,8 +38,8 @@ def clauses(run: Sequence[Token]) -> list[Clause]:
         elif term in ("(", ")"):
             depth = max(0, depth + (1 if term == "(" else -1))
             parts.append(Clause([], aside=depth > 0))
-        elif term in MARKS and (part.amount or term in ",;|"):
-            parts.append(Clause([], apart=term == ";", aside=depth > 0))
+        elif term in MARKS and (part.amount or term in ",;|:"):
+            parts.append(Clause([], apart=term == ";", aside=depth > 0, follows_colon=term == ":"))
         elif term in known["contrast"] or (part.amount and term in known["parting"]):
             parts.append(Clause([token], aside=depth > 0))
         else:
@@ -74,6 +75,9 @@ def _qualifies(part: Clause) -> bool:
 def _is_list(last: Clause, part: Clause) -> bool:
     """Whether a comma stands within the subject, as in "Goodwill, net was 5" and "A, B and C together came to 5"."""
     known = vocabulary()
+    if part.follows_colon:
+        # "Revenue: 5" is one clause, and "It was a good year: revenue was 5" two.
+        return not wording(part.before).telling
     has_verb = any(each.term in known["verb"] or each.period for each in last.before)
     is_opening = last.before[0].term in known["function"] and last.before[0].term != "the"
     return not (has_verb or is_opening or any(each.term in known["move"] for each in part.before[:1]))
@@ -87,6 +91,8 @@ def _cut(between: Sequence[Token]) -> int:
     verbs = [at for at, term in enumerate(terms) if term in known["move"] or term in known["verb"]]
     if verbs and (terms[-1:] == ["by"] or terms[verbs[0]] in known["outdoing"]):
         return verbs[0]
+    if terms[:1] == ["of"] and len(terms) < 5 and terms[-1] in ("s", "the", "a", "of", "its", "it"):
+        return 1
     if links:
         return links[0] - (links[0] > 1 and terms[links[0] - 1] in known["move"])
     joints = [at for at, term in enumerate(terms) if term in known["function"] and term not in known["hedge"]]

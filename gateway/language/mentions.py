@@ -60,6 +60,7 @@ def mentions(run: Run) -> list[Mention]:
     earlier: list[Wording] = []
     # The periods of the clauses so far, for amounts that have none.
     standing: list[Period] = []
+    since = None
     for part in parts:
         subject = wording(until(part.before, "cause"))
         if part.amount:
@@ -76,10 +77,12 @@ def mentions(run: Run) -> list[Mention]:
                     standing
                 )
                 standing = standing if part.aside else periods_in(part.before)[0] or standing or mention.periods
+            mention.base = mention.base or (since if mention.role is Role.CHANGE else None)
             found.append(mention)
             subject = subject if subject.telling else mention.own
         elif not part.aside:
-            standing = periods_in(part.before)[0] or standing
+            periods, base = periods_in(part.before)
+            standing, since = periods or standing, base or since
         if not part.aside:
             earlier = [subject, *earlier[:_REACH]]
     if any(token.term in vocabulary()["respectively"] for token in run):
@@ -161,7 +164,7 @@ def _change(before: Run, after: Run, lead: list[str], amount: Amount) -> tuple[l
     verb = max((at for at, each in enumerate(before) if each.term in known["move"]), default=len(before)) + 1
     if lead[-1] == "by" and wording(before[verb:]).telling:
         return list(before[:verb]), before[verb:], list(after)
-    is_signed = amount.sign and amount.is_rate and follows in known["year_on_year"]
+    is_signed = amount.sign and amount.is_rate and (follows in known["year_on_year"] or amount.unit is not Unit.PERCENT)
     if (
         lead[-1] in known["move"]
         or lead[-1] == "by"
@@ -185,8 +188,10 @@ def _relate(last: Mention, mention: Mention, part: Clause, *, is_bare: bool) -> 
     if mention.role is Role.BASE and is_bare:
         last.has_base, last.base = True, last.base or next(iter(mention.periods), None)
         mention.direction = mention.direction or (last.direction if link == "from" else 0)
-    is_pair = link == "and" and is_bare and mention.amount.unit is last.amount.unit is Unit.PERCENT
-    if (link == "or" or is_pair) and is_bare and is_level and last.role is Role.CHANGE:
+    # "Sales were up 5% and earnings 7%."
+    has_verb = any(each.term in vocabulary()["verb"] or each.term in ("of", "at", "to") for each in part.before)
+    is_pair = link == "and" and not has_verb and mention.amount.unit is last.amount.unit is Unit.PERCENT
+    if ((link == "or" and is_bare) or is_pair) and is_level and last.role is Role.CHANGE:
         mention.role, mention.direction, mention.base, mention.other = last.role, last.direction, last.base, last.other
     if part.aside and is_level and mention.amount.sign and mention.amount.is_rate and not last.amount.is_rate:
         mention.role = Role.CHANGE

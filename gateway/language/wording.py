@@ -119,7 +119,8 @@ def wording(run: Sequence[Token]) -> Wording:
             frozenset(telling),
             frozenset(narrowing),
             frozenset(owners),
-            frozenset(each.term for each in run[:1] if each.start == 0 and not each.text.isupper()) & names - owners,
+            frozenset(each.term for each in run[:1] if each.start == 0 and len(run) > 1 and not each.text.isupper())
+            & names - owners,
             frozenset(word for word, following in narrowing if word in names and following in known["segment"]),
             -1 if written & known["negative"] and not is_either else 0,
             stems,

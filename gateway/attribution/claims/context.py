@@ -162,6 +162,7 @@ class Context:
         own, role, other = joined([mention.own, *(each.words for each in headers[:2])]), mention.role, mention.other
         if role is Role.LEVEL and any(
             each.words.has("change")
+            or each.words.terms == {"move"}
             or each.words.has("gap")
             or (each.words.has("year_on_year") and mention.amount.is_rate)
             for each in headers[:2]
@@ -169,10 +170,12 @@ class Context:
             role = Role.CHANGE
         local = (own, *mention.borrowed, *(each.words for each in headers[2:]))
         layers = (*local, *(each.words for each in (*above, *before)))
+        # "Compared with last year, sales rose 5%."
+        leads = [each for each in mention.borrowed if role is Role.CHANGE and not each.telling][-1:]
         # Within a paragraph the sentence before is nearer than the heading.
         is_first = statement.opens_block or statement.kind == "cell"
         around = [*above, *before] if is_first else [*before[: -len(self._asked) or None], *above, *self._asked]
-        when, since = _timing(mention, role, joined([own, other]), headers, around)
+        when, since = _timing(mention, role, joined([own, other, *leads]), headers, around)
         notation = UNSAID
         for each in (*headers, *above, *self._asked[:1]):
             notation = notation.under(each.notation)
@@ -208,6 +211,8 @@ def _timing(
     stated = tuple(mention.periods) or headed
     is_latest = own.has("latest") and back is Back.NOT
     periods = stated or (() if is_latest else next((each.periods for each in around if each.periods), ()))
+    if not (stated or role is Role.CHANGE or any(own.has(each) for each in ("average", "sum", "total"))):
+        periods = tuple(sorted(periods, key=lambda each: each.end)[-1:])
     year = next((each.named_year for stretch in (*headers, *around) for each in stretch.periods if each.named_year), 0)
     dated = tuple(each if each.named_year or not year else each.in_year(year) for each in periods)
     is_understood = len(own.telling - own.measures - own.names) < 2 and dated == periods

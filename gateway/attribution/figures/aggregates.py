@@ -66,19 +66,13 @@ def each_period(query: Query) -> list[When]:
 def over(cells: Cells, function: str) -> Expr | None:
     """None unless the cells are several values of one measure, or of measures that the words list."""
     grid = cells.grid
-    stub = next((each for each in grid.down if each.bare and len(each.bare) < len(each.keys)), None)
+    stub = next((each for each in grid.down[:1] if each.bare and len(each.bare) < len(each.keys)), None)
     # A row of totals is no member.
     rows = [row for row in cells.rows if stub.of[row] not in stub.bare] if stub and len(cells.rows) > 1 else cells.rows
     if any(found.are_alike and dimension.has_measures for dimension, found in cells.names.items()):
         return None
     if len(rows) * len(cells.columns) <= MOST_CITED:
         values = [value for place in replace(cells, rows=rows).filled(MOST_CITED) if (value := cells.expr(*place))]
-        if (
-            len(values) > 1
-            and all(each.value < 0 and each.facts()[0].label.is_outflow for each in values)
-            and function != "sum"
-        ):
-            return aggregate(function, values)
         return aggregate(function, values) if len(values) > 1 else None
     if len(cells.columns) > 1 and len(rows) > 1:
         return None

@@ -12,6 +12,7 @@ from gateway.attribution.figures.search import Search, Series, rank
 from gateway.attribution.figures.timing import steps_between
 from gateway.language.amounts import Unit
 from gateway.language.mentions import Role
+from gateway.language.vocabulary import vocabulary
 from gateway.language.wording import NOTHING, Wording, joined, of_terms
 
 
@@ -30,7 +31,9 @@ def results(search: Search, query: Query, *, is_printed: bool) -> Iterator[Resul
         yield from _comparisons(search, query)
     elif query.role is Role.SHARE:
         yield from _shares(search, query)
-    elif function in (None, "sum") and query.own.measures and not is_printed:
+    elif query.own.has("margin") and not query.own.measures and query.amount.is_rate and not is_printed:
+        yield from _shares(search, replace(query.dropping(vocabulary()["margin"]), other=of_terms("=revenue")))
+    elif function in (None, "sum") and not is_printed:
         yield from (Result(each.value) for each in search.defined(query))
     if query.role is not Role.CHANGE and (trailing := aggregates.trailing(query)):
         yield from _last_quarters(search, query.dropping(trailing[1]), trailing[0])
@@ -95,6 +98,9 @@ def _comparisons(search: Search, query: Query) -> Iterator[Result]:
     other = query.other if query.other.telling else of_terms("#estimate") if query.says("surprise") else NOTHING
     if other.telling:
         own = level.dropping(other.bases)
+        if other.measures and not any(layer.measures for layer in own.layers[: own.local]):
+            # A security that is "5% below its high" is so by its price.
+            own = own.adding(Wording(vocabulary()["price"]))
         for one in search.series(own):
             for two in search.series(beside(own, other)):
                 yield from (Result(each) for each in differences(query, one.value, two.value))
