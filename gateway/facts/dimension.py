@@ -62,6 +62,7 @@ class Dimension(_Members[tuple[str, ...]]):
                 label = self.label(member)
                 terms = label.telling.union(*(label.stems.get(term, ()) for term in label.telling))
                 self.bare += [] if terms else [member]
+                terms |= {label.acronym} - {""}
             for term in terms:
                 self.index.setdefault(term, []).append(member)
         self.has_measures = not self.index.keys().isdisjoint(vocabulary().measures)

@@ -43,7 +43,8 @@ class Document:
         self.period = self._period(cover)
         self._by_term: dict[str, list[Grid]] = {}
         for grid in self.grids:
-            for term in {term for each in (grid.across, *grid.down) if len(self.grids) > 1 for term in each.index}:
+            indexes = (each.index for each in (grid.across, *grid.down) if len(self.grids) > 1)
+            for term in grid.title.words.measures.union(*indexes):
                 self._by_term.setdefault(term, []).append(grid)
             for column in grid.columns:
                 grid.numbers(column)
@@ -67,7 +68,7 @@ class Document:
         self._told_sizes, self._told = array("d", (size for size, _ in told)), [each for _, each in told]
 
     def grids_naming(self, term: str) -> Sequence[Grid]:
-        """Where there are several tables, those with the term in a label."""
+        """Where there are several tables, those with the term in a label, or the measure in their title."""
         return self._by_term.get(term, ())
 
     def cells_holding(self, ranges: Iterable[Range]) -> list[Cell]:
@@ -89,9 +90,12 @@ class Document:
         return first[0] if first[1] > 2 * second[1] else None
 
     def _grids(self, content: Content) -> Iterator[Grid]:
+        # A filing says "in millions" once for many tables. That holds for them if it never says anything else.
+        (scale, count), *others = Counter(each.scale for each in scale_lines(content.text)).most_common() or [(None, 0)]
+        usual = scale if len(content.pages) > 1 and count > 3 * sum(each for _, each in others) else None
         for number, table in enumerate(content.tables):
             try:
-                grid = Grid(number, table, read_title(table, content), self.calendar)
+                grid = Grid(number, table, read_title(table, content, usual), self.calendar)
             except Exception:
                 # Its figures are then not traced, and those of every other table still are.
                 log.exception("a table could not be indexed", table=number)

@@ -1,11 +1,13 @@
 """What stands above a table: its subject, its period and its scale, and whether it is one of the primary statements."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from gateway.domain.content import Content, Table
 from gateway.language.notation import Notation, read_notation, scale_lines
 from gateway.language.periods import UNDATED, Period
+from gateway.language.sentences import sentences
 from gateway.language.spelling import LISTS, any_of
 from gateway.language.wording import Wording, joined, label
 
@@ -27,7 +29,7 @@ class Title(NamedTuple):
     is_statement: bool = False
 
 
-def read_title(table: Table, content: Content) -> Title:
+def read_title(table: Table, content: Content, usual_scale: float | None = None) -> Title:
     lines = [line for line in table.title.splitlines() if line.strip()][-_LINES:]
     # The end of a paragraph above is no part of the title, but a sentence that introduces the table is.
     ends = [at for at, line in enumerate(lines[:-1]) if line.rstrip().endswith((".", ".”")) and len(line) > 60]
@@ -47,7 +49,14 @@ def read_title(table: Table, content: Content) -> Title:
         notation = notation.under(
             (scale_lines(content.text, max(0, start - _SCALE_LINE_REACH), start) or [notation])[-1]
         )
-    return Title(joined(parts), period, notation, _is_statement(table, content))
+    return Title(joined(parts), period, notation.under(Notation(usual_scale)), _is_statement(table, content))
+
+
+def introduction(text: str) -> Wording:
+    """The words of the first sentence that introduces a table, as "Revenue by region was as follows:" does."""
+    opening = (text[start:end] for start, end in sentences(text[: _SCALE_LINE_REACH * 4]))
+    found = next((each for each in opening if each.endswith(":") or label(each).has("introducing")), "")
+    return replace(label(found), period=UNDATED)
 
 
 def _is_statement(table: Table, content: Content) -> bool:

@@ -78,6 +78,8 @@ def _is_list(last: Clause, part: Clause) -> bool:
     if part.follows_colon:
         # "Revenue: 5" is one clause, and "It was a good year: revenue was 5" two.
         return not wording(part.before).telling
+    if last.before[-1].period and part.before and part.before[0].period:
+        return True
     has_verb = any(each.term in known["verb"] or each.period for each in last.before)
     is_opening = last.before[0].term in known["function"] and last.before[0].term != "the"
     return not (has_verb or is_opening or any(each.term in known["move"] for each in part.before[:1]))

@@ -71,7 +71,9 @@ def mentions(run: Run) -> list[Mention]:
             if part.aside and mention.is_dated and not subject.telling and mention.role is Role.LEVEL:
                 # "(2024: £388.0m)"
                 mention.role = Role.BASE
-            if mention.role is not Role.BASE:
+            if mention.role is Role.BASE:
+                mention.periods = mention.periods or list(found[-1].periods if found else standing)
+            else:
                 year = next((each.named_year for each in standing), 0)
                 mention.periods = [each if each.named_year else each.in_year(year) for each in mention.periods] or list(
                     standing
@@ -132,7 +134,7 @@ def _share(before: Run, after: Run, amount: Amount) -> tuple[list[Token], Run, l
         return None
     follows = after[0].term if after else ""
     if amount.unit in (Unit.PERCENT, Unit.TIMES) and (
-        follows == "of" or (amount.unit is Unit.TIMES and follows[:1] == MEASURE)
+        follows == "of" or (amount.unit is Unit.TIMES and follows[:1] == MEASURE and after[0].start > amount.end)
     ):
         return list(before), after, []
     if (at := next((at for at, token in enumerate(before) if token.term in known["share"]), None)) is None:

@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from gateway.language.amounts import Amount, find_amounts
+from gateway.language.amounts import Amount, Unit, find_amounts
 from gateway.language.periods import Period, blanked, find_periods
 from gateway.language.spelling import stem
 from gateway.language.vocabulary import vocabulary
-from gateway.language.words import JOINERS, words
+from gateway.language.words import JOINERS, Word, words
 
 # Footnote marks and source numbers: [1], [2, 3], 【1】.
 _FOOTNOTE = re.compile(r"\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\](?! ?[-+*/×=])|【[^】]{0,30}】")
@@ -49,6 +49,13 @@ def tokens(
     at = 0
     for token in (*found, None):
         run = words(rest, at, token.start if token else None)
+        # "24x earnings" is a P/E.
+        times = (
+            [Word(stem("times"), at, at, "")]
+            if result and (last_amount := result[-1].amount) and last_amount.unit is Unit.TIMES
+            else []
+        )
+        run = times + run if times and next(known.read(times + run))[1] else run
         for first, last, terms in known.read(run):
             start, end = run[first].start, run[last].end
             is_name = len(terms) == 1 and (last > first or terms[0] != run[first].stem)

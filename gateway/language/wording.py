@@ -3,21 +3,22 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar, cast
 
 from gateway.language.notation import without_notation
 from gateway.language.periods import UNDATED, Period, length_in, without_length
+from gateway.language.spelling import stem
 from gateway.language.tokens import MARKS, Token, tokens
 from gateway.language.vocabulary import BASIS, ENTITY, MEASURE, NO_TERMS, Terms, Vocabulary, vocabulary
 
 # Footnote marks on a label: "Revenue (1)", "Adjusted EPS1,4", "dividends1".
-_FOOTNOTES = re.compile(r"\((?:\d|[a-z])\)|(?<=[a-z]{5})\d(?:,\d)*(?=\s|$)|(?<=\))\d(?:,\d)*$")
+_FOOTNOTES = re.compile(r"\((?:\d|[a-z])\)|(?<=[a-z]{5})\d(?:,\d)*(?=\s|$)|(?<=\))\d(?:,\d)*$|(?<=[a-z]{6}s) \d$")
 _LONGEST_LABEL = 300
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Wording:
     # Without words that only hold the sentence together.
     terms: Terms = NO_TERMS
@@ -53,27 +54,39 @@ class Wording:
             return self
         return replace(self, terms=self.terms - terms, names=self.names - terms, telling=self.telling - terms)
 
-    @property
+    @cached_property
     def measures(self) -> Terms:
         return frozenset(term for term in self.telling if term[0] == MEASURE)
 
-    @property
+    @cached_property
     def bases(self) -> Terms:
         return frozenset(term for term in self.terms if term[0] == BASIS)
 
-    @property
+    @cached_property
     def is_abbreviated(self) -> bool:
         """Whether it is a column's name, which may cut words short."""
         return "_" in self.text or "." in self.text
 
-    @property
+    @cached_property
     def is_outflow(self) -> bool:
         """Whether a statement may print it as a negative number, which people say without the sign."""
-        written = self.terms.union(*self.stems.values())
-        return not written.isdisjoint(vocabulary()["outflow"]) and written.isdisjoint(vocabulary()["positive"])
+        return not self.written.isdisjoint(vocabulary()["outflow"]) and self.written.isdisjoint(
+            vocabulary()["positive"]
+        )
+
+    @cached_property
+    def written(self) -> Terms:
+        """Its terms, and the words that they are written in."""
+        return self.terms.union(*self.stems.values())
+
+    @cached_property
+    def acronym(self) -> str:
+        """Of a label of several capitalised words."""
+        letters = "".join(word[0] for word in self.text.split() if word[0].isupper())
+        return stem(letters) if 2 < len(letters) < 7 else ""
 
     def has(self, word_class: str) -> bool:
-        return not self.terms.isdisjoint(vocabulary()[word_class])
+        return not self.terms.isdisjoint(vocabulary().classes[word_class])
 
 
 NOTHING = Wording()
@@ -110,7 +123,7 @@ def wording(run: Sequence[Token]) -> Wording:
     # Every word of a name owns what its last word does.
     owners |= {word for word, following in narrowing if following in owners and word in names}
     stems = {each.term: each.stems for _, each in said if each.stems}
-    written = {stem for _, each in said for stem in (each.term, *each.stems)}
+    written = {word for _, each in said for word in (each.term, *each.stems)}
     is_either = bool(written & known["positive"]) or any("(" in each.text for each in run)
     return _narrowed(
         Wording(
@@ -135,7 +148,7 @@ def units_of(label: Wording) -> frozenset[str]:
         return frozenset(["change", "percent"][: 1 + ("percent" in label.terms)])
     if "percent" in label.terms:
         return frozenset(["percent"])
-    if label.has("number"):
+    if label.has("number") or (len(label.terms) == 1 and label.has("counted")):
         return frozenset(["count"])
     units = {known.measures[term].unit for term in label.measures}
     is_relative = any(label.has(each) for each in ("change", "share", "ratio", "year_on_year", "per_share"))

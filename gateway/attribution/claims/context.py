@@ -128,8 +128,9 @@ class Context:
             cells += [
                 cell for cell in statement.row[1:4] if not any(map(str.isdigit, cell)) or label(cell).period.is_dated
             ]
-            headers = [self._read(cell, is_label=True) for cell in (*cells, *statement.header[:1])]
+            headers = [self._read(cell, is_label=True) for cell in cells]
         above = [self._read(text) for text in (*reversed(statement.lead_ins), *reversed(statement.headings))]
+        above[:0] = [self._read(corner, is_label=True) for corner in statement.header[:1]]
         if statement.kind == "heading" or (statement.opens_block and statement.in_list):
             # An item says nothing of the next.
             self._earlier = [each for each in self._earlier if each[0] is not _IN_LIST]
@@ -146,7 +147,7 @@ class Context:
         main = [
             each for each in found if each.role is not Role.BASE and each.when.is_stated and each.when.back is Back.NOT
         ]
-        periods = main[-1].when.periods if main else () if found else whole.periods
+        periods = main[0].when.periods if main else () if found else whole.periods
         subject = [Stretch(found[0].own)] if found else []
         self._earlier.insert(0, [*([_IN_LIST] if statement.in_list else []), *subject, replace(whole, periods=periods)])
         del self._earlier[_SENTENCES_RECALLED:]
@@ -208,7 +209,11 @@ def _timing(
     terms = own.terms if role is Role.CHANGE or mention.direction else own.terms - known["year_on_year"]
     back = Back.YEAR if terms & known["year_before"] else Back.STEP if terms & known["step_before"] else Back.NOT
     headed = _together([each.periods for each in headers if each.periods])
-    stated = tuple(mention.periods) or headed
+    stated = (
+        tuple(mention.periods)
+        or headed
+        or tuple(Period(months=each) for each in (6, 9) if f"{each}m" in own.terms and own.measures - known["returns"])
+    )
     is_latest = own.has("latest") and back is Back.NOT
     periods = stated or (() if is_latest else next((each.periods for each in around if each.periods), ()))
     if not (stated or role is Role.CHANGE or any(own.has(each) for each in ("average", "sum", "total"))):
@@ -225,7 +230,7 @@ def _timing(
     if role is Role.CHANGE:
         wider = None if since or stated else next((each.base for each in around if each.base or each.periods), None)
         return when, When((wider,)) if wider else since
-    if role is Role.BASE and not mention.is_dated and back is Back.NOT and not own.telling - own.measures:
+    if role is Role.BASE and not mention.is_dated and back is Back.NOT and not own.telling:
         return replace(when, back=Back.EITHER), None
     is_earlier = back is not Back.NOT and not mention.is_dated and (role is Role.BASE or not mention.direction)
     return (replace(when, back=back), None) if is_earlier else (when, since)

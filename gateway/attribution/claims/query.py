@@ -13,8 +13,6 @@ from gateway.language.periods import Period
 from gateway.language.vocabulary import NO_TERMS, Terms, vocabulary
 from gateway.language.wording import NOTHING, Wording, joined, of_terms, units_of
 
-CHANGE = "chang"
-
 
 class Back(Enum):
     """How far before the period in question."""
@@ -39,6 +37,10 @@ class When:
     is_vague: bool = False
     # Whether it is all the time from the first period to the second, or on to the latest.
     is_range: bool = False
+
+    @property
+    def lengths(self) -> set[int]:
+        return {each.months for each in self.periods}
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +119,7 @@ class Query:
         """The words that a source would label this very figure with."""
         amount, known = self.amount, vocabulary()
         unit = self.notation.unit if amount.is_bare else amount.unit
-        marks = [CHANGE] * (self.role is Role.CHANGE) + ["percent"] * (unit is Unit.PERCENT)
+        marks = [*(known["change_label"] if self.role is Role.CHANGE else ()), *["percent"] * (unit is Unit.PERCENT)]
         marks += (
             known["plain_change"] if self.role is Role.CHANGE and not (self.since or self.says("frequency")) else ()
         )

@@ -48,8 +48,13 @@ class Cells:
             each.depth < query.local for each in names
         )
         is_whole_company = grid.title.is_statement or not self.holding.is_long
-        is_plain = not any(query.own.has(each) for each in ("share", "sum", "ratio")) and not query.when.is_vague
-        is_plain = is_plain and not (query.role is Role.CHANGE and query.own.bases)
+        is_plain = (
+            not any(query.own.has(each) for each in ("share", "sum", "ratio", "average", "median", "highest", "lowest"))
+            and not query.when.is_vague
+        )
+        is_plain = is_plain and not (
+            query.role is Role.CHANGE and (query.own.bases or query.own.has("beyond") or query.other.telling)
+        )
         return self.explains_all and is_dated and is_named and is_whole_company and is_plain
 
     def expr(self, row: int, column: int) -> Expr | None:
@@ -83,7 +88,7 @@ class Cells:
             grid.column_periods.period_of(each).is_dated for each in columns
         )
         is_down = grid.row_periods.is_dated and (
-            len(rows) > 50 or all(grid.row_periods.period_of(each).is_dated for each in rows)
+            len(rows) > 50 or any(grid.row_periods.period_of(each).is_dated for each in rows)
         )
         if is_across and is_down:
             rows, columns, found = self._in_both(rows, columns, when)

@@ -131,6 +131,8 @@ def _is_excused(term: str, layer: Wording, account: Account, holding: Holding, h
     known = vocabulary()
     if not account.explained.isdisjoint(known.loose.get(term, ())):
         return True
+    if account.named.isdisjoint(known.measures) and any(term in known.loose.get(each, ()) for each in account.named):
+        return term in known["worth"]
     if term not in layer.names:
         return term in holding.owners
     before = (word for word, head in layer.narrowing if head == term and word in layer.names)

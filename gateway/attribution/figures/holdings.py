@@ -8,6 +8,7 @@ from gateway.domain.content import cell_text
 from gateway.domain.source import Source
 from gateway.facts.dimension import Kind
 from gateway.facts.document import Document
+from gateway.facts.titles import introduction
 from gateway.language.notation import Notation, read_notation
 from gateway.language.periods import read_period
 from gateway.language.vocabulary import Terms, vocabulary
@@ -70,10 +71,11 @@ class Holdings:
 
     def add(self, source: Source) -> None:
         self.all.append(Holding(source))
-        # A table that was cut from its page has its scale in the text that came with it.
+        # A table that was cut from its page has its scale and its subject in the text that came with it.
         table = self.all[0]
         if len(self.all) == 2 and source.content.text and not (table.source.content.text or table.source.origin.params):
             table.notation = table.notation.under(Notation(table.document.scale_in(source.content.text)))
+            table.words = joined([table.words, introduction(source.content.text)])
 
     def bearing_on(self, query: Query) -> Iterator[Holding]:
         """All but those of another company than the nearest words name, with those that the writer pointed to first."""

@@ -32,7 +32,8 @@ class _Score(NamedTuple):
     nearness: int
     is_exact: bool
     is_whole_nearby: bool
-    nearby: int
+    # How many of the label's words are said nearby, and anywhere.
+    heard: tuple[int, int]
     # Minus the number of the label's words that are not said.
     unsaid: int
 
@@ -77,12 +78,12 @@ def named(dimension: Dimension, query: Query) -> Named | None:
     groups: dict[Terms, list[int]] = {}
     for member, (score, words) in scored.items():
         if score[:3] == top[:3]:
-            heard = (words | dimension.label(member).terms) & query.layers[-top.nearness].terms
+            heard = (words | dimension.label(member).written) & query.layers[-top.nearness].terms
             groups.setdefault(heard - vocabulary()["total"], []).append(member)
     kept = [group for words, group in groups.items() if not any(words < other for other in groups)]
     tied = [[each for each in group if scored[each][0] == max(scored[one][0] for one in group)] for group in kept]
     members = tuple(sorted(member for group in tied for member in group))
-    said = NO_TERMS.union(*(dimension.label(member).terms | scored[member][1] for member in members))
+    said = NO_TERMS.union(*(dimension.label(member).written | scored[member][1] for member in members))
     return Named(members, -top.nearness, said, top.is_whole, top.is_exact, any(len(group) > 1 for group in tied))
 
 
@@ -96,20 +97,30 @@ def _by_terms(
     weighty = [term for term in hit if term not in known.known or term[0] == MEASURE] or hit
     depth = min(depths[term] for term in weighty)
     is_whole = not missing or (not label.measures and _is_short_name(dimension, label, hit, missing))
+    # A product's name may be followed by what it is: "Ibrance, for metastatic breast cancer".
+    layer = query.layers[depth]
+    is_whole = is_whole or (
+        len(missing) > 2 and bool(label.openers & (layer.names - layer.openers)) and not label.bases
+    )
     is_exact = any(depths[term] == depth and sayers[term] == term for term in hit)
     is_nearby = not missing and all(depths[term] < query.near for term in hit)
     return _score(label, query, is_whole, depth, is_exact, is_nearby), frozenset(sayers[term] for term in hit)
 
 
+def _needed_stems(label: Wording) -> set[str]:
+    return {stem for term in label.telling for stem in label.stems.get(term, (term,))} - vocabulary()["suffix"]
+
+
 def _by_spelling(label: Wording, query: Query) -> tuple[_Score, Terms] | None:
     """ "Cost of deposits" is cost_of_dep, however the vocabulary reads either, but "cost of sales" is not sales."""
     known = vocabulary()
-    needed = {stem for term in label.telling for stem in label.stems.get(term, (term,))} - known["suffix"]
-    held = {stem for term in label.terms for stem in label.stems.get(term, (term,))}
+    needed = label.derive(_needed_stems)
     for depth, layer in enumerate(query.layers[: query.near]):
         spellings = layer.derive(_spellings)
-        if needed and all(stem in spellings for stem in needed):
-            matched = {spellings[stem] for stem in held & spellings.keys()}
+        if label.acronym in layer.names:
+            return _score(label, query, True, depth, False, True), frozenset([label.acronym])
+        if needed and needed <= spellings.keys():
+            matched = {spellings[stem] for stem in label.written & spellings.keys()}
             words = frozenset(spellings[stem][1] for stem in needed)
             covered = {stem for stem, _ in matched} | known["suffix"]
             is_cut = any(spellings[stem][0] != stem and not label.is_abbreviated for stem in needed)
@@ -120,7 +131,14 @@ def _by_spelling(label: Wording, query: Query) -> tuple[_Score, Terms] | None:
 
 def _score(label: Wording, query: Query, is_whole: bool, depth: int, is_exact: bool, is_nearby: bool) -> _Score:
     unsaid = label.terms - query.all_terms - vocabulary()["minor"]
-    return _Score(is_whole, -depth, is_exact, is_nearby, len(label.terms & query.near_terms), -len(unsaid))
+    return _Score(
+        is_whole,
+        -depth,
+        is_exact,
+        is_nearby,
+        (len(label.terms & query.near_terms), len(label.terms & query.all_terms)),
+        -len(unsaid),
+    )
 
 
 def _is_short_name(dimension: Dimension, label: Wording, hit: Terms, missing: Terms) -> bool:

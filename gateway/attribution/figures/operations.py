@@ -47,8 +47,7 @@ def aggregates_of(search: Search, query: Query, function: str) -> Iterator[Resul
         for when in aggregates.spans(query):
             chosen = cells.at(query, when, every=True) if when else cells.at(query)
             if chosen.agree and (value := aggregates.over(chosen, function)):
-                is_plain = cells.explains_all and when is not None and not (query.since or query.own.has("partial"))
-                yield Result(value, chosen if is_plain else None)
+                yield Result(value)
     if function == "average" and not tables and len(periods := aggregates.each_period(query)) > 1:
         for series in search.defined(replace(query, when=periods[-1])):
             values = [series.at(when) for when in periods]
@@ -168,7 +167,7 @@ def beside(query: Query, other: Wording, *, is_whole: bool = False) -> Query:
     """The other side of a comparison: what `other` names, and the same as the figure in all else."""
     dropped = set[str]()
     for layer in query.layers:
-        dropped |= layer.telling - layer.names - layer.bases if other.measures else set()
+        dropped |= layer.telling - layer.names - layer.bases if other.telling - other.names - other.bases else set()
         dropped |= layer.names if other.names or (is_whole and not other.measures) else set()
         dropped |= layer.telling - layer.measures - layer.bases if is_whole and other.has("total") else set()
     rest = query.dropping(frozenset(dropped) - other.terms)

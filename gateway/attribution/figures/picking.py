@@ -31,11 +31,16 @@ def pick(holdings: Holdings, holding: Holding, grid: Grid, query: Query) -> Cell
         for layer in query.layers[found.depth + 1 :]
         for term in layer.terms & dimension.index.keys()
     }
-    explained = labels.union(around, *(each.heading.terms for each in grid.down))
+    # A ratio accounts for the measures that it is made of: "0.3% of loans".
+    made_of = (known.inputs(term) & query.other.terms for term in labels if term in known.definitions)
+    lengths = {f"{each.months}m" for each in grid.column_periods.keys if each.months in query.when.lengths}
+    explained = labels.union(around, lengths, *made_of, *(each.heading.terms for each in grid.down))
     account = Account(labels, explained, _depth(grid, query, names, around | labels), settled)
     wording, explains_all = fit.left_over(query, account, holding, holdings)
     basis = fit.of_basis(
-        query, labels | (title.bases & {"#adjusted"} if len(title.terms) < _SHORT_TITLE else NO_TERMS), around
+        query,
+        labels | (title.bases & {"#adjusted"} if len(title.terms) < _SHORT_TITLE and not title.measures else NO_TERMS),
+        around,
     )
     nearby = NO_TERMS.union(query.own.terms & labels, *(each.telling for each in query.layers[: query.near]))
     explains = (nearby & (labels | title.terms)) - known["minor"] - holding.owners

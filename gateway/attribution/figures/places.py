@@ -130,7 +130,9 @@ def fits_cell(picked: Cells, query: Query, row: int, column: int) -> Sequence[Fi
             *(each for each in timed.fits if each.agreement is Agreement.SILENT),
         ]
     others = (value for place in timed.filled(_MOST_CELLS) if (value := timed.expr(*place)))
-    is_open = any(is_comparable(query, each) and not has_size(query, each) for each in others)
+    is_open = any(
+        is_comparable(query, each) and is_of_kind(query, each) and not has_size(query, each) for each in others
+    )
     return (
         [*timed.fits, Fit("the place", Agreement.SILENT, "the words fit other cells as well")]
         if is_open
@@ -162,7 +164,9 @@ def is_of_kind(query: Query, expr: Expr) -> bool:
         return False
     if query.role is Role.CHANGE and isinstance(fact.place, CellAt) and not expr.parts:
         units = {known.measures[term].unit for term in label.measures - known["returns"]}
-        is_rate = (expr.is_rate or (bool(expr.percents) and not units)) and query.amount.unit is Unit.PERCENT
+        is_rate = (
+            expr.is_rate or (bool(expr.percents) and not units and not label.has("number"))
+        ) and query.amount.unit is Unit.PERCENT
         is_change = label.has("change") or fact.around.has("change") or label.has("year_on_year")
         return is_change or (is_rate and "percent" not in units and not label.has("share"))
     return all(not query.own.has(each) or label.has(each) or fact.around.has(each) for each in ("average", "median"))

@@ -14,10 +14,10 @@ from gateway.attribution.figures.picking import pick
 from gateway.facts.grid import Grid
 from gateway.language.amounts import Amount
 from gateway.language.arithmetic import Call, Node, Operator
-from gateway.language.vocabulary import MEASURE, vocabulary
+from gateway.language.vocabulary import NO_TERMS, vocabulary
 
 # Of a filing's hundreds of tables, this many of those with most of the words are read for one figure.
-_MOST_GRIDS = 8
+_MOST_GRIDS = 5
 _DEEPEST_DEFINITION = 3
 
 
@@ -39,9 +39,11 @@ class Search:
     def __init__(self, holdings: Holdings) -> None:
         self.holdings = holdings
         self._picked: dict[tuple[object, ...], Cells] = {}
+        self._tables: dict[tuple[object, ...], list[Cells]] = {}
 
     def forget(self) -> None:
         self._picked.clear()
+        self._tables.clear()
 
     def pick(self, holding: Holding, grid: Grid, query: Query) -> Cells:
         if (key := (holding, grid, query.layers, query.misfits)) not in self._picked:
@@ -50,12 +52,14 @@ class Search:
 
     def tables(self, query: Query) -> list[Cells]:
         """The places that the words agree with, of any period; first those that account for most of them."""
-        found = (
-            self.pick(holding, grid, query)
-            for holding in self.holdings.bearing_on(query)
-            for grid in _naming(holding, query)
-        )
-        return sorted((each for each in found if each.agree), key=rank, reverse=True)
+        if (key := (query.layers, query.misfits)) not in self._tables:
+            found = (
+                self.pick(each, grid, query)
+                for each in self.holdings.bearing_on(query)
+                for grid in _naming(each, query)
+            )
+            self._tables[key] = sorted((each for each in found if each.agree), key=rank, reverse=True)
+        return self._tables[key]
 
     def printed(self, query: Query) -> list[Series]:
         """What the tables that the words fit best give for them."""
@@ -145,18 +149,17 @@ def _value(cells: Cells, query: Query, when: When) -> Expr | None:
 
 def _naming(holding: Holding, query: Query) -> Sequence[Grid]:
     document = holding.document
-    if len(document.grids) <= _MOST_GRIDS:
+    if not holding.is_long:
         return document.grids
-    known = vocabulary().known
+    layer = next((each for each in query.layers if each.measures), query.own)
     counts: Counter[Grid] = Counter()
-    for layer in query.layers:
-        terms = [term for term in layer.derive(meanings) if term[0] == MEASURE or term not in known]
-        for term in terms:
-            counts.update(document.grids_naming(term))
-        if layer.measures and counts:
-            break
-    titled = frozenset(term for term in query.near_terms if term not in known)
-    return sorted(
-        counts,
-        key=lambda grid: (-counts[grid] - len(titled & grid.title.words.names) - grid.title.is_statement, grid.number),
-    )[:_MOST_GRIDS]
+    for words in (layer.measures, query.own.telling - layer.measures):
+        meant = [term for term, word in (layer.derive(meanings) | query.own.derive(meanings)).items() if word in words]
+        counts.update({grid for term in meant for grid in document.grids_naming(term)})
+    names = NO_TERMS.union(*(each.names for each in query.layers))
+    scores = {
+        grid: count + len(names & grid.title.words.names) + grid.title.is_statement for grid, count in counts.items()
+    }
+    for term in names - query.own.telling:
+        scores |= {grid: scores[grid] + 1 for grid in document.grids_naming(term) if grid in scores}
+    return sorted(scores, key=lambda grid: (-scores[grid], grid.number))[:_MOST_GRIDS]

@@ -15,7 +15,7 @@ from gateway.language.wording import Wording
 def fits(holdings: Holdings, holding: Holding, told: Told, query: Query) -> tuple[list[Fit], Terms]:
     """Also the nearby words that it accounts for."""
     known, subject = vocabulary(), told.fact.label
-    held = subject.terms.union(told.mention.other.terms, *subject.stems.values())
+    held = subject.written | told.mention.other.terms
     depth = next((at for at, layer in enumerate(query.layers) if _shares(layer, subject.terms)), None)
     # Words from further off may say whose figure it is, unless its own words do.
     explained = held | holding.words.terms | (told.fact.around.terms - told.fact.around.measures)

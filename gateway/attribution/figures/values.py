@@ -7,6 +7,7 @@ from gateway.attribution.figures.expr import Expr
 from gateway.facts.document import Range
 from gateway.language.amounts import Amount, Unit
 from gateway.language.mentions import Role
+from gateway.language.vocabulary import vocabulary
 
 _SCALES = (1, 1e3, 1e6, 1e9, 1e7, 1e5)
 
@@ -81,7 +82,7 @@ def has_sign(query: Query, expr: Expr) -> bool:
             return (amount.sign or query.direction) * value > 0 and amount.sign * query.direction >= 0
         if own.has("either_way"):
             return (value < 0) == (is_cost and all(leaf.value > 0 for leaf in expr.leaves()))
-        return (value < 0) == (own.sign < 0) or own.has("gap")
+        return (value < 0) == (own.sign < 0 and all(each.sign == 0 for each in labels)) or own.has("gap")
     if amount.sign:
         return amount.sign * value > 0 or (amount.sign < 0 and any(each.sign < 0 for each in labels))
     is_negative = _says_negative(query)
@@ -92,8 +93,8 @@ def has_sign(query: Query, expr: Expr) -> bool:
 
 
 def _says_negative(query: Query) -> bool:
-    subject = next((layer for layer in query.layers[: query.local] if layer.sign or layer.measures), query.own)
-    return subject.sign < 0
+    moves = vocabulary()["move"]
+    return next((layer.sign < 0 for layer in query.layers[: query.local] if layer.terms - moves), False)
 
 
 def matches(query: Query, expr: Expr) -> bool:
