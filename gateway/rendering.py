@@ -103,7 +103,11 @@ def arguments_in_words(arguments: Arguments) -> str:
 
 
 def place(evidence: Evidence) -> str:
-    """Where in its source the evidence stands, such as "page 46, Net sales, 2018" or "Sheet1!B7"."""
+    """Where in its source the evidence stands, such as "page 46, Net sales, 2018" or "Sheet1!B7", and who said it."""
+    return ", ".join(filter(None, (evidence.speaker, evidence.call, _address(evidence))))
+
+
+def _address(evidence: Evidence) -> str:
     content = evidence.source.content
     labels = [label for label in (evidence.row_label, evidence.column_label) if label]
     match evidence.locator:

@@ -12,6 +12,7 @@ from gateway.attribution.figures import assertions
 from gateway.attribution.figures.checker import Checker
 from gateway.attribution.figures.findings import Finding, evidence
 from gateway.attribution.figures.working import instead, working
+from gateway.attribution.prose.speakers import credited
 from gateway.attribution.statement import Statement
 from gateway.domain.claim import Claim, Evidence, Fault, Figure, Verdict
 from gateway.domain.content import Content
@@ -64,7 +65,7 @@ class Judgement:
             " ".join(dict.fromkeys(disagreements)) or None,
             in_row=statement.in_markdown_row,
             figures=figures,
-        )
+        ).with_evidence(credited)
 
 
 class Judge:

@@ -30,6 +30,9 @@ class Evidence:
     column_label: str = ""
     # The cell behind a locator of another kind, as in a PDF's statement.
     cell: CellAt | None = None
+    # In a transcript, as far as it tells: who said it, and on which call.
+    speaker: str = ""
+    call: str = ""
 
 
 @dataclass(frozen=True, slots=True)

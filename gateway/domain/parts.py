@@ -45,6 +45,8 @@ def found_as(claim: Claim, fault: Fault) -> str:
 
 
 def _named(evidence: Evidence) -> str:
+    if evidence.speaker:
+        return f"what {evidence.speaker} said" + (f" on the {evidence.call}" if evidence.call else "")
     what, which = evidence.column_label, evidence.row_label
     if not (what and which):
         quote = " ".join(evidence.quote.split())

@@ -98,4 +98,5 @@ def evidence_json(evidence: Evidence) -> dict[str, Any]:
             place |= {"slide": page} if content.slides else {"ocr": True} if page in content.scans else {}
         case JsonPointer(pointer):
             place = {"pointer": pointer}
+    place |= {key: words for key, words in (("speaker", evidence.speaker), ("call", evidence.call)) if words}
     return {"source": evidence.source.id, **place, "quote": evidence.quote, "role": evidence.role}

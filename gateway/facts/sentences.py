@@ -5,20 +5,23 @@ Indexing only finds each sentence's numbers. A sentence is read in full when one
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from gateway.domain.content import Content, cell_text
 from gateway.domain.locator import CellAt, Span
 from gateway.facts.fact import Fact, Value
+from gateway.facts.speech import transcripts
 from gateway.language.amounts import read_cell
 from gateway.language.clauses import until
 from gateway.language.fiscal import Calendar
 from gateway.language.mentions import Mention, Role, mentions
 from gateway.language.periods import UNDATED, Period, find_periods
 from gateway.language.sentences import sentences
-from gateway.language.tokens import tokens
+from gateway.language.tokens import Token, tokens
+from gateway.language.turns import Speech, roles_in
 from gateway.language.vocabulary import NO_TERMS, Terms, vocabulary
 from gateway.language.wording import Wording, joined, wording
 
@@ -51,6 +54,7 @@ class Sentence:
     period: Period
     decimal_comma: bool
     calendar: Calendar | None
+    speech: Speech | None
 
     def sizes(self) -> set[float]:
         written = {part for digits in _NUMBER.findall(self.text) for part in (digits, *digits.split())}
@@ -64,11 +68,12 @@ class Sentence:
     def figures(self) -> list[Told]:
         run = tokens(self.text[:_LONGEST].replace("\n", " "), decimal_comma=self.decimal_comma)
         before = tokens(self.before[-_LONGEST:].replace("\n", " "), decimal_comma=self.decimal_comma)
-        above = tokens(self.heading, amounts=False)
+        speaker = " ".join((self.speech.speaker, *roles_in(self.speech.role))) if self.speech else ""
+        above = tokens(f"{self.heading} {speaker.lower()}", amounts=False)
         # What "it" stands for is the subject of the sentence before, and not all that it mentions.
         topic = wording(before) if wording(before).segments else wording(until(until(before, "verb"), "move"))
         around = joined([topic, wording(above)])
-        dates = [each.period for each in run if each.period] or [each.period for each in before if each.period][:1]
+        dates = _dates(run) or _dates(before)[:1]
         found = []
         for mention in mentions(run):
             amount, subject = mention.amount, _subject(mention, topic)
@@ -101,6 +106,12 @@ class Sentence:
         return found
 
 
+def _dates(run: Sequence[Token]) -> list[Period]:
+    """Those outside brackets, within which a date is that of a comparative alone."""
+    depths = accumulate((each.term == "(") - (each.term == ")") for each in run)
+    return [each.period for each, depth in zip(run, depths, strict=True) if each.period and depth <= 0]
+
+
 def _subject(mention: Mention, topic: Wording) -> Wording:
     """A figure's own words, and those that it borrows as far as the first that name something."""
     found: list[Wording] = []
@@ -120,7 +131,9 @@ def _of_text(content: Content, calendar: Calendar | None) -> Iterator[Sentence]:
     text = content.text
     tables = sorted((table.extent.start, table.extent.end) for table in content.tables if table.extent)
     before, heading, heading_at, period = "", "", 0, UNDATED
+    transcript = content.derive(transcripts)(text)
     for start, end in sentences(text):
+        start = min(transcript.past_label(start), end - 1)
         at = bisect_right(tables, (start, len(text) + 1)) - 1
         if at >= 0 and start < tables[at][1] >= end:
             before = ""
@@ -128,7 +141,9 @@ def _of_text(content: Content, calendar: Calendar | None) -> Iterator[Sentence]:
         sentence = text[start:end]
         if _NUMBER.search(sentence):
             above = heading if start - heading_at < _HEADING_REACH else ""
-            yield Sentence(sentence, Span(start, end), before, above, period, content.decimal_comma, calendar)
+            yield Sentence(
+                sentence, Span(start, end), before, above, period, content.decimal_comma, calendar, transcript.at(start)
+            )
         before = sentence
         if len(sentence) < _HEADING and sentence[-1] not in ".!?" and not re.search(r"[$€£%]", sentence):
             before, heading, heading_at = "", sentence, start
@@ -145,15 +160,17 @@ def _of_cells(content: Content, calendar: Calendar | None) -> Iterator[Sentence]
                         text for each in cells[:8] if each is not cell and len(text := cell_text(each)) < 60
                     )
                     heading = "".join(table.labels[column : column + 1])
-                    for start, end in sentences(cell[: 10 * _LONGEST]):
+                    transcript = content.derive(transcripts)(cell if ": " in cell else "")
+                    for start, end in sentences(cell[: 100 * _LONGEST if transcript.speakers else 10 * _LONGEST]):
                         yield Sentence(
-                            cell[start:end],
+                            cell[transcript.past_label(start) : end],
                             CellAt(number, row, column),
                             rest,
                             heading,
                             UNDATED,
                             table.decimal_comma,
                             calendar,
+                            transcript.at(start),
                         )
 
 

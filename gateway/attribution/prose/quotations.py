@@ -5,6 +5,7 @@ import unicodedata
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from gateway.attribution.prose.passages import Passages, cell_evidence, span_evidence, worded_cells
@@ -25,6 +26,7 @@ _SHORTEST = 3
 _ORDINARY_WORD = re.compile(r"\b(?!(?:from|with|into|over)\b)[a-z]{4}|[^\0-\u024f\W]")
 _LONGEST_OMISSION = 1000
 _MOST_TRIES = 50
+_LONG_CELL = 300
 
 
 def quotations(text: str) -> Iterator[str]:
@@ -34,6 +36,10 @@ def quotations(text: str) -> Iterator[str]:
         is_name = count < _SHORTEST or not _ORDINARY_WORD.search(words)
         if count and (not is_name or _SPEECH.search(text, max(found.start() - 60, 0), found.start())):
             yield words
+
+
+def unquoted(text: str) -> str:
+    return _QUOTED.sub(" ", text)
 
 
 class Wording:
@@ -87,22 +93,27 @@ def _fold(word: str) -> str:
     return word.lower() if word.isascii() else unicodedata.normalize("NFKC", word).casefold()
 
 
-def trace(quotation: str, sources: Sequence[Source]) -> list[Evidence] | None:
-    """Where the sources have `quotation`. Empty if it only names a source or a column; None if it is nowhere."""
+def places(quotation: str, sources: Sequence[Source]) -> Iterator[list[Evidence]]:
+    """Where the sources have `quotation`, the likeliest first. Empty where it only names a source or a column."""
+    is_found = False
     for source in sources:
         content = source.content
         passages = content.derive(Passages)
         likely = [passages.all[index] for index in passages.search(terms(quotation), 5)]
-        near = next((passage.start for passage in likely if passage.table is None), 0)
-        if span := content.derive(wording).find(quotation, near):
-            return list(span_evidence(source, *span))
+        starts = [passage.start for passage in likely if passage.table is None] or [0]
+        for span in filter(None, (content.derive(wording).find(quotation, near) for near in starts)):
+            is_found = True
+            yield list(span_evidence(source, *span))
         for passage in likely:
             for column, cell in (
                 worded_cells(content.tables[passage.table], passage.start) if passage.table is not None else ()
             ):
-                if Wording(cell).find(quotation):
-                    return [cell_evidence(source, passage, column)]
-    return [] if any(Wording(labels(source)).find(quotation) for source in sources) else None
+                if within := Wording(cell).find(quotation):
+                    is_found = True
+                    whole = cell_evidence(source, passage, column)
+                    yield [whole if len(cell) < _LONG_CELL else replace(whole, quote=cell[slice(*within)])]
+    if not is_found and any(Wording(labels(source)).find(quotation) for source in sources):
+        yield []
 
 
 def labels(source: Source) -> str:

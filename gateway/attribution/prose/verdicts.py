@@ -12,7 +12,8 @@ from gateway.attribution.prose.assertion import beside_figures, clauses, further
 from gateway.attribution.prose.backing import backing
 from gateway.attribution.prose.cover import Sought
 from gateway.attribution.prose.passages import Passages
-from gateway.attribution.prose.quotations import quotations, trace, wording
+from gateway.attribution.prose.quotations import places, quotations, wording
+from gateway.attribution.prose.speakers import is_credited, without_credit
 from gateway.attribution.prose.terms import terms
 from gateway.attribution.statement import Statement
 from gateway.domain.claim import Evidence, Fault, Verdict
@@ -40,7 +41,7 @@ def support(statement: Statement, sources: Sequence[Source], question: str = "")
     """The verdict on a claim without figures."""
     quoted = _quoted(statement.plain, sources, question)
     if quoted.faults:
-        return replace(untraced(statement, sources, (), question), faults=quoted.faults)
+        return quoted if quoted.evidence else replace(untraced(statement, sources, (), question), faults=quoted.faults)
     text = unframed(statement.plain)
     if statement.kind == "cell":
         text = f"{statement.row[0]}: {text}" if statement.row else text
@@ -50,7 +51,7 @@ def support(statement: Statement, sources: Sequence[Source], question: str = "")
     if found.verdict is not Verdict.SUPPORTED and len(parts := clauses(text)) > 1:
         apart = _together(*(_passages(part, statement, sources, question) for part in parts))
         found = apart if apart.verdict is Verdict.SUPPORTED or not found.evidence else found
-    return _together(quoted, found)
+    return _together(quoted, _credited(statement.plain, found.evidence, found))
 
 
 def beyond_figures(
@@ -72,7 +73,7 @@ def beyond_figures(
         sentences = [each for each in evidence if each.cell is None]
         given = _passages(text, statement, sources, question, sentences, only_cause=True)
         found.append(given if given.verdict is Verdict.SUPPORTED else Support(Verdict.PARTIAL))
-    whole = _together(*found)
+    whole = _credited(statement.plain, evidence, _together(*found))
     verdict = Verdict.PARTIAL if whole.verdict is Verdict.UNSUPPORTED else whole.verdict
     return Support(verdict, tuple(each for each in whole.evidence if each not in evidence))
 
@@ -102,18 +103,33 @@ def _lies_within(inner: Evidence, outer: Evidence) -> bool:
         return False
     if isinstance(one, Span | OnPage) and isinstance(other, Span | OnPage):
         return other.start <= one.start and one.end <= other.end
-    return one == other and inner.quote in outer.quote
+    # A cell may hold a whole transcript, of which the words that are quoted say more.
+    return one == other and inner.quote != outer.quote and outer.quote in inner.quote
 
 
 def _quoted(text: str, sources: Sequence[Source], question: str) -> Support:
     evidence: list[Evidence] = []
     faults = []
     for quotation in quotations(text):
-        if (places := trace(quotation, sources)) is not None:
-            evidence += places
-        elif quotation.casefold().strip(".,") not in question.casefold():
-            faults.append(Fault(f"“{quotation}”"))
-    return Support(Verdict.UNSUPPORTED, (), tuple(faults)) if faults else Support(Verdict.SUPPORTED, tuple(evidence))
+        # Words that someone else said, or that were said on another call, are shown only as a place to look.
+        elsewhere: list[Evidence] = []
+        for place in places(quotation, sources):
+            if all(is_credited(text, each) is not False for each in place):
+                evidence += place
+                break
+            elsewhere = elsewhere or [replace(each, role="candidate") for each in place]
+        else:
+            if elsewhere or quotation.casefold().strip(".,") not in question.casefold():
+                faults.append(Fault(f"“{quotation}”", None, tuple(elsewhere)))
+    if faults:
+        return Support(Verdict.UNSUPPORTED, tuple(each for fault in faults for each in fault.evidence), tuple(faults))
+    return _credited(text, evidence, Support(Verdict.SUPPORTED, tuple(evidence)))
+
+
+def _credited(text: str, evidence: Sequence[Evidence], found: Support) -> Support:
+    """At most `partial`, unless the one who is said to have spoken did."""
+    is_borne_out = not evidence or any(is_credited(text, each) for each in evidence)
+    return found if is_borne_out or found.verdict is not Verdict.SUPPORTED else replace(found, verdict=Verdict.PARTIAL)
 
 
 def _passages(
@@ -126,4 +142,7 @@ def _passages(
 ) -> Support:
     context = set(terms(" ".join((question, *statement.headings, *statement.lead_ins, *statement.header))))
     found = backing(Sought(text, context, statement.pointed, given, only_cause), sources)
+    if (bare := without_credit(text, [*given, *found[1]])) != text:
+        quoted = list(dict.fromkeys(each.source for each in given))
+        found = backing(Sought(bare, context, statement.pointed, given, only_cause), quoted or sources)
     return Support(*found)
