@@ -44,16 +44,19 @@ async def cost(driver: Driver, targets: list[Target], rounds: int) -> list[Resul
     columns = list(product(("at once", "paced"), WORDINGS))
     times: dict[tuple[str, str, str], list[float]] = defaultdict(list)
     for _, (wording, free) in product(range(rounds), WORDINGS.items()):
-        for target in targets:
-            times[target.name, "at once", wording].append(await driver.cpu_ms(target, 20, 1, Pace.AT_ONCE, free=free))
+        for target in targets * 2:
+            times[target.name, "at once", wording].append(await driver.cpu_ms(target, 12, 1, Pace.AT_ONCE, free=free))
         # A paced answer takes six seconds, and one A2A door shows what that door adds.
-        for target in (each for each in targets if each.door == "Workspace" or each.server == "direct"):
+        for target in (each for each in targets if each.door == "Workspace" or (free and each.server == "direct")):
             times[target.name, "paced", wording].append(await driver.cpu_ms(target, 4, 4, Pace.STEADY, free=free))
     table("CPU in ms, and times the baseline", *(f"{pace}, {wording}" for pace, wording in columns))
     results = []
     for target in targets:
         cells = []
-        for column in (each for each in columns if (target.name, *each) in times):
+        for column in columns:
+            if (target.name, *column) not in times:
+                cells.append("")
+                continue
             ratio = (milliseconds := median(times[target.name, *column])) / median(times[targets[0].name, *column])
             cells.append(f"{milliseconds:.0f}, {ratio:.2f}")
             if target.door == "Workspace" and target.server in ("direct", *HOSTED):
@@ -65,7 +68,7 @@ async def cost(driver: Driver, targets: list[Target], rounds: int) -> list[Resul
 
 async def first_token(driver: Driver, targets: list[Target], rounds: int) -> list[Result]:
     firsts: dict[str, list[float]] = defaultdict(list)
-    for _, target in product(range(rounds), targets):
+    for _, target in product(range(2 * rounds), targets):
         firsts[target.name] += [each.first_text * 1000 for each in await driver.run(target, 10, 1, Pace.FIRST_ALONE)]
     table("Server", "Added to first token, ms")
     results = []
@@ -157,7 +160,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("python", type=lambda path: Path(path).absolute(), help="of an environment with peers.txt")
     parser.add_argument("--only", default="cost,first,load")
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=1)
     others = "also litellm-reader and openbb-pydantic-ai"
     parser.add_argument("--servers", type=lambda text: text.split(","), default=["direct", *HOSTED], help=others)
     with tempfile.TemporaryDirectory() as scratch:
