@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from math import nan
 
 from gateway.domain.content import Table, cell_text
@@ -34,7 +35,9 @@ class Grid:
         self._percents: dict[tuple[bool, int], tuple[float, ...]] = {}
         # The rows that hold values, and the heading of the section that each stands in.
         self.rows, self._sections = self._sectioned(body)
-        self.across = Dimension(self.columns, ((_heading(table, column),) for column in self.columns), self._read)
+        # Not a method, which would make a cycle, and keep the table in memory after its last use.
+        read = partial(_read_key, table)
+        self.across = Dimension(self.columns, ((_heading(table, column),) for column in self.columns), read)
         if not any(each is Holds.VALUES for each in self.holds):
             self.rows = []
         pair = [
@@ -43,13 +46,13 @@ class Grid:
             if each is Holds.LABELS and headings[column].has("pair_column")
         ]
         self.down = [
-            Dimension(self.rows, self._keys(column), self._read, headings[column], _KINDS[each])
+            Dimension(self.rows, self._keys(column), read, headings[column], _KINDS[each])
             for column, each in enumerate(self.holds)
             if each in _KINDS and not (len(pair) == 2 and column in pair)
         ]
         if len(pair) == 2:
             pairs = (("/".join(cell_text(table.rows[row][column]) for column in pair),) for row in self.rows)
-            self.down.append(Dimension(self.rows, pairs, self._read, kind=Kind.ENTITY))
+            self.down.append(Dimension(self.rows, pairs, read, kind=Kind.ENTITY))
         dated = {column: headings[column] for column, each in enumerate(self.holds) if each is Holds.PERIODS}
         terms = {column: heading for column, heading in dated.items() if heading.has("term_column")}
         dates = {column: heading for column, heading in dated.items() if column not in terms}
@@ -216,17 +219,6 @@ class Grid:
             )
         return keys
 
-    def _read(self, key: tuple[str, ...]) -> Wording:
-        own = joined(label(text, self.table.day_first) for text in (key[0], *key[2:]))
-        if not any(key[1:2]):
-            return own
-        section = label(key[1], self.table.day_first)
-        whole = joined([own, section])
-        # A section's heading need not be said, unless the label means nothing without it.
-        is_part = not own.telling or (not own.measures and len(whole.measures - section.measures) == 1)
-        telling = whole.telling if is_part else own.telling | (section.bases & section.telling)
-        return replace(own, terms=own.terms | section.terms | whole.terms, names=whole.names, telling=telling)
-
     def _period_in_labels(self, row: int) -> Period:
         if len(self.rows) > _STATEMENT_ROWS:
             return UNDATED
@@ -257,6 +249,18 @@ class Grid:
 
 
 _NAMING = (Holds.LABELS, Holds.KEYS, Holds.ENTITIES, Holds.PERIODS)
+
+
+def _read_key(table: Table, key: tuple[str, ...]) -> Wording:
+    own = joined(label(text, table.day_first) for text in (key[0], *key[2:]))
+    if not any(key[1:2]):
+        return own
+    section = label(key[1], table.day_first)
+    whole = joined([own, section])
+    # A section's heading need not be said, unless the label means nothing without it.
+    is_part = not own.telling or (not own.measures and len(whole.measures - section.measures) == 1)
+    telling = whole.telling if is_part else own.telling | (section.bases & section.telling)
+    return replace(own, terms=own.terms | section.terms | whole.terms, names=whole.names, telling=telling)
 
 
 def _heading(table: Table, column: int) -> str:

@@ -55,6 +55,7 @@ class Admission:
         self._seats = Shares(limits.concurrent_answers, is_shared=is_shared)
         self._bytes = Shares(limits.upload_megabytes * MEGABYTE, is_shared=is_shared)
         metrics.upload_bytes.set_function(lambda: self._bytes.taken)
+        metrics.cache_bytes.set_function(lambda: pipeline.reader.cache.size)
         self._closes_at: float | None = None
 
     @property

@@ -6,18 +6,19 @@ reference, but not if it is part of a cycle. Only when memory has grown beyond w
 visited again.
 """
 
+import ctypes
 import gc
 import mmap
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 SLOW_SECONDS = 0.02
-# What the allocator takes beyond the objects themselves.
-OVERHEAD = 1.1
 # The share of the cache's bound that garbage may take.
 SLACK = 0.15
 
+_M_ARENA_MAX = -8
 _MEMORY = Path("/proc/self/statm")
 
 
@@ -37,12 +38,15 @@ class Collector:
         if _MEMORY.exists():
             self._idle = self._swept = _resident()
             gc.callbacks.append(self._note)
+            # Otherwise glibc keeps what each thread has freed for that thread alone.
+            with suppress(AttributeError):
+                ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
     def look(self) -> None:
         """To be called a few times a second."""
         if not self._has_frozen or (accounted := self._accounted()) is None:
             return
-        if _resident() > max(self._swept, self._idle + OVERHEAD * accounted) + self._slack:
+        if _resident() > max(self._swept, self._idle + accounted) + self._slack:
             gc.unfreeze()
             gc.collect()
             gc.freeze()

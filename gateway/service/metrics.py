@@ -37,6 +37,7 @@ class Metrics:
         self.tasks = Counter("gateway_tasks", "A2A tasks, by their final state.", ["state"], registry=registry)
         self.refusals = Counter("gateway_refusals", "Requests that a limit turned away.", ["limit"], registry=registry)
         self.upload_bytes = Gauge("gateway_upload_bytes", "The size of the large requests at hand.", registry=registry)
+        self.cache_bytes = Gauge("gateway_cache_bytes", "The weight of sources and their indexes.", registry=registry)
         self.lag = Histogram(
             "gateway_loop_lag_seconds", "How late the event loop runs a timer.", buckets=SECONDS, registry=registry
         )

@@ -44,6 +44,7 @@ class Cache:
         self._contents: dict[Hashable, Content] = {}
         # What was used longest ago comes first.
         self._entries: OrderedDict[Content, _Entry] = OrderedDict()
+        self._growth = 1.0
         self._parsing = SharedWork[Content]()
         self._preparing = SharedWork[None]()
         self._weighing: dict[Content, asyncio.Task[None]] = {}
@@ -92,9 +93,14 @@ class Cache:
         await asyncio.gather(*self._weighing.values(), return_exceptions=True)
 
     async def _prepare(self, content: Content, build: Callable[[Content], object]) -> None:
-        self._check_room(entry := self._entries[content])
-        await (_LONG_BUILDS.run if entry.size > _SLOW_TO_BUILD else compute)(build, content)
+        entry, guessed = self._entries[content], guess(content)
+        self._check_room(entry)
+        # Room is made before it is filled, for as much as the last indexes would suggest.
+        entry.size = round(max(entry.size, min(guessed * self._growth, self._capacity / 2)))
+        self._make_room()
+        await (_LONG_BUILDS.run if guessed > _SLOW_TO_BUILD else compute)(build, content)
         entry.size, entry.is_prepared = await compute(weigh, content), True
+        self._growth = entry.size / max(guessed, 1)
         self._make_room()
 
     def _release(self, content: Content) -> None:

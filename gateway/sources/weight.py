@@ -19,6 +19,8 @@ _LEAVES = frozenset({str, bytes, int, float, bool, type(None)})
 _NOT_OWNED = (type, ModuleType, FunctionType, BuiltinFunctionType, Enum)
 # The allocator rounds each object up to 16 bytes.
 _ROUNDING = 8
+# For the gaps that the temporary objects of a build leave between those that stay.
+_GAPS = 1.15
 # While a member is counted, the list of members, the loop and `getrefcount` itself refer to it too.
 _OWN_REFERENCES = 3
 # Before a content has been weighed.
@@ -41,7 +43,7 @@ def weigh(content: Content) -> int:
             elif id(member) not in seen and not isinstance(member, _NOT_OWNED):
                 seen.add(id(member))
                 waiting.append((member, max(share, 1)))
-    return round(total)
+    return round(total * _GAPS)
 
 
 def guess(content: Content) -> int:

@@ -159,6 +159,8 @@ class Run:
         finally:
             self._means.store.release(self.task.id)
             self._seat.leave()
+            # It refers back to this run, and the cycle would keep the sources in memory.
+            del self._stream
 
     async def _conclude(self, outcome: Outcome, deadline: float) -> Task:
         """Stores all that the answer leaves behind, and returns the task as it should end."""

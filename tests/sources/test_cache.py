@@ -51,7 +51,7 @@ async def test_indexes_count_and_what_is_in_use_turns_a_large_source_away_but_no
     async with aclosing(Cache(1_500_000)) as cache:
         release = cache.hold(first := await cache.get("a", parse))
         await cache.prepare(first, lambda content: content.derive(index))
-        assert 1_100_000 < cache.size < 1_200_000
+        assert 1_200_000 < cache.size < 1_500_000
         with pytest.raises(Unreadable, match="no memory left"):
             cache.hold(await cache.get("b", parse))
         cache.hold(await cache.get("c", lambda: parse(100)))
@@ -106,7 +106,7 @@ def test_the_weight_of_a_table_and_its_indexes_is_near_what_they_took():
         freed = with_it - tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()
-    assert 0.8 < weight / freed < 1.35
+    assert 0.9 < weight / freed < 1.5
 
 
 async def test_a_shared_parse_goes_on_until_its_last_caller_leaves():
