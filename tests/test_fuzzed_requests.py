@@ -98,3 +98,18 @@ async def test_an_a2a_caller_gets_an_ended_task_or_a_reason(send):
         assert ending not in (INTERNAL_ERROR, "submitted", "working"), body
         endings.add(ending)
     assert {"completed", -32600, -32602, -32700} <= endings
+
+
+async def test_an_a2a_1_0_caller_gets_a_result_or_a_reason(send):
+    parts = [{"text": QUESTION}, {"data": RECORDS, "metadata": {"name": "table"}}, {"raw": "YSxi", "filename": "a.csv"}]
+    asking = {"messageId": "m", "role": "ROLE_USER", "contextId": "c", "parts": parts, "metadata": {"skill": "answer"}}
+    requests = [
+        call("SendMessage", message=asking, configuration={"historyLength": 1}),
+        call("SendStreamingMessage", message=asking),
+        call("ListTasks", contextId="c", status=3, pageSize=1, statusTimestampAfter="2026-01-01T00:00:00Z"),
+        call("ListTasks", pageToken="WzEuNSwidCJd", includeArtifacts=True, historyLength=1),
+        call("SubscribeToTask", id="t"),
+    ]
+    codes = {(await send("/a2a", body))[-1].get("error", {}).get("code") for body in damaged(requests)}
+    assert INTERNAL_ERROR not in codes
+    assert {None, -32001, -32602} <= codes

@@ -75,7 +75,7 @@ class Toolbox:
             name = _alias(tool.spec.name, named)
             named[name] = replace(tool, spec=replace(tool.spec, name=name))
         self._mcp = ToolCatalogue(named, self._settings.model.context_tokens)
-        mcp_tools = await self._mcp.offer(question) if self._searches else named.values()
+        mcp_tools = await (self._mcp.offer(question) if self._searches else self._mcp.nameable(question))
         self._standing = {tool.spec.name: tool for tool in [*widget_tools, *mcp_tools]}
         return problems
 

@@ -105,27 +105,33 @@ class A2ADoor:
                 headers[name] = ", ".join(sorted(asked))
         version = rpc.version_named(request.headers.get(VERSION) or request.query_params.get(VERSION, ""))
         said_type = request.headers.get("content-type", JSON) if version == "1.0" else JSON
-        request_id, wire = None, rpc.wire_of({}, version)
+        request_id, wire, platform = None, rpc.wire_of({}, version), _platform_of(call, {})
         try:
             # Not `request.body()`, which would hold on to the bytes for as long as the answer streams.
             decoded = await rpc.decode([chunk async for chunk in request.stream()], said_type)
-            request_id, wire = decoded.get("id"), rpc.wire_of(decoded, version)
+            request_id, wire, platform = decoded.get("id"), rpc.wire_of(decoded, version), _platform_of(call, decoded)
             reply = rpc.dispatch(decoded, version, handler)
             if isinstance(reply, AsyncGenerator):
-                # A client that names 1.0 expects a stream that cannot start to be refused as plain JSON.
-                stream = await rpc.begun(reply) if version == "1.0" else reply
-                events = rpc.events(request_id, stream, wire, _platform_of(call, decoded))
+                stream = await rpc.begun(reply) if _is_refused_in_json(version, platform) else reply
+                events = rpc.events(request_id, stream, wire, platform)
                 return StreamingResponse(events, headers=headers, media_type=SSE)
             return Response(rpc.result_body(request_id, await reply), headers=headers, media_type=JSON)
         except ClientDisconnect:
             return Response(status_code=400)
         except Exception as error:
             body = rpc.error_body(request_id, error, wire)
-        # An older client that expects a stream would hide the message of any other reply.
         accepted = ",".join(request.headers.getlist("accept"))
-        if SSE in accepted and JSON not in accepted and version != "1.0":
+        if SSE in accepted and JSON not in accepted and not _is_refused_in_json(version, platform):
             return Response(rpc.event(body), headers=headers, media_type=SSE)
         return Response(body, headers=headers, media_type=JSON)
+
+
+def _is_refused_in_json(version: str, platform: Dialect | None) -> bool:
+    """Whether a stream that cannot start gets a plain reply, as 1.0 clients expect.
+
+    Older clients would hide its message, and so would Kagenti ADK's proxy, which has an early 1.0 client.
+    """
+    return version == "1.0" and platform is None
 
 
 def _call(request: Request) -> Call:

@@ -1,7 +1,7 @@
 """JSON-RPC over HTTP and SSE. The SDK's own layer logs requests and echoes them in errors, credentials included.
 
 No method has the same name in A2A 0.3 and 1.0, so the name says which is spoken. The A2A-Version header could not:
-Kagenti ADK's proxy speaks 1.0 without it, and passes on whatever its own caller sent.
+Kagenti ADK's proxy speaks 1.0, but passes on whatever header its own caller sent.
 """
 
 import asyncio

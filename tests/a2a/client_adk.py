@@ -12,8 +12,8 @@ from google.genai import types
 
 
 async def answers(url, question, csv, streaming):
-    factory = ClientFactory(ClientConfig(httpx_client=httpx.AsyncClient(timeout=60), streaming=True))
-    options = {"a2a_client_factory": factory} if streaming else {}
+    factory = ClientFactory(ClientConfig(httpx_client=httpx.AsyncClient(timeout=60), streaming=False))
+    options = {} if streaming else {"a2a_client_factory": factory}
     runner = InMemoryRunner(RemoteA2aAgent("gateway", f"{url}/.well-known/agent-card.json", **options))
     session = {"user_id": "ann", "session_id": "1"}
     await runner.session_service.create_session(app_name=runner.app_name, **session)

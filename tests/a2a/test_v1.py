@@ -13,6 +13,7 @@ from protocols.a2a import listing
 from tests.a2a.samples import CSV, QUESTION, REVENUE, RIGHT
 from tests.support.a2a_client import CLAIMS, connect
 from tests.support.model_server import Reply
+from tests.support.platform import NAMES
 
 SECRET = "a-secret-token"
 FILE = {"raw": base64.b64encode(CSV).decode(), "filename": "revenue.csv", "mediaType": "text/csv"}
@@ -179,10 +180,9 @@ async def test_any_version_that_is_served_may_be_named(client, version, code):
         assert response.json()["error"]["code"] == code
 
 
-async def test_a_client_that_names_no_version_is_refused_within_its_stream(client):
-    """As Kagenti ADK's proxy is, which reads nothing else."""
-    headers = {"A2A-Version": "", "Accept": "text/event-stream"}
-    response = await client.post("SendStreamingMessage", {"message": message("  ")}, headers=headers)
+async def test_kagentis_proxy_is_refused_within_its_stream_since_it_reads_nothing_else(client):
+    asking = message("  ", metadata={NAMES["adk"][0] + "services/platform_api/v1": {}})
+    response = await client.post("SendStreamingMessage", {"message": asking}, headers={"Accept": "text/event-stream"})
     assert json.loads(response.text.removeprefix("data:"))["error"]["code"] == -32602
 
 

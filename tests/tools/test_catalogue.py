@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import pytest
 from mcp.server.fastmcp import FastMCP
@@ -9,6 +10,7 @@ from gateway.domain.question import Question, Turn
 from tests.support.mcp_server import calling, offered, serving_mcp
 from tests.support.model_server import prompt_text
 from tests.support.questions import REVENUE, verdicts_of
+from tests.support.workspace_client import McpTool, Workspace
 
 CLAIM = "Revenue was $412.5 million in Q2 2025."
 FILLER = {f"crop_{number}": f"Harvests in district {number}." for number in range(140)}
@@ -91,6 +93,14 @@ async def test_a_tool_that_the_operator_left_out_is_neither_found_nor_called(ans
     assert events[-1].report.sources == ()
 
 
+async def test_the_extractive_model_finds_the_tool_that_is_named_and_again_for_a_follow_up(answer, market):
+    market["mcp_servers"][0]["read_only"] = True
+    named = "Use the market income statement tool for QLMR."
+    for question in (Question(named), Question("Which revenue was highest?", history=(Turn("user", named),))):
+        events = await answer(question, **market)
+        assert [source.origin.name for source in events[-1].report.sources] == ["Market income_statement"]
+
+
 def workspace_tools(**schema):
     return tuple(ClientTool("17", f"Market_{name}", about, schema) for name, about in (FILLER | WANTED).items())
 
@@ -109,3 +119,17 @@ async def test_a_long_list_of_values_is_given_whole_only_when_the_tool_is_named(
     await answer(Question("Go.", client_tools=tools))
     assert '"properties":{"title":{"examples":["series0",' in prompt_text(model.requests[1])
     assert ["series199" in prompt_text(request) for request in model.requests] == [False, False, True]
+
+
+async def test_searching_and_calling_only_add_to_the_prompt_even_across_a_round_trip(gateway, model, market):
+    def through(name, **arguments):
+        return calling("call_tool", {"name": name, "arguments": arguments})
+
+    search = calling("search_tools", {"query": "income statement"})
+    model.script(search, through("Market_income_statement", symbol="QLMR"), through("Desk_note"), CLAIM)
+    workspace = Workspace(await gateway(**market), tools=[McpTool("Desk", "note", lambda _: "All is well.")])
+    assert [chip.name for chip in (await workspace.ask("How is QLMR doing?")).chips] == ["Market income_statement"]
+    assert (len(workspace.posted), len(model.requests)) == (2, 4)
+    for earlier, later in pairwise(model.requests):
+        assert later["tools"] == earlier["tools"]
+        assert later["messages"][: len(earlier["messages"])] == earlier["messages"]

@@ -61,6 +61,11 @@ async def test_a_server_that_speaks_sse_is_recognised(answer, model, named_by):
     assert (verdicts_of(events), warnings_of(events)) == (["supported"], [])
 
 
+async def test_a_redirect_within_the_server_is_followed():
+    async with serving_mcp(ledger()) as url:
+        assert await why_down(url=f"{url}/mcp/") is None
+
+
 async def test_a_wrong_address_is_called_that():
     async with serving_mcp(ledger()) as url:
         assert (await why_down(url=f"{url}/api")).startswith("there is no MCP server at that address (HTTP 404)")

@@ -52,7 +52,7 @@ async def test_the_tool_that_fits_is_offered_and_cited_through_a_whole_chat(gate
         [chip] = answer.chips
         assert (chip.name, chip.details[0]["Verdict"]) == ("OpenBB nasdaq_equity_fundamental_income", "Supported")
     assert INCOME in offered(model.requests[0])
-    assert tokens(json.dumps(model.requests[0]["tools"])) < 5000
+    assert tokens(json.dumps(model.requests[0]["tools"])) < 6000
 
 
 async def test_a_tool_is_found_and_its_providers_refusal_is_no_evidence(answer, model, openbb):

@@ -56,6 +56,14 @@ class ToolCatalogue:
                 room -= cost
         return [*chosen, *self._own_tools()]
 
+    async def nameable(self, question: Question) -> list[Tool]:
+        """For a model that calls only a tool that the chat names, and so needs no search."""
+        if len(self.tools) <= ALL_OFFERED:
+            return list(self.tools.values())
+        before = " ".join(turn.text for turn in reversed(question.history) if turn.role == "user")
+        best = [*(await self._best(question.text))[:FOUND], *(await self._best(before))[:FOUND]]
+        return list({tool.spec.name: tool for tool in best}.values())
+
     def unwrap(self, call: ToolCall) -> ToolCall:
         """The call that a call of `call_tool` stands for. Any other is returned as it is."""
         if call.name == CALL:

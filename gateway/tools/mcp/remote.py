@@ -83,6 +83,7 @@ class _Transport(httpx.AsyncBaseTransport):
         self._inner = httpx.AsyncHTTPTransport(verify=_tls())
         self._address = address
         self._sse = sse
+        self._answered = False
         self.scope = anyio.CancelScope()
         self.established = False
         self.failure = ToolError()
@@ -129,8 +130,8 @@ class _Transport(httpx.AsyncBaseTransport):
             if status == 400:
                 return WrongTransport("the server answered with HTTP 400")
             expected = ("text/event-stream",) if self._sse else ("text/event-stream", "application/json")
-            opens = request.method == "GET" if self._sse else b'"initialize"' in request.content
-            if status == 200 and opens and not kind.startswith(expected):
+            first, self._answered = not self._answered, self._answered or not response.is_redirect
+            if status == 200 and first and not kind.startswith(expected):
                 return WrongTransport(NO_SERVER.format("it serves something else"))
         return ToolError(f"the server answered with HTTP {status}") if status >= 400 else None
 

@@ -27,9 +27,8 @@ if TYPE_CHECKING:
     from gateway.tools.mcp.client import McpClient
     from gateway.tools.mcp.program import Program
 
-LISTING_SECONDS = 8
-# A program may have to start first.
-PROGRAM_SECONDS = 60
+# For a server that a question waits for, for a configured one, and for a program, which may have to start first.
+LISTING_SECONDS, CONFIGURED_SECONDS, PROGRAM_SECONDS = 8, 20, 60
 
 # The widget that matches a server's tool.
 Matcher = Callable[[str, str], Match | None]
@@ -53,8 +52,9 @@ class Server:
 
     async def refresh(self) -> None:
         client = self._client
+        seconds = PROGRAM_SECONDS if self._program else CONFIGURED_SECONDS if self._configured else LISTING_SECONDS
         try:
-            async with asyncio.timeout(PROGRAM_SECONDS if self._program else LISTING_SECONDS):
+            async with asyncio.timeout(seconds):
                 listing, self.down = await client.list_tools(), None
         except (ToolError, TimeoutError) as error:
             listing, self.down = [], str(error) or "the server does not answer"

@@ -22,6 +22,8 @@ from gateway.tools.tool import Tool
 log = structlog.get_logger()
 REFRESH_SECONDS = 60
 RETRY_SECONDS = 3
+# Reading a thousand tools holds up every answer for a third of a second.
+LONG_LISTING, LONG_REFRESH_SECONDS = 200, 3600
 # How many of a server's tools a message names.
 NAMED = 8
 
@@ -33,6 +35,7 @@ class McpServers:
         self._matches: dict[str, Matches] = {backend.name: {} for backend in self._backends}
         self._refreshed = asyncio.Event()
         self._watching: asyncio.Task[None] | None = None
+        self._logged: set[str] = set()
         self.configured = [Server(each, fetcher, self._match) for each in settings.mcp_servers]
         # Why a backend cannot be used, by its name.
         self.backends_down: dict[str, str] = {}
@@ -86,27 +89,36 @@ class McpServers:
         return problems
 
     async def _watch(self) -> None:
-        logged: set[str] = set()
         try:
             await self.refresh()
         finally:
             self._refreshed.set()
-        loop = asyncio.get_running_loop()
-        due = loop.time() + REFRESH_SECONDS
+        await self._log_problems()
+        async with asyncio.TaskGroup() as group:
+            for server in self.configured:
+                group.create_task(self._watch_server(server))
+            for backend in self._backends:
+                group.create_task(self._watch_backend(backend))
+
+    async def _watch_server(self, server: Server) -> None:
         while True:
-            servers = [server for server in self.configured if server.down]
-            down = [*((server.name, server.down) for server in servers), *self.backends_down.items()]
-            problems = {*await asyncio.to_thread(self.misnamed), *(f"{name}: {cause}." for name, cause in down)}
-            for problem in sorted(problems - logged):
-                log.warning("tools need attention", problem=problem)
-            logged = problems
-            await asyncio.sleep(RETRY_SECONDS if down else due - loop.time())
-            if down and loop.time() < due:
-                # A long listing is costly, so the servers that are up are left alone.
-                await asyncio.gather(*(each.refresh() for each in servers), *map(self._read_backend, self._backends))
-            else:
-                await self.refresh()
-                due = loop.time() + REFRESH_SECONDS
+            pause = LONG_REFRESH_SECONDS if len(server.listed) > LONG_LISTING else REFRESH_SECONDS
+            await asyncio.sleep(RETRY_SECONDS if server.down else pause)
+            await server.refresh()
+            await self._log_problems()
+
+    async def _watch_backend(self, backend: Remote) -> None:
+        while True:
+            await asyncio.sleep(RETRY_SECONDS if backend.name in self.backends_down else REFRESH_SECONDS)
+            await self._read_backend(backend)
+            await self._log_problems()
+
+    async def _log_problems(self) -> None:
+        down = [*((each.name, each.down) for each in self.configured if each.down), *self.backends_down.items()]
+        problems = {*await asyncio.to_thread(self.misnamed), *(f"{name}: {cause}." for name, cause in down)}
+        for problem in sorted(problems - self._logged):
+            log.warning("tools need attention", problem=problem)
+        self._logged = problems
 
     async def _read_backend(self, backend: Remote) -> None:
         """A backend that is down keeps the widgets that it last had."""
