@@ -18,6 +18,7 @@ VERDICT_WORDS = {
     Verdict.CONTRADICTED: "Contradicted",
 }
 DOUBT_WORD = "Confirm"
+UNCHECKED_WORD = "Not checked"
 CLOSING_TITLE = "Check before you rely on this"
 NOTES_TITLE = "About the sources"
 SHUT_DOWN = "The service was shut down before this answer was complete. Please ask again."
@@ -35,6 +36,8 @@ def mark(claim: Claim) -> str:
         return ""
     if claim.verdict is Verdict.CONTRADICTED:
         return " ⚠ (source differs)"
+    if all(fault.unchecked for fault in claim.faults):
+        return " ⚠ (not checked)"
     return " △ (confirm)" if all(fault.is_doubt for fault in claim.faults) else " ⚠ (not traced)"
 
 
@@ -64,6 +67,8 @@ def figure_text(claim: Claim, figure: Figure) -> str:
 
 
 def figure_verdict(figure: Figure) -> str:
+    if figure.fault and figure.fault.unchecked:
+        return UNCHECKED_WORD
     return DOUBT_WORD if figure.fault and figure.fault.is_doubt else VERDICT_WORDS[figure.verdict]
 
 
@@ -133,7 +138,11 @@ def column_letters(column: int) -> str:
 
 def warning_lines(claims: Iterable[Claim]) -> list[str]:
     """One line of plain text for each figure or quotation that drew a warning."""
-    lines = (_warning(claim, fault) + in_draft(claim.where) for claim in claims for fault in claim.faults)
+    lines = (
+        _warning(claim, fault) + in_draft(None if fault.unchecked else claim.where)
+        for claim in claims
+        for fault in claim.faults
+    )
     return list(dict.fromkeys(lines))
 
 
@@ -143,6 +152,8 @@ def in_draft(where: str | None) -> str:
 
 def _warning(claim: Claim, fault: Fault) -> str:
     stated = "A claim was withheld" if claim.withheld else shorten(fault.stated, 120)
+    if fault.unchecked:
+        return "The figures marked “not checked” were not compared with the sources."
     if fault.is_doubt:
         titles = dict.fromkeys(source_title(each.source.origin) for each in fault.evidence)
         return f"{stated} is {found_as(claim, fault)} ({', '.join(titles)}): confirm that this is what is meant."

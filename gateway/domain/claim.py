@@ -44,6 +44,8 @@ class Fault:
     # What the sources give instead, in the claim's own units where it can be; None if nothing was traced.
     instead: str | None = None
     evidence: tuple[Evidence, ...] = ()
+    # Whether it was never looked for.
+    unchecked: bool = False
 
     @property
     def is_doubt(self) -> bool:

@@ -62,7 +62,8 @@ def claim_json(claim: Claim, *, explain: bool = False) -> dict[str, Any]:
 
 def _fault_json(fault: Fault, claim: Claim) -> dict[str, Any]:
     doubt = {"found": found_as(claim, fault)} if fault.is_doubt else {}
-    return {"stated": fault.stated, "instead": fault.instead, **doubt}
+    unchecked = {"unchecked": True} if fault.unchecked else {}
+    return {"stated": fault.stated, "instead": fault.instead, **doubt, **unchecked}
 
 
 def _figure_json(figure: Figure, claim: Claim, explain: bool) -> dict[str, Any]:

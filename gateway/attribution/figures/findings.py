@@ -27,6 +27,7 @@ class Finding:
     correction: str | None = None
     # The model that said where the figure should be, if one did.
     located_by: str | None = None
+    unchecked: bool = False
 
     @property
     def is_vouched(self) -> bool:

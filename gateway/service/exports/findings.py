@@ -46,6 +46,7 @@ class Finding:
     instead: str = ""
     working: str = ""
     located_by: str = ""
+    unchecked: bool = False
 
     @property
     def needs_attention(self) -> bool:
@@ -56,6 +57,8 @@ class Finding:
             verdict = f"{self.verdict}: {self.stated}. The sources give {self.instead}."
         elif self.verdict == DOUBT_WORD:
             verdict = f"{self.verdict}: {self.stated}. The value is in the sources. Is this the one meant?"
+        elif self.unchecked:
+            verdict = f"{self.verdict}: {self.stated}. It was not checked."
         elif self.needs_attention:
             verdict = f"{self.verdict}: {self.stated}. It could not be traced to the sources."
         else:
@@ -170,6 +173,7 @@ def _figure(figure: Json, faults: Sequence[Json], answer: str, citations: Sequen
         fault.get("instead") or "",
         figure.get("working", ""),
         figure.get("located_by", ""),
+        "unchecked" in fault,
     )
 
 

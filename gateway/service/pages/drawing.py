@@ -25,6 +25,7 @@ class _Fault(BaseModel):
     stated: str
     instead: str | None
     found: str | None = None
+    unchecked: bool | None = None
 
 
 class _Figure(BaseModel):
