@@ -46,7 +46,9 @@ def cited(claim: Claim) -> dict[Source, list[Evidence]]:
     groups: dict[Source, list[Evidence]] = {}
     for evidence in claim.evidence:
         if claim.verdict is Verdict.UNSUPPORTED:
-            shown = evidence.role == "candidate"
+            shown = evidence.role == "candidate" or any(
+                fault.instead and evidence in fault.evidence for fault in claim.faults
+            )
         else:
             shown = evidence.role in ("conflict", "candidate") or not claim.warns
         if shown and evidence.source.origin.citable:

@@ -102,7 +102,7 @@ async def test_a2a_cites_each_figure_and_its_pages_and_record_say_the_same(gatew
         f"{UNTRACED}? Not traced",
     ]
     assert FOUND in page.text_content()
-    assert first.find_class("found")[0].text == "year_2 on 2025-06-30"
+    assert first.find_class("found")[0].text_content() == "year_2 on 2025-06-30"
     assert first.xpath("//td/mark[@class='candidate']/text()") == ["3.72"]
     assert f"Located by a model: {LOOKER}" in second.text_content()
     [figure] = audit["report"]["claims"][1]["figures"]

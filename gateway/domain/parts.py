@@ -30,7 +30,7 @@ def parts(claim: Claim) -> list[Claim]:
         for figure in claim.figures
     ]
     if others := tuple(fault for fault in claim.faults if all(fault != each.fault for each in claim.figures)):
-        verdict = Verdict.UNSUPPORTED if all(fault.instead is None for fault in others) else Verdict.CONTRADICTED
+        verdict = Verdict.UNSUPPORTED if all(fault.instead is None for fault in others) else claim.verdict
         evidence = tuple(each for fault in others for each in fault.evidence)
         found.append(replace(claim, verdict=verdict, evidence=evidence, working=None, faults=others, figures=()))
     return found

@@ -36,9 +36,9 @@ async def chromium():
 
 @asynccontextmanager
 async def firefox():
-    """A stock Firefox, through WebDriver BiDi. The ESR release lacks commands that Playwright sends."""
+    """A stock Firefox, through WebDriver BiDi. Playwright 1.62 drives it; 1.66 sends a command that it lacks."""
     if not (path := os.environ.get("FIREFOX")):
-        pytest.skip("Set FIREFOX to the path of a current Firefox.")
+        pytest.skip("Set FIREFOX to the path of Firefox, and install playwright==1.62.0.")
     expect.set_options(timeout=PATIENCE_MS)
     async with async_playwright() as playwright:
         browser = await playwright.firefox.launch(channel="moz-firefox", executable_path=path)

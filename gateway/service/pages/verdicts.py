@@ -42,20 +42,23 @@ BADGES = {
 
 def look(claim: Json) -> str:
     faults = claim.get("faults")
-    return DOUBT if faults and all(fault_look(fault) == DOUBT for fault in faults) else claim["verdict"]
+    return DOUBT if faults and all("found" in fault for fault in faults) else claim["verdict"]
 
 
-def fault_look(fault: Json) -> str:
-    if fault["instead"] is not None:
-        return Verdict.CONTRADICTED.value
-    return DOUBT if "found" in fault else Verdict.UNSUPPORTED.value
+def fault_look(fault: Json, claim: Json) -> str:
+    """The sources may give something else without that being certain enough to contradict."""
+    if fault["instead"] is None:
+        return DOUBT if "found" in fault else Verdict.UNSUPPORTED.value
+    index = claim["faults"].index(fault)
+    verdict: str = next((each for each in claim.get("figures", ()) if each.get("fault") == index), claim)["verdict"]
+    return verdict
 
 
 def figures(claim: Json, answer: str) -> list[ShownFigure]:
     return [
         ShownFigure(
             answer[figure["start"] : figure["end"]].replace("*", ""),
-            fault_look(claim["faults"][figure["fault"]]) if "fault" in figure else figure["verdict"],
+            fault_look(claim["faults"][figure["fault"]], claim) if "fault" in figure else figure["verdict"],
             figure.get("working"),
             figure.get("located_by"),
             figure.get("fault"),

@@ -19,6 +19,7 @@ from tests.service.pages.home import (
 from tests.support.browser import watched_page
 from tests.support.figures import DOUBTED, GOOD, UNTRACED, WRONG, set_verdicts
 from tests.support.model_server import Reply, prompt_text
+from tests.support.service import until
 
 
 @in_both_browsers
@@ -44,7 +45,26 @@ async def test_a_reload_loses_nothing_even_in_the_middle_of_an_answer(gateway, m
     await expect((await ended(page, 3)).locator(".claim.supported")).to_have_count(1)
     assert "First question?" in prompt_text(model.requests[2])
     await page.get_by_role("button", name="Start over").click()
-    await check_the_sample(page, page.url)
+    await page.get_by_role("textbox", name="Question").fill("Anew")
+    await page.reload()
+    await expect(page.get_by_role("textbox", name="Question")).to_have_value("Anew")
+    await expect(page.locator(".turn, #files li")).to_have_count(0)
+
+
+async def test_an_answer_that_ends_while_the_page_is_away_is_there_on_return(gateway, model, page):
+    model.script(Reply([f"{REVENUE} Gross margin", gate := asyncio.Event(), MARGIN.removeprefix("Gross margin")]))
+    await open_with_revenue(page, url := await gateway())
+    await ask(page)
+    evidence = await page.locator(".claim").evaluate("link => link.href")
+    await page.goto(f"{url}/healthz")
+    gate.set()
+
+    async def stored():
+        return (await page.request.get(evidence)).ok
+
+    await until(stored)
+    await page.go_back()
+    await expect((await ended(page)).locator(".claim")).to_have_count(2)
 
 
 @in_both_browsers

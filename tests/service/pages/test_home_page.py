@@ -84,7 +84,9 @@ async def test_claims_are_marked_as_they_stream_and_their_evidence_follows(gatew
 
     gate.set()
     await expect(page.locator("#proof td mark")).to_have_text("412.5")
-    await expect(page.locator("li", has=page.locator(".claim.contradicted"))).to_have_text(f"{MARGIN}✕ Contradicted")
+    await expect(page.locator("li", has=page.locator(".claim.contradicted"))).to_have_text(
+        MARGIN.replace("%", "%✕ Contradicted")
+    )
     await page.locator(".claim.contradicted").click()
     await expect(page.locator("#proof .versus dd")).to_have_text(["43.2%", "42.3%"])
 

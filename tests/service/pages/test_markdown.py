@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from markupsafe import Markup
 
 from gateway.service.pages.markdown import EDGE, answer_html, claim_html, unbroken
+from gateway.service.pages.verdicts import figures
 
 # « and » are a claim's edges, and become <mark>.
 CASES = {
@@ -61,6 +62,14 @@ def test_no_line_breaks_within_an_amount_or_date():
     shown = lxml.html.fromstring(f"<p>{html}</p>")
     assert [node.text for node in shown] == ["-$4.5 million", "1 234 567", "2025-06-30"]
     assert shown.text_content() == "<b> 1-2 -$4.5 million, 1 234 567 and 12 on 2025-06-30 & 'x'"
+
+
+def test_a_figure_looks_contradicted_only_if_that_is_its_verdict():
+    faults = [{"stated": "1", "instead": "2"}, {"stated": "3", "instead": "no fall"}]
+    verdicts = ["contradicted", "unsupported"]
+    listed = [{"start": at, "end": at + 1, "verdict": verdict, "fault": at} for at, verdict in enumerate(verdicts)]
+    claim = {"verdict": "contradicted", "faults": faults, "figures": listed}
+    assert [figure.look for figure in figures(claim, "13")] == verdicts
 
 
 def test_a_cell_of_the_answer_is_shown_with_its_row_and_header():

@@ -88,6 +88,8 @@ async function follow(turn, events, onStep) {
     if (event.kind === "task") {
       turn.state.taskId = event.id;
       keepTurns();
+      // It ended while the page was away.
+      for (const artifact of event.artifacts ?? []) turn.update(artifact);
     }
     if (event.kind !== "status-update") continue;
     const { state, message: said } = event.status;
