@@ -1,24 +1,20 @@
 """The tools of one question: which are on offer, running the model's calls, and resuming after the client's."""
 
 import asyncio
-import re
-from collections.abc import AsyncIterator, Container, Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
-
-import orjson
 
 from gateway.answering.model import Prompt
 from gateway.domain.calls import ClientCall, FetchWidgets, Progress, ToolCall, own_results
 from gateway.domain.errors import ToolError
 from gateway.domain.events import Artifact, Step, ToolRequest
-from gateway.domain.material import Material
 from gateway.domain.question import Question
-from gateway.domain.source import Arguments
 from gateway.gathering.gathered import Gathered
 from gateway.rendering import shorten
 from gateway.rounds import client
 from gateway.rounds.briefing import SPARE, Briefing, Use
+from gateway.rounds.calling import alias_for, checked_arguments, kept_results
 from gateway.settings import Settings
 from gateway.tools.artifacts import artifact_tool
 from gateway.tools.mcp.catalogue import ToolCatalogue
@@ -72,7 +68,7 @@ class Toolbox:
             notes.append(await self._catalogue.overview())
         named: dict[str, Tool] = {}
         for tool in [*map(client.tool, question.client_tools), *remote]:
-            name = _alias(tool.spec.name, named)
+            name = alias_for(tool.spec.name, named)
             named[name] = replace(tool, spec=replace(tool.spec, name=name))
         self._mcp = ToolCatalogue(named, self._settings.model.context_tokens)
         mcp_tools = await (self._mcp.offer(question) if self._searches else self._mcp.nameable(question))
@@ -109,7 +105,7 @@ class Toolbox:
     async def _again(self, call: ToolCall) -> Result:
         """The result of a call that the gateway ran before. If it was not kept, only a read-only call is repeated."""
         tool, inner = self._find(call)
-        if tool and (kept := _kept(tool, inner, self._question.progress.results)):
+        if tool and (kept := kept_results(tool, inner, self._question.progress.results)):
             return Result(materials=kept)
         if tool and tool.spec.read_only and isinstance(result := await self._attempt(call), Result):
             return result
@@ -181,7 +177,7 @@ class Toolbox:
             return Result(f"{ERROR}There is no such tool. The tools are: {', '.join(self._offered) or 'none'}.")
         try:
             async with asyncio.timeout(seconds):
-                result = await tool.run(_arguments(inner, tool))
+                result = await tool.run(checked_arguments(inner, tool))
         except ToolError as error:
             return Result(f"{ERROR}{error}")
         except TimeoutError:
@@ -199,53 +195,3 @@ class Toolbox:
         if not any(each in self._gathered.failures for each in ids):
             for step in result.steps:
                 yield step
-
-
-def _kept(tool: Tool, call: ToolCall, results: Sequence[Material]) -> tuple[Material, ...]:
-    try:
-        made = [each for each in results if each.origin.name == tool.spec.title]
-        return tuple(each for each in made if each.origin.params == _arguments(call, tool))
-    except ToolError:
-        return ()
-
-
-def _alias(name: str, taken: Container[str]) -> str:
-    """A name that every provider accepts for a tool."""
-    alias = stem = re.sub(r"^(?![A-Za-z])", "t", re.sub(r"[^A-Za-z0-9_]+", "_", name)[-58:])
-    number = 1
-    while alias in taken:
-        alias = f"{stem}_{(number := number + 1)}"
-    return alias
-
-
-def _arguments(call: ToolCall, tool: Tool) -> Arguments:
-    # Importing jsonschema takes a while, and most answers call no tool.
-    from jsonschema import Draft202012Validator
-    from jsonschema.exceptions import SchemaError, best_match
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
-
-    try:
-        arguments = orjson.loads(call.arguments or "{}")
-    except orjson.JSONDecodeError:
-        raise ToolError("The arguments are not valid JSON.") from None
-    if not isinstance(arguments, dict):
-        raise ToolError("The arguments must be a JSON object.")
-    # Models write null for what they mean to leave out.
-    required = tool.spec.schema.get("required")
-    arguments = {
-        name: value
-        for name, value in arguments.items()
-        if value is not None or (isinstance(required, list) and name in required)
-    }
-    if not tool.checked:
-        return arguments
-    try:
-        Draft202012Validator.check_schema(tool.spec.schema)
-        # An empty registry fetches no reference.
-        problem = best_match(Draft202012Validator(tool.spec.schema, registry=Registry()).iter_errors(arguments))
-    except (SchemaError, Unresolvable, RecursionError):
-        return arguments
-    if problem:
-        raise ToolError(f"{problem.json_path}: {shorten(problem.message, 300)}")
-    return arguments
