@@ -8,11 +8,15 @@ from pydantic import BaseModel, RootModel
 from gateway.bulk import PIECE_BYTES, dump_json, is_large, load_any_json
 
 
-def is_long(model: object) -> bool:
-    """Whether it is, or is a task with, an artifact of so many claims that it is worth a thread."""
-    if isinstance(model, Task):
-        return any(map(is_long, model.artifacts or ()))
-    return isinstance(model, Artifact) and is_large(model.metadata)
+def is_long(item: object) -> bool:
+    """Whether a task, an artifact or a list of updates holds so many claims or citations that it is worth a thread."""
+    match item:
+        case list():
+            # Most updates are text or a single claim, and need no measuring.
+            return any(isinstance(each, dict) and len(each) > 1 and is_large(each) for each in item)
+        case Task():
+            return any(map(is_long, item.artifacts or ()))
+    return isinstance(item, Artifact) and is_large(item.metadata)
 
 
 def encode(model: BaseModel) -> bytes:

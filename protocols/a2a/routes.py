@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
+from gateway.bulk import dump_json, is_large
 from gateway.domain.admission import Admit
 from gateway.domain.question import Caller
 from gateway.settings import MEGABYTE, Settings
@@ -20,6 +21,7 @@ from gateway.storage.conversations import Conversations
 from gateway.storage.database import Database
 from gateway.storage.evidence import DAY, EvidenceStore
 from gateway.storage.tasks import Tasks
+from gateway.threads import compute_if
 from protocols.a2a import rpc
 from protocols.a2a.card import RPC_PATH, Card
 from protocols.a2a.context import Contexts
@@ -115,7 +117,9 @@ class A2ADoor:
                 stream = await rpc.begun(reply) if _is_refused_in_json(version, platform) else reply
                 events = rpc.events(request_id, stream, wire, platform)
                 return StreamingResponse(events, headers=headers, media_type=SSE)
-            return Response(rpc.result_body(request_id, await reply), headers=headers, media_type=JSON)
+            result = await reply
+            body = await compute_if(is_large(result), rpc.result_body, request_id, result, dump_json)
+            return Response(body, headers=headers, media_type=JSON)
         except ClientDisconnect:
             return Response(status_code=400)
         except Exception as error:

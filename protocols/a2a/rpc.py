@@ -17,10 +17,12 @@ from a2a import types
 from a2a.utils.errors import ServerError
 from pydantic import BaseModel, ValidationError
 
-from gateway.bulk import PIECE_BYTES, load_json
+from gateway.bulk import PIECE_BYTES, dump_json, load_json
 from gateway.domain.errors import Refused, StorageUnavailable
+from gateway.threads import compute
 from protocols.a2a import v03
 from protocols.a2a.dialects import Dialect
+from protocols.a2a.encoding import is_long
 from protocols.a2a.extensions import one_citation_each
 from protocols.a2a.handler import Handler, Stream
 from protocols.a2a.request import invalid
@@ -102,8 +104,8 @@ def dispatch(request: dict[str, Any], version: str, handler: Handler) -> Awaitab
     return serve(handler, params)
 
 
-def result_body(request_id: RequestId, result: object) -> bytes:
-    return orjson.dumps({"jsonrpc": "2.0", "id": request_id, "result": result})
+def result_body(request_id: RequestId, result: object, dump: Callable[[object], bytes] = orjson.dumps) -> bytes:
+    return dump({"jsonrpc": "2.0", "id": request_id, "result": result})
 
 
 def error_body(request_id: RequestId, error: Exception, wire: Wire) -> bytes:
@@ -149,27 +151,32 @@ async def events(request_id: RequestId, stream: Stream, wire: Wire, platform: Di
     callers, such as Google ADK, take that text for thought and the artifact for the answer.
     """
 
-    def framed(result: object) -> bytes:
-        return event(result_body(request_id, result))
-
     ids: dict[str, str] = {}
     numbers = count(1)
+
+    def results(item: list[Update] | types.Task | types.Artifact | types.TaskStatus) -> list[object]:
+        if isinstance(item, list):
+            if platform and platform.draws_one_part:
+                item = [each for update in item for each in one_citation_each(update, platform)]
+            return [wire.working(ids, f"{ids['taskId']}-{next(numbers)}", each) for each in item if each]
+        if isinstance(item, types.Task):
+            ids.update(taskId=item.id, contextId=item.context_id)
+            return [wire.opening(item)]
+        if isinstance(item, types.TaskStatus):
+            return [wire.ending(ids, item)]
+        return [] if platform else [wire.whole(ids, item)]
+
+    def framed(item: Any, dump: Callable[[object], bytes]) -> bytes:
+        # One write for all that are ready, since a write costs more than an event.
+        return b"".join(event(result_body(request_id, each, dump)) for each in results(item))
+
     try:
         async with aclosing(stream):
             async for item in stream:
-                if isinstance(item, list):
-                    if platform and platform.draws_one_part:
-                        item = [each for update in item for each in one_citation_each(update, platform)]
-                    # One write for all that are ready, since a write costs more than an event.
-                    updates = (wire.working(ids, f"{ids['taskId']}-{next(numbers)}", each) for each in item if each)
-                    yield b"".join(map(framed, updates)) or KEEP_ALIVE
-                elif isinstance(item, types.Task):
-                    ids = {"taskId": item.id, "contextId": item.context_id}
-                    yield framed(wire.opening(item))
-                elif isinstance(item, types.TaskStatus):
-                    yield framed(wire.ending(ids, item))
-                elif platform is None:
-                    yield framed(wire.whole(ids, item))
+                if written := await compute(framed, item, dump_json) if is_long(item) else framed(item, orjson.dumps):
+                    yield written
+                elif isinstance(item, list):
+                    yield KEEP_ALIVE
     except Exception as error:
         yield event(error_body(request_id, error, wire))
 
