@@ -27,6 +27,8 @@ Cell = tuple[Grid, int, int]
 _INDEXED_CELLS = 20_000
 _MOST_HITS = 300
 _COVER = 700
+# A longer text gives one measure for many things, so none of its sentences is taken to contradict a figure.
+_FEW_SENTENCES = 100
 _ACCOMPANYING = 20_000
 
 
@@ -58,6 +60,7 @@ class Document:
         ]
         sentences = read_sentences(content, self.calendar)
         told = [(size, each) for each in sentences for size in each.sizes()]
+        self.few_sentences = sentences if len(sentences) <= _FEW_SENTENCES else []
         # The names in its headings.
         self.headed = NO_TERMS.union(
             *(label(each).names for each in {each.heading for each in sentences} if len(each) < 40)
@@ -122,7 +125,7 @@ def _owners(cover: str) -> Terms:
         )
         found |= wording(run[max(0, ends - 4) : ends]).names if ends else set()
         found |= {each.term for each in run if each.term in known.companies}
-        found |= wording(run).owners if line == cover.replace("#", "").strip().partition("\n")[0] else set()
+        found |= wording(run[:4]).owners if line == cover.replace("#", "").strip().partition("\n")[0] else set()
         if found:
             break
     return frozenset(found)

@@ -91,7 +91,7 @@ class Vocabulary:
             for name in measure.loosely:
                 self.loose.setdefault(self._term(name), set()).add(term)
         # Words that do not say which figure is meant. "Close" is such a word as well as a measure.
-        self.everyday = (self.known | self.loose.keys()) - self.measures.keys() - self.entities.keys() | self["neutral"]
+        self.everyday = self.known - self.measures.keys() - self.entities.keys() | self["neutral"]
         self.sole_bases = {self._term(word): BASIS + basis for word, basis in ENGLISH["sole_basis"].items()}
         self.companies = frozenset(term for term, each in self.entities.items() if each.kind == "company")
         self.definitions = {term: self._formulas(term) for term, each in self.measures.items() if each.formula}

@@ -110,9 +110,11 @@ def wording(run: Sequence[Token]) -> Wording:
         if term[0] == ENTITY or (text[:1].isupper() and term[0] not in (MEASURE, BASIS)):
             names.add(term)
         if term in names and (
-            following == "s" or following in known["legal_form"] or (at == 0 and following in known["reporting"])
+            following == "s" or following in known["legal_form"] or (at == 0 and (following in known["reporting"] or [each.term for each in run[1:3]] == ["is", "a"]))
         ):
             owners.add(term)
+        elif following == "s":
+            narrowing.add((term, ""))
         elif following and following not in function and following not in MARKS:
             narrowing.add((term, following))
         if (

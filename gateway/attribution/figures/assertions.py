@@ -15,6 +15,9 @@ from gateway.attribution.figures.working import instead
 from gateway.domain.claim import Verdict
 from gateway.language.mentions import Role
 
+# A move of more than this share is not "flat".
+_FLAT = 0.05
+
 
 class Shown(NamedTuple):
     holds: bool
@@ -58,8 +61,10 @@ def _is_firm(series: Series, query: Query) -> bool:
 
 def extreme(search: Search, query: Query) -> Shown | None:
     """Whether what the words name is the highest, or lowest, of its siblings or of its periods."""
-    function = aggregates.function_of(query)
-    series = next(search.series(query), None) if function in ("highest", "lowest") else None
+    # "It has the highest margin, at 12%" says so in the clause before.
+    words = next((each for each in query.layers[: min(2, query.local)] if each.terms), query.own)
+    function = next((each for each in ("highest", "lowest") if words.has(each)), None)
+    series = next(search.series(query), None) if function else None
     if not (series and series.cells and function):
         return None
     cells = series.cells
@@ -74,7 +79,7 @@ def extreme(search: Search, query: Query) -> Shown | None:
             winner.value == series.value.value,
             series.value,
             winner,
-            _is_firm(series, query) and not query.own.has("partial"),
+            cells.explains_all and not words.has("partial"),
         )
         for winner in winners
     ]
@@ -122,6 +127,10 @@ def as_worded(search: Search, finding: Finding, beside_it: Expr | None) -> Findi
     if is_move and (shown := direction(search, query)) and not shown.holds:
         moved = f"no {'rise' if query.direction > 0 else 'fall'} from {instead(query, shown.other)}"
         return replace(doubt, expr=shown.other, correction=moved, reasons=["it did not move as the words say"])
+    if query.says("flat") and (series := next(search.series(query), None)):
+        olds = earlier(series, query.since)
+        if olds and all(abs(expr.value - old.value) > _FLAT * abs(old.value) for old in olds):
+            return replace(doubt, reasons=["it is said to be flat, and is not"])
     is_printed = any(fact.label.has("highest") or fact.label.has("lowest") for fact in expr.facts())
     if (
         not is_printed

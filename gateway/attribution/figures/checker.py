@@ -77,8 +77,8 @@ class Checker:
                 finding, reasons=["the writer's formula does not give it from the sources", *finding.reasons]
             )
         # A writer turns a fall into a positive number by taking the new value from the old.
-        is_turned = query.direction < 0 < value.value and value.symbol == "-" and value.parts[0].is_constant
-        if not doubt and (has_sign(query, value) or is_turned):
+        is_turned = value.symbol == "-" and value.parts[0].is_constant and query.direction
+        if not doubt and has_sign(query, replace(value, value=-value.value) if is_turned else value):
             return vouched(query, value, ["the writer's formula is the operation that the words name"])
         reason = f"the writer's formula gives it, but {doubt or 'with the other sign'}"
         return finding if finding.expr else replace(finding, reasons=[reason])

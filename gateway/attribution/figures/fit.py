@@ -95,7 +95,7 @@ def left_over(query: Query, account: Account, holding: Holding, holdings: Holdin
             for term in layer.telling - account.explained - layer.bases
             if account.settled.get(term, at) >= at and not _is_excused(term, layer, account, holding, holdings)
         }
-        is_none = is_none and not (left and (at < query.local or at <= depth))
+        is_none = is_none and not (left if at <= depth else at < query.local and left - layer.measures)
         strangers = {term for term in left & layer.names if term[0] == ENTITY or term not in layer.openers}
         narrowing = {word for word, head in layer.narrowing if word in left and (head in account.named or not head)}
         if at > depth:
@@ -109,6 +109,10 @@ def left_over(query: Query, account: Account, holding: Holding, holdings: Holdin
         if doubted:
             is_rival = at == 0 < depth and _are_rivals(left & layer.measures, account.named)
             return Fit("the wording", Agreement.CONFLICTS if is_rival else Agreement.SILENT, shown(doubted)), False
+    # With no name of its own, a figure is of the company that was last spoken of.
+    layer = next((each for each in query.layers if each.names), query.own)
+    if strangers := {each for each in layer.owners - account.explained if not _is_excused(each, layer, account, holding, holdings)}:
+        return Fit("the company", Agreement.SILENT, shown(strangers)), False
     is_excluding = query.own.has("excluding") and account.explained.isdisjoint(vocabulary()["excluding"])
     if (is_excluding and not query.direction) or query.own.has("denial"):
         return Fit("the wording", Agreement.SILENT, "an exclusion or a denial"), False

@@ -107,6 +107,11 @@ def _comparisons(search: Search, query: Query) -> Iterator[Result]:
     level, since = ordered(level)
     for series in search.series(level):
         olds = earlier(series, since)
+        if "#estimate" in level.own.terms and olds:
+            # Expected growth is over what was reported, where there is that.
+            before = When((olds[0].facts()[0].period,), is_stated=True)
+            reported = search.printed(replace(level.dropping(frozenset(["#estimate"])), when=before))
+            olds = [each.value for each in reported] or olds
         for old in olds:
             is_plain = series.cells and series.cells.explains_all and len(olds) == 1 and (not since or since.is_stated)
             unsigned = query.own.has("gap") and not query.direction

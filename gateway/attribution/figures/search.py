@@ -62,11 +62,11 @@ class Search:
         return self._tables[key]
 
     def printed(self, query: Query) -> list[Series]:
-        """What the tables that the words fit best give for them."""
+        """What the tables that the words fit best, in each source, give for them."""
         found: list[Series] = []
         for cells in self.tables(query):
             # A segment that was named earlier may be meant, and so may the whole company.
-            best = found[0].cells if found else None
+            best = next((each.cells for each in found if each.cells and each.cells.holding is cells.holding), None)
             if (
                 best
                 and rank(cells) < rank(best)

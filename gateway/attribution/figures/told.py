@@ -2,6 +2,7 @@
 
 from gateway.attribution.claims.query import Back, Query
 from gateway.attribution.figures import fit
+from gateway.attribution.figures.expr import Expr, stated
 from gateway.attribution.figures.fit import Account, Agreement, Fit
 from gateway.attribution.figures.holdings import Holding, Holdings
 from gateway.attribution.figures.naming import meanings
@@ -32,6 +33,22 @@ def fits(holdings: Holdings, holding: Holding, told: Told, query: Query) -> tupl
     return found, (query.near_terms & explained) - known.everyday - holding.owners
 
 
+def firm(holdings: Holdings, query: Query) -> list[Expr]:
+    """What the sentences of short texts give for a measure and period that the words name, and nothing besides."""
+    measures, found = query.own.measures, []
+    if not measures or query.role is not Role.LEVEL or any(query.own.has(each) for each in ("sum", "average", "share")):
+        return []
+    for holding in holdings.bearing_on(query):
+        sentences = [each for each in holding.document.few_sentences if measures <= each.terms]
+        for told in (each for sentence in sentences for each in sentence.figures):
+            subject = told.fact.label
+            is_same = subject.measures == measures and query.own.telling - holding.owners <= subject.terms
+            is_dated = query.when.is_stated and told.fact.period.is_dated and not told.mention.amount.hedged
+            if is_same and is_dated and told.mention.role is not Role.SHARE and fit.worst(fits(holdings, holding, told, query)[0]) is Agreement.AGREES:
+                found.append(stated(holding.source, told.fact))
+    return found
+
+
 def _shares(layer: Wording, held: Terms) -> bool:
     known = vocabulary()
     loosely = any(not layer.terms.isdisjoint(known.loose.get(term, ())) for term in held)
@@ -60,6 +77,8 @@ def _of_subject(holding: Holding, told: Told, query: Query) -> Fit:
         if not holding.is_called(term) and said.isdisjoint(known.loose.get(term, ()))
     }
     missing |= {each for each in ("excluding", "denial", "modal") if subject.has(each) and not query.says(each)}
+    if subject.owners and (owners := next((each.owners for each in query.layers if each.owners), None)):
+        missing |= subject.owners if owners.isdisjoint(subject.names) else set()
     if told.mention.amount.bound and told.mention.amount.bound != query.amount.bound:
         missing.add("a limit")
     # Where the claim is about something that has a heading of its own, a sentence under another is not.

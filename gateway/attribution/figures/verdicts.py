@@ -14,7 +14,7 @@ from dataclasses import replace
 from itertools import chain
 
 from gateway.attribution.claims.query import Query
-from gateway.attribution.figures import fit, operations
+from gateway.attribution.figures import fit, operations, told
 from gateway.attribution.figures.expr import Expr
 from gateway.attribution.figures.findings import Finding, vouched
 from gateway.attribution.figures.fit import Agreement, Fit
@@ -24,6 +24,8 @@ from gateway.attribution.figures.search import Search
 from gateway.attribution.figures.values import has_sign, has_size, in_units, is_comparable, is_one_out
 from gateway.attribution.figures.working import instead
 from gateway.domain.claim import Verdict
+from gateway.facts.fact import Fact
+from gateway.language.mentions import Role
 
 _MOST_CANDIDATES = 3
 # A value that is further off than this, and has other digits, is more likely of something else than a mistake.
@@ -38,22 +40,20 @@ def verdict(search: Search, query: Query, established: Iterable[Result]) -> Find
     for place in places(search, printed):
         if place.agreement is Agreement.AGREES and has_sign(query, place.expr):
             if not (better := _outranking(place, looked_up, query)):
-                return vouched(query, place.expr, fit.reasons(place.fits), _rival(place, looked_up, query))
+                return vouched(query, place.expr, fit.reasons(place.fits), _rival(search, place, looked_up, query))
             other = f"one that the words fit better gives {instead(query, better)}"
             place = replace(place, fits=[Fit("the place", Agreement.SILENT, other)])
         seen.append(place)
     tried = []
-    for result in chain(
-        looked_up,
-        operations.results(search, query, is_printed=any(is_comparable(query, each.expr) for each in looked_up)),
-        established,
-    ):
+    is_printed = any(is_comparable(query, each.expr) for each in looked_up)
+    for result in chain(looked_up, operations.results(search, query, is_printed=is_printed), established):
         if has_size(query, result.expr) and (result.is_unsigned or has_sign(query, result.expr)):
             return vouched(query, result.expr, ["the words pick these cells, and name any operation on them"])
         tried.append(result)
 
     open_places = sorted((each for each in seen if _is_candidate(each, query)), key=Place.likelihood, reverse=True)
-    if wrong := _contradicting(query, tried, open_places):
+    firm = [each.expr for each in tried if each.cells and each.cells.is_firm(query)]
+    if wrong := _contradicting(query, firm or told.firm(search.holdings, printed), open_places):
         return Finding(query, Verdict.CONTRADICTED, wrong, ["every word agrees with a place that gives another value"])
     reasons = [str(each) for each in (open_places or seen)[:1]] or ["no place holds this value"]
     return Finding(query, Verdict.UNSUPPORTED, None, reasons, [each.expr for each in open_places[:_MOST_CANDIDATES]])
@@ -67,59 +67,53 @@ def _is_candidate(place: Place, query: Query) -> bool:
     return not (place.agreement is Agreement.CONFLICTS or is_chance or is_other_sign)
 
 
-def _differing(results: Sequence[Result], query: Query) -> list[Result]:
-    return [each for each in results if is_comparable(query, each.expr) and not has_size(query, each.expr)]
+def _differs(query: Query, expr: Expr) -> bool:
+    return is_comparable(query, expr) and not has_size(query, expr)
 
 
 def _outranking(place: Place, looked_up: Sequence[Result], query: Query) -> Expr | None:
     """Another value that the words fit better: in a table that has more of them, or in the company's own statements."""
-    same_source = [each for each in looked_up if each.cells and each.cells.holding is place.holding]
-    if len(rivals := _differing(same_source, query)) < len(same_source):
-        return None
-    for expr, cells, _ in rivals:
-        assert cells is not None
+    rivals = [(expr, cells) for expr, cells, _ in looked_up if cells and cells.holding is place.holding]
+    is_lesser = not place.expr.facts()[0].is_in_statement
+    for expr, cells in rivals if all(_differs(query, expr) for expr, _ in rivals) else ():
         is_hidden = place.cells is not None and place.cells.grid.table.hidden and not cells.grid.table.hidden
-        is_first = is_hidden or (cells.grid.title.is_statement and not place.expr.facts()[0].is_in_statement)
-        is_first = is_first or (cells.recalls > place.recalls and not place.expr.facts()[0].is_in_statement)
+        is_first = is_hidden or (is_lesser and (cells.grid.title.is_statement or cells.recalls > place.recalls))
         if cells.explains > place.explains or (is_first and cells.explains >= place.explains):
             return expr
     return None
 
 
-def _rival(place: Place, looked_up: Sequence[Result], query: Query) -> Expr | None:
-    others = [
-        each for each in looked_up if each.cells and each.cells.holding is not place.holding and each.cells.explains_all
-    ]
-    return next((each.expr for each in _differing(others, query)), None)
+def _rival(search: Search, place: Place, looked_up: Sequence[Result], query: Query) -> Expr | None:
+    """What another source gives for the very same words, unless it is the same value with fewer digits."""
+    if len(search.holdings.all) < 2:
+        return None
+    tabled = [each.expr for each in looked_up if each.cells and each.cells.explains_all]
+    for expr in (*tabled, *told.firm(search.holdings, query.as_printed())):
+        is_rounder = abs(abs(expr.value) - abs(place.expr.value)) <= _half_digit(expr.facts()[0])
+        if expr.source is not place.expr.source and _differs(query, expr) and not is_rounder:
+            return expr
+    return None
 
 
-def _contradicting(query: Query, tried: Sequence[Result], open_places: Sequence[Place]) -> Expr | None:
-    """The value of the one place that every word agrees with."""
-    firm = [(expr, cells) for expr, cells, _ in tried if cells and cells.is_firm(query)]
-    firm = [(expr, cells) for expr, cells in firm if is_comparable(query, expr)]
-    if not firm or len({abs(expr.value) for expr, _ in firm}) > 1 or query.amount.bound or query.says("supposing"):
+def _half_digit(fact: Fact) -> float:
+    decimals = len(f"{fact.value.number:.10g}".partition(".")[2])
+    return 0.5 * 10.0**-decimals * (fact.value.scale or 1) * (0.01 if fact.value.unit.value else 1)
+
+
+def _contradicting(query: Query, firm: Sequence[Expr], open_places: Sequence[Place]) -> Expr | None:
+    """The one value that every word agrees with, unless the figure may yet be right."""
+    amount = query.amount
+    firm = [each for each in firm if is_comparable(query, each) or (each.currency and amount.currency)]
+    if len({abs(each.value) for each in firm}) != 1 or amount.bound or query.says("supposing"):
         return None
-    expr, cells = firm[0]
-    is_elsewhere = any(
-        each.shared and (each.cells is None or each.cells.grid is not cells.grid) for each in open_places
-    )
-    size, sizes = query.amount.size, [abs(each) for each in in_units(query, expr)]
-    is_plausible = any(size / _PLAUSIBLE <= each <= size * _PLAUSIBLE for each in sizes)
-    is_misscaled = (
-        query.amount.scale
-        and (expr.scale or abs(expr.value) > 1e5)
-        and any(query.amount.shows(each * factor) for each in sizes for factor in (1e3, 1e-3))
-    )
-    is_sibling = any(
-        each.cells is cells
-        and query.when.is_stated
-        and each.expr.facts()[0].label.telling == expr.facts()[0].label.telling
-        for each in open_places
-    )
-    if has_size(query, expr) and not (
-        query.amount.sign or query.direction or query.own.sign or query.own.has("positive")
-    ):
+    expr, fact = firm[0], firm[0].facts()[0]
+    if has_size(query, expr):
+        return None if query.own.is_outflow or (query.role is Role.CHANGE and not (amount.sign or query.direction)) else expr
+    # The same line of another period or company is the likely mistake. Another line may be what was meant.
+    siblings = [each for each in open_places if each.expr.facts()[0].label.measures == fact.label.measures]
+    if is_one_out(query, expr) or any(each.shared and (each not in siblings or each.holding.is_long) for each in open_places):
         return None
-    return (
-        expr if (is_plausible or is_misscaled or is_sibling) and not (is_elsewhere or is_one_out(query, expr)) else None
-    )
+    sizes = [abs(each) for each in in_units(replace(query, amount=replace(amount, currency=expr.currency)), expr)]
+    factors = (1e3, 1e-3) if amount.scale and (expr.scale or abs(expr.value) > 1e5) else ()
+    is_misscaled = any(amount.shows(size * factor) for size in sizes for factor in factors)
+    return expr if is_misscaled or siblings or any(amount.size / _PLAUSIBLE <= size <= amount.size * _PLAUSIBLE for size in sizes) else None

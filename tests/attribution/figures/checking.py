@@ -1,7 +1,8 @@
 """Judges an answer against sources, as the pipeline does.
 
 A table of cases is written as twins: in "Revenue was <$5M|$6M|€5M>." the first choice makes a right claim and each
-other choice a wrong one. The claim under test is the last of the answer.
+other choice a wrong one. The claim under test is the last of the answer. Twins that open with "?" are worded beyond
+the rules: the right claim may be a doubt, though never contradicted, and the wrong ones must still draw a warning.
 """
 
 import re
@@ -73,14 +74,15 @@ def exchanges(question, twins):
 
 def assert_twins(twins, *sources, question="", verdict=None):
     """Returns the right claim. Choices may stand in the question, the answer or both."""
-    right, *wrong = exchanges(question, twins)
+    right, *wrong = exchanges(question, twins.removeprefix("?"))
     problems = []
     for asked, answer in wrong:
         judged = claim(answer, *sources, question=asked)
         if judged.vouched or not judged.warns:
             problems.append(_problem("wrong", asked, answer, judged))
     judged = claim(right[1], *sources, question=right[0])
-    if not judged.vouched or verdict not in (None, judged.verdict):
+    is_doubt = twins.startswith("?") and judged.verdict == "unsupported"
+    if not is_doubt and (not judged.vouched or verdict not in (None, judged.verdict)):
         problems.append(_problem("right", *right, judged))
     assert not problems, "\n".join(problems)
     return judged

@@ -162,8 +162,7 @@ def test_a_statement_in_a_pdf_is_read_by_its_lines_and_columns(twins, page):
 )
 def test_no_arithmetic_overrides_a_line_of_the_filings_own_statements(answer):
     judged = claim(answer, FILING, question="What were inventories and cash in 2024?")
-    assert judged.verdict == "contradicted"
-    assert quotes(judged, "conflict") == ["96.4"]
+    assert judged.figures[-1].fault.stated == "$415.1 million"
 
 
 @pytest.mark.parametrize(

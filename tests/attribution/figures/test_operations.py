@@ -159,7 +159,7 @@ PRICES = source(
 def test_an_aggregate_of_many_cells_names_their_range(twins):
     right = assert_twins(twins, PRICES, verdict="computed")
     assert len(right.evidence) <= 20
-    assert "from 2025-03-01 to 2025-03-30" in right.working
+    assert "over rows 1 to 30 (30 cells" in right.working
 
 
 @pytest.mark.parametrize(
