@@ -138,7 +138,7 @@ _DURATION = re.compile(
 )
 _DETERMINER = re.compile(r"\b(?:the|these|those|all|your|last|first) $", re.IGNORECASE)
 # "The 747 was retired": a number that is itself the noun.
-_NOUN = re.compile(r"\b[Tt]he \d{3}s?(?:[,.;]|$| (?:was|is|has|had|and|in|will)\b)")
+_NOUN = re.compile(r"\b[Tt]he \d{3}s?(?:[,.;](?!\d)|$| (?:was|is|has|\w*[^\Ws])\b(?<!people))")
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?:[ \xa0]\d{3})+(?![\d%]|,\d{3})")
 _LINK = re.compile(r"(?:\b(?:is|was|were|at|to|on|about|approximately|now|only|just)|[=:≈]) $")
 _LONGEST_DIGITS = 30

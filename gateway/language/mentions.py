@@ -101,6 +101,8 @@ def _mention(part: Clause, amount: Amount) -> Mention:
     mention.periods, mention.base = periods_in([*before, *after])
     is_target = lead[-1] == "to" and not said.isdisjoint(known["move"])
     other: Run = ()
+    # "Beat the $1.90 consensus" gives a level, and "beat by $1.90" a change.
+    lead += ["than"] * bool(before and before[-1].term == "the" and lead[-1] in known["move"])
     if (
         lead[-1] in known["against"]
         or lead[-1] in known["beyond"]
@@ -171,7 +173,7 @@ def _change(before: Run, after: Run, lead: list[str], amount: Amount) -> tuple[l
         lead[-1] in known["move"]
         or lead[-1] == "by"
         or is_signed
-        or not (known["change"] | known["gap"]).isdisjoint(lead)
+        or not (known["change"] | known["gap"] | known["compound"]).isdisjoint(lead)
     ):
         return list(before), after[against:], list(after[:against])
     return None

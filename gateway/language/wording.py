@@ -52,7 +52,7 @@ class Wording:
     def without(self, terms: Terms) -> "Wording":
         if self.terms.isdisjoint(terms):
             return self
-        return replace(self, terms=self.terms - terms, names=self.names - terms, telling=self.telling - terms)
+        return replace(self, terms=self.terms - terms, names=self.names - terms, telling=self.telling - terms, owners=self.owners - terms)
 
     @cached_property
     def measures(self) -> Terms:

@@ -230,7 +230,7 @@ def _timing(
     if role is Role.CHANGE:
         wider = None if since or stated else next((each.base for each in around if each.base or each.periods), None)
         return when, When((wider,)) if wider else since
-    if role is Role.BASE and not mention.is_dated and back is Back.NOT and not own.telling:
+    if role is Role.BASE and not mention.is_dated and back is Back.NOT and (mention.direction or not own.telling):
         return replace(when, back=Back.EITHER), None
     is_earlier = back is not Back.NOT and not mention.is_dated and (role is Role.BASE or not mention.direction)
     return (replace(when, back=back), None) if is_earlier else (when, since)

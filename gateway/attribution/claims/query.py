@@ -95,7 +95,8 @@ class Query:
     def swapping(self, measure: str, other: str) -> "Query":
         """The same words about another measure, as a definition needs them."""
         everyday = vocabulary().loose.keys() - vocabulary().measures.keys()
-        return self.dropping(frozenset({measure, *(self.own.terms & everyday)})).adding(of_terms(other))
+        swapped = self.dropping(frozenset({measure, *(self.own.terms & everyday)})).adding(of_terms(other))
+        return replace(swapped, misfits=frozenset(["change"]))
 
     def without_moves(self) -> "Query":
         """The words for the level that a change is a change of."""

@@ -9,6 +9,7 @@ from gateway.domain.source import Source
 from gateway.facts.dimension import Kind
 from gateway.facts.document import Document
 from gateway.facts.titles import introduction
+from gateway.language.amounts import currency_named
 from gateway.language.notation import Notation, read_notation
 from gateway.language.periods import read_period
 from gateway.language.vocabulary import Terms, vocabulary
@@ -49,6 +50,10 @@ class Holding:
             if len(dimension.keys) == 1:
                 self.owners |= dimension.label(0).names
                 self.tickers |= {dimension.keys[0][0]} if dimension.keys[0][0].isupper() else set()
+        listed = (key[0] for grid in self.document.grids[:1] for each in grid.down if each.heading.has("ticker_column") for key in each.keys[:50])
+        if (symbols := {*self.tickers, *listed}) and all(each.isalpha() and len(each) < 6 for each in symbols):
+            # Symbols without an exchange's suffix are American.
+            self.notation = self.notation.under(Notation(currency=currency_named("$")))
         self.is_long = len(self.document.grids) > 6 or len(source.content.pages) > 6
 
     def is_called(self, name: str) -> bool:

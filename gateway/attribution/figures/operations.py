@@ -12,7 +12,7 @@ from gateway.attribution.figures.search import Search, Series, rank
 from gateway.attribution.figures.timing import steps_between
 from gateway.language.amounts import Unit
 from gateway.language.mentions import Role
-from gateway.language.vocabulary import vocabulary
+from gateway.language.vocabulary import NO_TERMS, vocabulary
 from gateway.language.wording import NOTHING, Wording, joined, of_terms
 
 
@@ -39,6 +39,10 @@ def results(search: Search, query: Query, *, is_printed: bool) -> Iterator[Resul
         yield from _last_quarters(search, query.dropping(trailing[1]), trailing[0])
     elif function and query.role is not Role.CHANGE:
         yield from aggregates_of(search, query, function)
+        # A company that the question names does not make "the median" that company's.
+        names = [each.names for each in query.layers]
+        if further := NO_TERMS.union(*names[query.near :]).difference(*names[: query.near]):
+            yield from aggregates_of(search, query.dropping(further), function) if function in ("average", "median") else ()
 
 
 def aggregates_of(search: Search, query: Query, function: str) -> Iterator[Result]:
@@ -76,7 +80,7 @@ def differences(query: Query, new: Expr, old: Expr) -> Iterator[Expr]:
         if query.direction:
             return
     found: list[Expr | None] = []
-    if unit is Unit.PERCENT and query.says("compound"):
+    if unit is Unit.PERCENT and (query.says("compound") or (query.since and query.says("per_period"))):
         periods = [max((fact.period for fact in each.facts()), key=lambda period: period.end) for each in (old, new)]
         found = (
             [growth(new, old, steps)]

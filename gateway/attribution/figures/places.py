@@ -160,6 +160,8 @@ def is_of_kind(query: Query, expr: Expr) -> bool:
     is_year = fact.period.months == 12 or (fact.period.year and not (fact.period.month or fact.period.months))
     if is_flow and is_year and not expr.parts and (query.own.has("in_part") or is_month) and not label.has("in_part"):
         return False
+    if query.amount.is_rate and label.has("number") and not (expr.is_rate or label.has("change")):
+        return False
     if query.own.has("per_share") and (expr.scale or 1) * abs(fact.value.number) > 1e5:
         return False
     if query.role is Role.CHANGE and isinstance(fact.place, CellAt) and not expr.parts:

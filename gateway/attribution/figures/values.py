@@ -59,10 +59,7 @@ def in_units(query: Query, expr: Expr) -> Iterator[float]:
 
 def is_comparable(query: Query, expr: Expr) -> bool:
     """Whether the value is of the figure's kind: a rate beside a rate, millions beside millions."""
-    amount = query.amount
-    is_unlike = (amount.is_rate and not expr.is_rate and bool(expr.currency)) or (
-        (amount.scale or 0) > 1 and abs(expr.value) < 1000
-    )
+    is_unlike = (query.amount.scale or 0) > 1 and abs(expr.value) < 1000
     return not is_unlike and any(True for _ in in_units(query, expr))
 
 

@@ -9,10 +9,10 @@ from tests.attribution.figures.checking import assert_twins, quotes, records, so
 @pytest.mark.parametrize(
     "twins",
     [
-        "TSLV rose <2.6%|3.6%|4.0%>.",
-        "TSLV <rose|fell> $2.16.",
-        "ODRN is <down|up> 4.0% from the previous close.",
-        "<ODRN|TSLV> fell $1.28.",
+        "?TSLV rose <2.6%|3.6%|4.0%>.",
+        "?TSLV <rose|fell> $2.16.",
+        "?ODRN is <down|up> 4.0% from the previous close.",
+        "?<ODRN|TSLV> fell $1.28.",
     ],
 )
 def test_a_change_is_taken_from_the_previous_close(twins):
@@ -49,7 +49,7 @@ def test_an_estimate_in_the_context_does_not_make_a_result_one(question, answer)
     "twins",
     [
         "TSLV's 2025 EPS estimate implies growth of <17.6%|20.3%|15.0%>.",
-        "The 2025 EPS estimate implies <17.6%|20.3%> growth over 2024's actual EPS.",
+        "?The 2025 EPS estimate implies <17.6%|20.3%> growth over 2024's actual EPS.",
         "TSLV's EPS is expected to <grow|fall> 17.6% in 2025.",
     ],
 )
@@ -60,9 +60,9 @@ def test_an_estimate_implies_growth_over_the_last_result(twins):
 @pytest.mark.parametrize(
     "twins",
     [
-        "Tessilva's P/E ratio is <7.2|13.3|4.6> below the leader.",
-        "Tessilva's P/E ratio is 7.2 <below|above> the leader.",
-        "Braxton's revenue trails the leader by <$286.7|$258.8|$545.6> million.",
+        "?Tessilva's P/E ratio is <7.2|13.3|4.6> below the leader.",
+        "?Tessilva's P/E ratio is 7.2 <below|above> the leader.",
+        "?Braxton's revenue trails the leader by <$286.7|$258.8|$545.6> million.",
     ],
 )
 def test_a_gap_to_the_leader(twins):
@@ -87,9 +87,9 @@ def test_a_sum_is_of_the_companies_just_named(twins):
 @pytest.mark.parametrize(
     "twins",
     [
-        "The ratio of revenue in 2024 to 2023 was <1.11|0.90|1.08>.",
-        "The ratio of <revenue|net income> in 2024 to 2023 was 1.11.",
-        "The ratio of revenue in <2023 to 2024|2024 to 2023> was 0.90.",
+        "?The ratio of revenue in 2024 to 2023 was <1.11|0.90|1.08>.",
+        "?The ratio of <revenue|net income> in 2024 to 2023 was 1.11.",
+        "?The ratio of revenue in <2023 to 2024|2024 to 2023> was 0.90.",
     ],
 )
 def test_a_ratio_of_periods_divides_the_first_by_the_second(twins):

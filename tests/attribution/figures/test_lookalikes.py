@@ -72,12 +72,12 @@ QUOTES = source(
         "ODRN <fell|rose|gained> 4.04%.",
         "TSLV <rose|fell|lost> <2.57%|2.57%|2.57%>.",
         "TSLV rose <2.57%|$2.57|257%>.",
-        "ODRN is <down|up> 12.9% year to date.",
+        "?ODRN is <down|up> 12.9% year to date.",
         "TSLV's YTD return is <18.4%|-3.8%>.",
         "ODRN's <1-month|3-month|one-year|YTD> return is 6.1%.",
         "TSLV's 52-week high is <$97.64|$86.92>.",
         "TSLV's <price target|price|share price> is $102.50.",
-        "TSLV's price target implies <upside|downside> of 18.8% [= 102.5 / 86.31 - 1].",
+        "?TSLV's price target implies <upside|downside> of 18.8% [= 102.5 / 86.31 - 1].",
         "TSLV closed 11.6% [= 1 - 86.31 / 97.64] <below|above> its 52-week high.",
     ],
 )
@@ -105,7 +105,7 @@ EARNINGS = source(
         "EPS <beat|missed> the estimate by $0.07 in Q1 FY2025.",
         "Revenue was $402.8 million in <Q2 FY2025|Q4 FY2025|Q2 FY2024>.",
         "Revenue was $402.8 million in the quarter ended <December 28, 2024|September 28, 2024|December 28, 2025>.",
-        "EPS of $1.18 <missed|beat> the estimate of $1.27 in Q2 FY2025.",
+        "?EPS of $1.18 <missed|beat> the estimate of $1.27 in Q2 FY2025.",
     ],
 )
 def test_an_estimate_is_not_a_result(twins):
@@ -159,10 +159,10 @@ def test_rows_that_differ_by_a_number_or_a_letter(twins):
     "twins",
     [
         "<Oderan|Tessilva>'s revenue was $958.1 million in 2024.",
-        "Oderan paid <$215|$38> million for Kestrel Labs.",
+        "?Oderan paid <$215|$38> million for Kestrel Labs.",
         "Bookings grew <more than 20%|more than 30%>.",
         "<Tessilva|Oderan>'s revenue was $412.5 million in 2024.",
-        "The fine was <$4.5|$40> million.",
+        "?The fine was <$4.5|$40> million.",
         "Tessilva <cut|raised> its dividend to $0.36 per share.",
         "Tessilva cut its dividend to <$0.36|$0.48> per share.",
         "Churn was <less than 3%|more than 3%>.",
@@ -174,4 +174,4 @@ def test_figures_that_share_a_sentence(twins):
 
 
 def test_a_figure_that_the_source_denies_supports_only_a_denial():
-    assert_twins("The fine <was not|was> $40 million.", CALL)
+    assert_twins("?The fine <was not|was> $40 million.", CALL)

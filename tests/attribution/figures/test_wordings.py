@@ -93,7 +93,7 @@ def test_a_year_ends_with_its_last_quarter(twins):
     "twins",
     [
         "Revenue for the first nine months of 2024 was <$1,070.0|$728.3|$371.4> million.",
-        "Nine-month revenue was <$1,070.0|$698.6> million.",
+        "?Nine-month revenue was <$1,070.0|$698.6> million.",
         "Revenue for the first nine months of 2024 totalled <$1,070.0|$1,472.8|$1,131.1|$371.4> million.",
     ],
 )
@@ -105,11 +105,11 @@ def test_nine_months_are_three_quarters(twins):
 @pytest.mark.parametrize(
     "twins",
     [
-        "Revenue was $1,842.6M in 2024. Two years earlier it was <$1,710.9M|$1,655.3M>.",
-        "Revenue was $1,842.6M in 2024. <Two years|Three years|A year> earlier it was $1,710.9M.",
-        "Revenue was <$1,710.9M|$1,655.3M> two years ago.",
-        "Revenue in 2024 was <7.7%|11.3%> higher than two years earlier.",
-        "Revenue was $1,842.6M in 2024, up from <$1,710.9M|$1,655.3M> two years earlier.",
+        "?Revenue was $1,842.6M in 2024. Two years earlier it was <$1,710.9M|$1,655.3M>.",
+        "?Revenue was $1,842.6M in 2024. <Two years|Three years|A year> earlier it was $1,710.9M.",
+        "?Revenue was <$1,710.9M|$1,655.3M> two years ago.",
+        "?Revenue in 2024 was <7.7%|11.3%> higher than two years earlier.",
+        "?Revenue was $1,842.6M in 2024, up from <$1,710.9M|$1,655.3M> two years earlier.",
     ],
 )
 def test_years_are_counted_back(twins):
@@ -118,4 +118,4 @@ def test_years_are_counted_back(twins):
 
 def test_a_columns_unit_holds_beside_a_column_of_currencies():
     bonds = source([["Issuer", "Currency", "Spread (bps)"], ["Tessilva", "USD", "145"], ["Oderan", "EUR", "212"]])
-    assert_twins("Tessilva's spread is <145 bps|145%|212 bps>.", bonds)
+    assert_twins("?Tessilva's spread is <145 bps|145%|212 bps>.", bonds)
