@@ -46,7 +46,7 @@ def numbers(texts: pl.Series, *, decimal_comma: bool = False) -> pl.Series:
     def read(text: str) -> float | None:
         amount = read_cell(text, decimal_comma)
         # Cents stay cents, as a percentage stays one.
-        return amount and amount.signed * max(amount.scale or 1, 1)
+        return amount.signed * max(amount.scale or 1, 1) if amount else None
 
     usual = _usual_numbers(texts, *((r"\.", ",") if decimal_comma else (",", r"\.")))
     found = _filled(usual if decimal_comma else usual.fill_null(plain), texts, read)
@@ -117,7 +117,9 @@ def periods_in(text: str, *, day_first: bool = False) -> Iterator[Period]:
 
 def _calendar_period(said: periods.Period | None) -> Period | None:
     start, unit = _start(said)
-    return start and Period(period_name(start, unit), start, pl.Series([start]).dt.offset_by(PERIODS[unit])[0])
+    if start is None:
+        return None
+    return Period(period_name(start, unit), start, pl.Series([start]).dt.offset_by(PERIODS[unit])[0])
 
 
 def _start(said: periods.Period | None) -> tuple[datetime | None, str]:
