@@ -148,7 +148,7 @@ class Pipeline:
             calls: list[ToolCall] = []
             async with aclosing(_reply(model, prompt, attributor, transcript, calls)) as events:
                 async for event in events:
-                    yield toolbox.queries.trace(event) if isinstance(event, Claim) else event
+                    yield event
             if not calls:
                 break
             if last:
@@ -157,7 +157,7 @@ class Pipeline:
                 yield event
 
         for event in attributor.finish():
-            yield toolbox.queries.trace(event) if isinstance(event, Claim) else event
+            yield event
         if not transcript.has_content:
             raise ModelError("The model gave an empty answer.")
 

@@ -8,7 +8,7 @@ import structlog
 
 from gateway.attribution import inline, prose
 from gateway.attribution.claims.context import Context, Reading
-from gateway.attribution.figures import assertions
+from gateway.attribution.figures import assertions, derived
 from gateway.attribution.figures.checker import Checker
 from gateway.attribution.figures.findings import Finding, evidence
 from gateway.attribution.figures.working import instead, working
@@ -45,7 +45,7 @@ class Judgement:
         statement = self.statement
         figures = tuple(_figure(statement, each) for each in self.findings)
         places: dict[object, Evidence] = {}
-        for place in chain(*(each.evidence for each in figures), self.words.evidence):
+        for place in chain(*(each.evidence for each in figures), derived.originals(self.words.evidence)):
             key = (place.source, place.locator)
             if key not in places or place.role == "conflict" or places[key].role == "candidate":
                 places[key] = place
@@ -54,6 +54,7 @@ class Judgement:
             for each in self.findings
             if each.rival and (origin := evidence(each.rival)[0].source.origin)
         )
+        queries = derived.queries(self.findings, self.words.evidence)
         return Claim(
             statement.start,
             statement.end,
@@ -62,7 +63,7 @@ class Judgement:
             tuple(places.values()),
             "; ".join(dict.fromkeys(each.working for each in figures if each.working)) or None,
             (*(each.fault for each in figures if each.fault), *self.words.faults),
-            " ".join(dict.fromkeys(disagreements)) or None,
+            " ".join(dict.fromkeys((*queries, *disagreements))) or None,
             in_row=statement.in_markdown_row,
             figures=figures,
         ).with_evidence(credited)
@@ -104,6 +105,8 @@ class Judge:
 
     def with_findings(self, statement: Statement, findings: Sequence[Finding]) -> Judgement:
         """Adds what the sources say of the words around the figures."""
+        amounts = [*(each.query.amount for each in findings), *self._context.supplied]
+        findings = [derived.scoped(each, amounts) for each in findings]
         if any(each.verdict is Verdict.CONTRADICTED for each in findings):
             return Judgement(statement, tuple(findings), prose.Support(Verdict.SUPPORTED))
         cited = [place for each in findings if each.is_vouched and each.expr for place in evidence(each.expr)]
@@ -132,7 +135,9 @@ class Judge:
                 if not shown.is_firm:
                     return prose.Support(Verdict.PARTIAL, tuple(replace(each, role="value") for each in cited))
                 values = f"{instead(query, shown.value)} against {instead(query, shown.other)}"
-                return prose.Support(Verdict.CONTRADICTED, cited, (Fault(reading.text, values, cited),))
+                return prose.Support(
+                    Verdict.CONTRADICTED, cited, (Fault(reading.text, values, derived.originals(cited)),)
+                )
         if not any(found):
             return None
         cited = tuple(
@@ -150,21 +155,21 @@ def _figure(statement: Statement, finding: Finding) -> Figure:
     start, end = inline.span_in(statement.text, statement.plain, query.amount.start, query.amount.end)
     stated = statement.plain[query.amount.start : query.amount.end]
     if finding.is_vouched and expr:
-        cited = (*evidence(expr), *(evidence(finding.rival, "conflict") if finding.rival else ()))
+        cited = derived.originals((*evidence(expr), *(evidence(finding.rival, "conflict") if finding.rival else ())))
         fault = None
     elif expr:
-        cited = tuple(evidence(expr, "conflict"))
+        cited = derived.originals(evidence(expr, "conflict"))
         fault = Fault(stated, finding.correction or instead(query, expr), cited)
     else:
-        cited = tuple(place for each in finding.candidates for place in evidence(each, "candidate"))
+        cited = derived.originals(place for each in finding.candidates for place in evidence(each, "candidate"))
         fault = Fault(stated, None, cited)
-    sums = working(query, expr) if expr and not finding.correction else None
+    steps = (*derived.workings(expr), working(query, expr)) if expr and not finding.correction else ()
     return Figure(
         statement.start + start,
         statement.start + end,
         finding.verdict,
         cited,
-        sums,
+        "; ".join(filter(None, steps)) or None,
         fault,
         finding.located_by,
         tuple(finding.reasons),

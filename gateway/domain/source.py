@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 
 from gateway.domain.content import Content
+from gateway.domain.derivation import Derivation
 from gateway.domain.locator import Span
 
 if TYPE_CHECKING:
@@ -58,6 +59,8 @@ class Source:
     content: Content
     # What was read: for a link, the file behind it. None for a query's result.
     original: "File | Prose | Data | None" = field(default=None, repr=False)
+    # For a query's result: how it was made.
+    derivation: Derivation | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

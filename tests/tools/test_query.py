@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.domain.claim import Claim, Evidence, Fault, Verdict
+from gateway.attribution.figures.derived import originals
+from gateway.domain.claim import Evidence, Verdict
 from gateway.domain.content import Content, Table, cell_text
 from gateway.domain.errors import ToolError
 from gateway.domain.events import Finished
@@ -17,6 +18,7 @@ from gateway.domain.question import Question
 from gateway.domain.source import Origin, Source
 from gateway.tools.query.tables import OPERATORS
 from gateway.tools.query.tool import TableQueries
+from tests.attribution.figures import checking
 from tests.support.large_sources import prices, read
 from tests.support.model_server import Call, Reply, pointer_to, prompt_text
 
@@ -47,12 +49,10 @@ async def records(data, **arguments):
     return [dict(zip(table.labels, row, strict=True)) for row in table.rows]
 
 
-async def traced(source, label, text="x", **arguments):
-    """The claim that cites the first row's `label`, once traced."""
-    queries, result = await query(source, **arguments)
-    [answer] = result.sources
-    evidence = Evidence(answer, CellAt(0, 0, answer.content.tables[0].labels.index(label)), "")
-    return queries.trace(Claim(0, len(text), text, Verdict.SUPPORTED, (evidence,)))
+async def judged(source, text, **arguments):
+    """The claim, against the query's result alone."""
+    _, result = await query(source, **arguments)
+    return checking.claim(text, *result.sources)
 
 
 def cells(claim):
@@ -73,10 +73,10 @@ async def test_a_sum_reads_cells_as_saved_and_leaves_out_the_total_row():
 
 
 async def test_cells_that_are_no_numbers_are_said_to_be_left_out():
-    data = [{"n": cell} for cell in ("１０", "2*", "3", "4", "5", "n/a", "about 7")]
-    claim = await traced(await read(data), "total n", aggregate=of("sum", "n"))
+    data = [{"sales": cell} for cell in ("１０", "2*", "3", "4", "5", "n/a", "about 7")]
+    claim = await judged(await read(data), "Total sales were 24.", aggregate=of("sum", "sales"))
     assert claim.working.endswith("= 24")
-    assert "1 of the cells in n could not be read as numbers" in claim.note
+    assert "1 of the cells in sales could not be read as numbers" in claim.note
 
 
 async def test_a_subtotal_is_left_out_but_a_company_called_total_is_not():
@@ -142,7 +142,7 @@ async def test_a_change_follows_time_however_the_file_is_saved(data):
 
 async def test_a_change_cites_both_cells_and_shows_its_working_and_the_query():
     source = await read(b"date,close\n2024-01-03,80\n2024-01-02,100\n2024-01-01,99\n")
-    claim = await traced(source, "close change %", **WORST_DAY)
+    claim = await judged(source, "The close fell 20% on 2024-01-03.", **WORST_DAY)
     assert cells(claim) == [(1, 1, "80", "operand"), (2, 1, "100", "operand")]
     assert {each.source for each in claim.evidence} == {source}
     assert (claim.verdict, claim.working) == (Verdict.COMPUTED, "80 / 100 - 1 = -20%")
@@ -153,48 +153,48 @@ async def test_a_change_cites_both_cells_and_shows_its_working_and_the_query():
 
 
 async def test_a_highest_cites_the_winning_cell():
-    claim = await traced(await read(SALES), "highest Sales", aggregate=of("max", "Sales"))
+    claim = await judged(await read(SALES), "The highest sales were 1,500.", aggregate=of("max", "Sales"))
     assert (claim.verdict, cells(claim)) == (Verdict.SUPPORTED, [(6, 2, "1,500", "value")])
     assert (claim.evidence[0].row_label, claim.evidence[0].column_label) == ("2024-04-30, NA", "Sales")
 
 
 async def test_a_small_aggregate_cites_every_cell_and_a_large_one_names_its_range():
-    source = await read([{"n": number} for number in range(1, 101)])
-    small = await traced(source, "total n", where=where("n", "<=", 20), aggregate=of("sum", "n"))
-    large = await traced(source, "average n", aggregate=of("average", "n"))
+    source = await read([{"sales": number} for number in range(1, 101)])
+    small = await judged(source, "Total sales were 210.", where=where("sales", "<=", 20), aggregate=of("sum", "sales"))
+    large = await judged(source, "Average sales were 50.5.", aggregate=of("average", "sales"))
     assert [each.locator.row for each in small.evidence] == list(range(20))
-    assert small.working.endswith("19 + 20 = 210")
-    assert large.working == "average n over rows 1 to 100 (100 cells) = 50.5"
+    assert small.faults[0].is_doubt
+    assert small.figures[0].reasons == ("the query covers only rows where sales is at most 20",)
+    assert large.working == "average sales over rows 1 to 100 (100 cells, sum 5050) = 50.5"
     assert cells(large) == [(0, 0, "1", "operand"), (99, 0, "100", "operand")]
 
 
 @pytest.mark.parametrize(
     ("arguments", "text", "verdict"),
     [
-        ({"where": where("Sales", "<", 1000)}, "Total sales were 1,600.", Verdict.PARTIAL),
+        ({"where": where("Sales", "<", 1000)}, "Total sales were 1,600.", Verdict.UNSUPPORTED),
         ({"where": where("Sales", "<", 1000)}, "Sales below 1,000 came to 1,600.", Verdict.COMPUTED),
-        ({"where": where("Date", ">", "2024-01")}, "Total sales were 3,300.", Verdict.PARTIAL),
+        ({"where": where("Date", ">", "2024-01")}, "Total sales were 3,300.", Verdict.UNSUPPORTED),
         ({"where": where("Date", ">", "2024-01")}, "Sales since February 2024 were 3,300.", Verdict.COMPUTED),
-        ({"where": where("Date", ">", "2024-01"), "group_by": ["year"]}, "2024 sales were 1,800.", Verdict.PARTIAL),
+        ({"where": where("Date", ">", "2024-01"), "group_by": ["year"]}, "2024 sales were 1,800.", Verdict.UNSUPPORTED),
         ({"where": where("Date", ">", "2024"), "group_by": ["year"]}, "2025 sales were 1,500.", Verdict.COMPUTED),
-        ({}, "EU sales were 4,300.", Verdict.PARTIAL),
-        ({}, "Sales in 2024 were 4,300.", Verdict.PARTIAL),
-        ({}, "Sales in EU and NA since 2024 were 4,300.", Verdict.COMPUTED),
+        ({"where": where("Sales", "<", 1000)}, "Sales below 500 came to 1,600.", Verdict.UNSUPPORTED),
+        ({"where": where("Date", ">", "2024-01")}, "Sales since June 2023 were 3,300.", Verdict.UNSUPPORTED),
+        ({}, "EU sales were 4,300.", Verdict.UNSUPPORTED),
+        ({}, "Sales in 2024 were 4,300.", Verdict.UNSUPPORTED),
+        ({}, "Total sales were 4,300.", Verdict.COMPUTED),
         ({"group_by": ["Region"]}, "EU sales were 700.", Verdict.COMPUTED),
         ({"where": where("Region", "=", "EU")}, "EU sales were 700.", Verdict.COMPUTED),
     ],
 )
 async def test_an_aggregate_vouches_only_for_a_claim_about_the_same_rows(arguments, text, verdict):
-    claim = await traced(await read(SALES), "total Sales", text, aggregate=of("sum", "Sales"), **arguments)
-    assert claim.verdict is verdict
+    claim = await judged(await read(SALES), text, aggregate=of("sum", "Sales"), **arguments)
+    assert claim.figures[-1].verdict is verdict
 
 
 async def test_a_contradiction_cites_the_original_cell():
-    source = await read(SALES)
-    queries, result = await query(source, sort_by="Sales", limit=1)
-    conflict = (Evidence(result.sources[0], CellAt(0, 0, 2), "(200)", "conflict"),)
-    claim = queries.trace(Claim(0, 1, "x", Verdict.CONTRADICTED, conflict, faults=(Fault("5", "-200", conflict),)))
-    assert (claim.verdict, cells(claim)) == (Verdict.CONTRADICTED, [(4, 2, "(200)", "conflict")])
+    claim = await judged(await read(SALES), "Sales for NA were 950 on 2024-04-30.", sort_by="Sales")
+    assert (claim.verdict, cells(claim)) == (Verdict.CONTRADICTED, [(6, 2, "1,500", "conflict")])
     assert claim.faults[0].evidence == claim.evidence
 
 
@@ -282,13 +282,13 @@ any_query = st.fixed_dictionaries(
 def test_any_query_is_refused_or_gives_values_that_lead_back_to_the_table(rows, arguments):
     source = Source("t", Origin("file", "t"), Content("", tables=(Table(rows, LABELS, LABELS),)))
     with suppress(ToolError):
-        queries, result = asyncio.run(query(source, **arguments))
+        _, result = asyncio.run(query(source, **arguments))
         for answer in result.sources:
             for column, cell in enumerate(answer.content.tables[0].rows[0]):
                 evidence = (Evidence(answer, CellAt(0, 0, column), ""),)
-                claim = queries.trace(Claim(0, 1, "x", Verdict.SUPPORTED, evidence))
-                assert claim.evidence or cell is None
-                assert all(quote == cell_text(rows[row][at]) for row, at, quote, _ in cells(claim))
+                cited = originals(evidence)
+                assert cited or cell is None
+                assert all(each.quote == cell_text(rows[each.locator.row][each.locator.column]) for each in cited)
 
 
 async def report_on(answer, question, data, **sections):
@@ -331,3 +331,9 @@ async def test_a_model_without_tools_gets_the_relevant_rows_and_the_user_is_told
     assert "tools" not in model.requests[0]
     assert data[1500]["date"] in prompt_text(model.requests[0])
     assert any("saw only part of Prices" in notice for notice in report.notices)
+
+
+async def test_the_total_of_the_first_rows_is_not_the_tables():
+    source = await read([{"city": name, "sales": 100 + at} for at, name in enumerate(["Oslo", "Rome", "Bern"])])
+    assert (await judged(source, "Total sales were 303.", sort_by="sales")).vouched
+    assert (await judged(source, "Total sales were 201.", sort_by="sales", limit=2)).faults[0].is_doubt

@@ -1,18 +1,17 @@
 """Running a query: change, conditions, groups and aggregates, sort, limit. Importing this module imports Polars."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import polars as pl
 
+from gateway.domain.derivation import Scope, Value
 from gateway.domain.source import Arguments
 from gateway.sources.frame import frame_of
 from gateway.tools.query.groups import Groups, Output
 from gateway.tools.query.rows import Rows, unknown_column
-from gateway.tools.query.scope import Scope
 from gateway.tools.query.tables import NamedTable, column_key
-from gateway.tools.query.values import Value
 
 # Of a wider table, a result has only the columns that name its rows and those that the query names.
 _MOST_COLUMNS = 15
@@ -45,7 +44,7 @@ def run_query(target: NamedTable, arguments: Arguments, limit: int) -> Outcome:
         words.append(groups.words)
         scope = groups.scope()
     else:
-        outputs, scope = _listed(rows, arguments), Scope()
+        outputs, scope = _listed(rows, arguments), Scope(rows.cuts({each.column for each in rows.conditions}))
     if sort_by:
         label, order = _sort_key(outputs, sort_by if grouped else rows.column(sort_by).name)
         data = data.filter(order.is_not_null()).sort(order, descending=descending, maintain_order=True)
@@ -59,7 +58,7 @@ def run_query(target: NamedTable, arguments: Arguments, limit: int) -> Outcome:
         "; ".join([*words, *rows.caveats.values()]) or "all rows",
         data.height,
         tuple(kept["previous row"]) if rows.change and not grouped else (),
-        scope,
+        replace(scope, is_limited=data.height > limit),
     )
 
 

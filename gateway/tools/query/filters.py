@@ -27,6 +27,9 @@ class Condition:
     column: Column
     holds: pl.Expr
     words: str
+    operator: str
+    # What it compares with, as read.
+    values: tuple[str | float, ...]
 
 
 def condition(frame: Frame, column: Column, op: str, value: Any) -> Condition:
@@ -40,7 +43,8 @@ def condition(frame: Frame, column: Column, op: str, value: Any) -> Condition:
     holds = pl.any_horizontal(expression for expression, _ in tests).fill_null(False)
     verb = _DATE_OPERATORS[op] if column.kind == "date" and op in _DATE_OPERATORS else OPERATORS[op]
     words = f"{column.name} {verb} {' or '.join(said for _, said in tests)}"
-    return Condition(column, ~holds if op == "!=" else holds, words)
+    read = tuple(float(said) if column.kind == "number" else said for _, said in tests)
+    return Condition(column, ~holds if op == "!=" else holds, words, op, read)
 
 
 def _number(frame: Frame, column: Column, op: str, value: Any) -> tuple[pl.Expr, str]:

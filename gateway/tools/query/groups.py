@@ -6,15 +6,15 @@ from functools import partial
 
 import polars as pl
 
+from gateway.domain.derivation import Scope, Value
 from gateway.domain.errors import ToolError
 from gateway.domain.source import Arguments
 from gateway.sources import series
 from gateway.sources.frame import Column
 from gateway.tools.query import values as query_values
 from gateway.tools.query.rows import Row, Rows
-from gateway.tools.query.scope import Scope
 from gateway.tools.query.tables import column_key
-from gateway.tools.query.values import MOST_CITED, Value
+from gateway.tools.query.values import MOST_CITED
 
 _WORDS = {
     "sum": "total",
@@ -63,10 +63,10 @@ class Groups:
         frame, time = self._rows.frame, self._rows.frame.time
         years = [time.value.dt.year() if time.kind == "date" else time.value.cast(int, strict=False)] if time else []
         return Scope(
-            cut_by_time=time in self._narrowed,
-            cut_otherwise=bool(self._narrowed - {time}),
+            self._rows.cuts(self._narrowed),
             names=frozenset().union(*(self._pooled(column.value) for column in frame.entities)),
-            years=frozenset().union(*map(self._pooled, years)),
+            years=frozenset(int(year) for each in years for year in self._pooled(each)),
+            is_grouped=True,
         )
 
     def _pooled(self, value: pl.Expr) -> frozenset[str]:
@@ -138,6 +138,7 @@ class Groups:
             label, filled = f"{_WORDS[function]} {column.name}", column.value.is_not_null()
             result = _REDUCERS[function](column.value)
             self._count_units(column, alias)
+            self._results[f"{alias} sum"] = column.value.sum()
         self._results |= {
             alias: pl.when(filled.any() | (function == "count")).then(result),
             f"{alias} places": pl.col("place").filter(filled).head(MOST_CITED),
@@ -203,4 +204,5 @@ class Groups:
             operands = [self._rows.value(column, self._row(place)) for place in group[f"{alias} places"]]
             return query_values.spelled_out(function, operands, result)
         ends = group[f"{alias} from"], group[f"{alias} to"]
-        return query_values.over_range(self._table, label, (changing or column).index, ends, count, result)
+        total = None if function in ("sum", "count") else query_values.written(self._table, group[f"{alias} sum"], unit)
+        return query_values.over_range(self._table, label, (changing or column).index, ends, count, total, result)

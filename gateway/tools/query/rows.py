@@ -1,10 +1,11 @@
 """The rows that a query works on: its change from the previous row, and then its conditions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 import polars as pl
 
+from gateway.domain.derivation import Cut, Value
 from gateway.domain.errors import ToolError
 from gateway.domain.source import Arguments
 from gateway.rendering import shorten
@@ -12,7 +13,6 @@ from gateway.sources.frame import Column, Frame
 from gateway.tools.query import values as query_values
 from gateway.tools.query.filters import condition
 from gateway.tools.query.tables import column_key
-from gateway.tools.query.values import Value
 
 Row = Mapping[str, Any]
 
@@ -38,6 +38,17 @@ class Rows:
         if self.conditions:
             self.data = self.data.filter(each.holds for each in self.conditions)
             self.words.append("rows where " + " and ".join(each.words for each in self.conditions))
+
+    def cuts(self, columns: Container[Column]) -> tuple[Cut, ...]:
+        """The conditions on these columns."""
+        time = self.frame.time
+        kept = self.data[time.key].drop_nulls() if time else pl.Series()
+        ends = () if kept.is_empty() else (_named(kept.min()), _named(kept.max()))
+        return tuple(
+            Cut(each.words, each.operator, each.values + ends * (each.column is time), each.column is time)
+            for each in self.conditions
+            if each.column in columns
+        )
 
     def column(self, name: str) -> Column:
         column = self._find(name)
@@ -111,3 +122,8 @@ class Rows:
 
 def unknown_column(name: str, known: Iterable[str]) -> ToolError:
     return ToolError(f'There is no column "{shorten(name, 60)}". The columns are: {shorten("; ".join(known), 2000)}')
+
+
+def _named(moment: object) -> str | float:
+    """A date without its time, or a year."""
+    return moment if isinstance(moment, float) else str(moment)[:10]

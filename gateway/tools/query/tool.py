@@ -1,21 +1,19 @@
-"""The tool with which a model queries a whole table, and the way back from its results to the table's own cells."""
+"""The tool with which a model queries a whole table. A result is a source that knows the cells behind it."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gateway.domain.calls import ToolSpec
-from gateway.domain.claim import Claim, Evidence, Fault, Figure, Verdict
-from gateway.domain.content import Content, Table, cell_text
+from gateway.domain.content import Content, Table
+from gateway.domain.derivation import Derivation
 from gateway.domain.events import Step
-from gateway.domain.locator import CellAt
 from gateway.domain.source import Arguments, Excerpt, Source
 from gateway.rendering import shorten, source_title
 from gateway.sources.selection import tabulation
 from gateway.threads import compute
 from gateway.tools.query.tables import COLUMNS, ROW_PROPERTIES, TABLE, NamedTable, find_table, named_tables
-from gateway.tools.query.values import Value
 from gateway.tools.tool import Result, Tool
 
 if TYPE_CHECKING:
@@ -62,18 +60,9 @@ def queryable(partial: Sequence[Source]) -> bool:
     return any(each.content.tables and not each.content.pages and each.origin.kind != "query" for each in partial)
 
 
-@dataclass(frozen=True, slots=True)
-class _Answered:
-    source: Source
-    target: NamedTable
-    outcome: "Outcome"
-    # The columns of the queried table that name its rows.
-    naming: tuple[int, ...]
-
-
 class TableQueries:
     def __init__(self) -> None:
-        self._answered: dict[str, _Answered] = {}
+        self._answered: dict[str, Source] = {}
 
     def tool(self, sources: Sequence[Source]) -> Tool:
         tables = named_tables([source for source in sources if source.origin.kind != "query"])
@@ -92,38 +81,6 @@ class TableQueries:
 
         return Tool(ToolSpec("query_table", _DESCRIPTION, schema), run)
 
-    def trace(self, claim: Claim) -> Claim:
-        """The claim with each piece of evidence in a result replaced by the cells that gave it."""
-        if not any(evidence.source.id in self._answered for evidence in claim.evidence):
-            return claim
-        used = [(self._answered[each.source.id], each) for each in claim.evidence if each.source.id in self._answered]
-        values = [(each.role, _value(answered, each)) for answered, each in used]
-        workings = [value.working for _, value in values]
-        queries = [f"Query: {answered.outcome.words}." for answered, _ in used]
-        verdict = claim.verdict
-        if claim.vouched and not all(answered.outcome.scope.fits(claim.text) for answered, _ in used):
-            verdict = Verdict.PARTIAL
-        elif claim.vouched and any(value.working for role, value in values if role != "conflict"):
-            verdict = Verdict.COMPUTED
-        return replace(
-            claim,
-            verdict=verdict,
-            evidence=self._originals(claim.evidence),
-            faults=tuple(map(self._traced_fault, claim.faults)),
-            figures=tuple(self._traced_figure(figure, claim.text) for figure in claim.figures),
-            working="; ".join(dict.fromkeys(filter(None, [*workings, claim.working]))) or None,
-            note=" ".join(dict.fromkeys(filter(None, [*queries, claim.note]))),
-        )
-
-    def _traced_fault(self, fault: Fault) -> Fault:
-        return replace(fault, evidence=self._originals(fault.evidence))
-
-    def _traced_figure(self, figure: Figure, text: str) -> Figure:
-        alone = self.trace(Claim(figure.start, figure.end, text, figure.verdict, figure.evidence, figure.working))
-        fault = figure.fault and self._traced_fault(figure.fault)
-        working = figure.working if fault else alone.working
-        return replace(figure, verdict=alone.verdict, evidence=alone.evidence, working=working, fault=fault)
-
     def _keep(self, target: NamedTable, outcome: "Outcome", naming: tuple[int, ...]) -> Source:
         original, origin = target.table, target.source.origin
         identity = (target.source.id, target.source.content.digest, target.index, outcome.words, outcome.labels)
@@ -140,21 +97,9 @@ class TableQueries:
             )
             name = f"Query {len(self._answered) + 1} of {source_title(origin)}"
             derived = replace(origin, kind="query", name=name, description=outcome.words, filename=None, match=None)
-            source = Source(source_id, derived, Content(digest, tables=(table,)))
-            self._answered[source_id] = _Answered(source, target, outcome, naming)
-        return self._answered[source_id].source
-
-    def _originals(self, pieces: Iterable[Evidence]) -> tuple[Evidence, ...]:
-        found: dict[object, Evidence] = {}
-        for piece in pieces:
-            cited = [piece]
-            if answered := self._answered.get(piece.source.id):
-                value = _value(answered, piece)
-                role = "operand" if value.working and piece.role == "value" else piece.role
-                cited = [replace(_cell(answered, row, column), role=role) for row, column in value.origins]
-            for each in cited:
-                found.setdefault((each.source, each.locator, each.role == "conflict"), each)
-        return tuple(found.values())
+            made = Derivation(target.source, target.index, naming, outcome.rows, outcome.scope)
+            self._answered[source_id] = Source(source_id, derived, Content(digest, tables=(table,)), derivation=made)
+        return self._answered[source_id]
 
 
 def _run(target: NamedTable, arguments: Arguments) -> tuple["Outcome", tuple[int, ...]]:
@@ -172,23 +117,3 @@ def _rows_before(target: NamedTable, outcome: "Outcome") -> tuple[Excerpt, ...]:
     table = target.table
     lines = ["The row before each change:", tabulation.caption(table), *tabulation.lines(table, outcome.previous)]
     return (Excerpt(target.source, "\n".join(lines), table=target.index, rows=outcome.previous),)
-
-
-def _value(answered: _Answered, evidence: Evidence) -> Value:
-    at = evidence.locator
-    return answered.outcome.rows[at.row][at.column] if isinstance(at, CellAt) else Value(None, ())
-
-
-def _cell(answered: _Answered, row: int, column: int) -> Evidence:
-    target = answered.target
-    table, at = target.table, CellAt(target.index, row, column)
-    locator = target.source.content.locate_cell(target.index, row, column)
-    names = (cell_text(table.rows[row][index]).strip() for index in answered.naming if index != column)
-    return Evidence(
-        target.source,
-        locator,
-        cell_text(table.rows[row][column]),
-        row_label=shorten(", ".join(filter(None, names)), 120),
-        column_label=table.labels[column] if table.labels else "",
-        cell=None if locator == at else at,
-    )

@@ -1,22 +1,13 @@
 """The values of a query's result, each with the cells that it came from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from gateway.domain.content import Cell, Table, cell_text
+from gateway.domain.derivation import Value
 from gateway.rendering import column_letters
 
 # An aggregate over more cells than this names their range, and cites the two ends of it.
 MOST_CITED = 20
-
-
-@dataclass(frozen=True, slots=True)
-class Value:
-    cell: Cell
-    # (row, column) in the table that was queried.
-    origins: tuple[tuple[int, int], ...]
-    # None for a value that is copied from its cell.
-    working: str | None = None
 
 
 def copied(table: Table, row: int, column: int) -> Value:
@@ -57,10 +48,13 @@ def spelled_out(function: str, operands: Sequence[Value], result: Cell) -> Value
     return Value(result, origins, f"{formula} = {cell_text(result)}")
 
 
-def over_range(table: Table, label: str, column: int, rows: tuple[int, int], count: int, result: Cell) -> Value:
-    """`count` rows gave the result, and `rows` are the first and the last of them."""
+def over_range(
+    table: Table, label: str, column: int, rows: tuple[int, int], count: int, total: Cell, result: Cell
+) -> Value:
+    """`count` rows gave the result and add up to `total`, and `rows` are the first and the last of them."""
     first, last = (row + 1 for row in rows)
     letters = column_letters(column)
     place = f"rows {first:,} to {last:,}" if table.sheet is None else f"{table.sheet}!{letters}{first}:{letters}{last}"
-    extent = f"{place} ({count:,} cells)" if count == last - first + 1 else f"{count:,} cells within {place}"
+    cells = f"{count:,} cells" + ("" if total is None else f", sum {cell_text(total)}")
+    extent = f"{place} ({cells})" if count == last - first + 1 else f"some of {place} ({cells})"
     return Value(result, tuple((row, column) for row in rows), f"{label} over {extent} = {cell_text(result)}")
