@@ -1,24 +1,18 @@
 """What stands above a table: its subject, its period and its scale, and whether it is one of the primary statements."""
 
-import re
 from dataclasses import replace
 from typing import NamedTuple
 
 from gateway.domain.content import Content, Table
+from gateway.facts.statements import is_statement
 from gateway.language.notation import Notation, read_notation, scale_lines
 from gateway.language.periods import UNDATED, Period
 from gateway.language.sentences import sentences
-from gateway.language.spelling import LISTS, any_of
 from gateway.language.wording import Wording, joined, label
 
 _LINES = 4
 _HEADING = 130
 _SCALE_LINE_REACH = 1500
-_PAGE_TOP = 300
-_FEWEST_LINES = 8
-_STATEMENT = re.compile(
-    rf"(?im)^[^.\n]{{0,40}}(?:, Inc\.[^.\n]{{0,40}})?\b(?:{any_of(LISTS['statements'])})s?\b[^.\n]{{0,50}}$"
-)
 
 
 class Title(NamedTuple):
@@ -49,7 +43,7 @@ def read_title(table: Table, content: Content, usual_scale: float | None = None)
         notation = notation.under(
             (scale_lines(content.text, max(0, start - _SCALE_LINE_REACH), start) or [notation])[-1]
         )
-    return Title(joined(parts), period, notation.under(Notation(usual_scale)), _is_statement(table, content))
+    return Title(joined(parts), period, notation.under(Notation(usual_scale)), is_statement(table, content))
 
 
 def introduction(text: str) -> Wording:
@@ -57,17 +51,3 @@ def introduction(text: str) -> Wording:
     opening = (text[start:end] for start, end in sentences(text[: _SCALE_LINE_REACH * 4]))
     found = next((each for each in opening if each.endswith(":") or label(each).has("introducing")), "")
     return replace(label(found), period=UNDATED)
-
-
-def _is_statement(table: Table, content: Content) -> bool:
-    if len(table.rows) < _FEWEST_LINES:
-        return False
-    above = ""
-    if content.pages and table.extent:
-        top = content.pages[content.page_at(table.extent.start) - 1]
-        above = content.text[top : top + _PAGE_TOP].rpartition("\n")[0]
-    return bool(
-        _STATEMENT.search(
-            f"{above}\n{table.title[-_PAGE_TOP:]}".replace("tatements", "tatement").replace("TATEMENTS", "TATEMENT")
-        )
-    )

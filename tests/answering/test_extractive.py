@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gateway.answering.extractive.model import NO_SOURCES, NOTHING_FITS, OPENING, Extractive
+from gateway.answering.extractive.model import NO_SOURCES, NOT_FOR_THE_PERIOD, NOTHING_FITS, OPENING, Extractive
 from gateway.answering.model import Prompt, ToolUse
 from gateway.domain.calls import ToolCall, ToolSpec
 from gateway.domain.material import Data, File, Material, Prose
@@ -85,7 +85,6 @@ async def test_a_source_can_be_asked_about_by_name(ask):
     [
         ("Summarise revenue, debt and insider activity.", "do not mention debt or insider activity"),
         ("What was Tesla's revenue?", "do not mention Tesla"),
-        ("What was revenue in 2019?", "do not give this for the period"),
     ],
 )
 async def test_it_says_which_part_it_cannot_answer(ask, question, remark):
@@ -109,7 +108,7 @@ async def test_it_asks_for_sources_when_there_are_none(ask):
         ("Which has the highest market cap?", PEERS, ["Market cap for AAPL: $3,510 billion."]),
         ("Compare the price of AAPL and XOM", PEERS, ["Price for AAPL: 231.5.", "Price for XOM: 118.2."]),
         ("What was the price on March 4, 2025?", PRICES, ["Close on 2025-03-04: 104."]),
-        ("What was the worst day?", PRICES, ["Close fell 12.50% from 104 on 2025-03-04 to 91 on 2025-03-05."]),
+        ("What was the worst day?", PRICES, ["Close on 2025-03-05 fell 12.50% to 91, from 104 on 2025-03-04."]),
         (
             "What was capex in FY24?",
             file("cash.csv", "Cash flow (EUR millions)\n\n;2023;2024\nCapital expenditure;1.040,5;1.200,2\nTax;3;4\n"),
@@ -284,7 +283,7 @@ async def test_a_summary_of_a_long_filing_gives_its_headline_figures(ask):
 async def test_a_line_over_all_columns_gives_their_period_and_a_share_is_no_amount(ask):
     table = "Statement of earnings ($ millions)\nSecond Quarter\n,2023,2023 Percent to Sales\nGross profit,170,68.0\n"
     report = await ask("What was gross profit?", file("earnings.csv", table))
-    assert claims(report) == ["Gross profit in Second Quarter 2023: $170 million."]
+    assert claims(report) == ["Gross profit in Q2 2023: $170 million."]
 
 
 def table_page(title, lines):
@@ -315,4 +314,29 @@ async def test_a_line_per_share_says_so_and_a_note_on_the_scale_is_no_heading(as
     lines = ["Statement of income ($ in millions)", ",2024", "(In millions except per share data),", "Revenue,900"]
     table = file("income.csv", "\n".join([*lines, "Tax,40", "Earnings per share:,", "Net income,2.20"]))
     assert claims(await ask("What was revenue?", table)) == [REVENUE_2024]
-    assert claims(await ask("What was net income?", table)) == ["Net income for Earnings per share in 2024: 2.20."]
+    assert claims(await ask("What was net income?", table)) == ["Net income for Earnings per share in 2024: $2.20."]
+
+
+ANNUAL = file(
+    "annual.md",
+    "# Norvane Inc.\n\nAnnual report for the year ended December 31, 2024\n\n"
+    "We had 3,120 employees at the end of 2024. Our employees build turbines.\n\n"
+    "| | 2024 | 2023 |\n|-|-|-|\n| Revenue | $900 | $800 |\n\nHedges\n\n| | Gain |\n|-|-|\n| Revenue | $25 |\n",
+)
+STAFF = file("staff.csv", "office,employees\nLeeds,41\nPorto,77\n")
+
+
+async def test_a_company_is_not_answered_for_from_a_table_that_does_not_name_it(ask):
+    report = await ask("How many employees does Norvane have?", STAFF, ANNUAL)
+    assert claims(report) == ["We had 3,120 employees at the end of 2024."]
+    assert claims(await ask("How many employees are in Porto?", STAFF, ANNUAL))[0] == "Employees for Porto: 77."
+
+
+@pytest.mark.parametrize("question", ["What was revenue in 2019?", "How many employees did it have in 2019?"])
+async def test_nothing_is_quoted_for_a_year_that_the_source_lacks(ask, question):
+    assert (await ask(question, ANNUAL)).answer == NOT_FOR_THE_PERIOD
+
+
+async def test_a_table_of_words_is_quoted_too(ask):
+    ratings = file("ratings.csv", "company,sector,rating\nOderan,Energy,Hold\nTessilva,Technology,Buy\n")
+    assert claims(await ask("What is the sector of Oderan?", ratings)) == ["Sector for Oderan: Energy."]

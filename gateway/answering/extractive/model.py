@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from gateway.answering.extractive.calls import evident_calls, lost_calls, named_tool, numbered_call, repeated_tool
 from gateway.answering.extractive.cells import best_cells, gist_cells
-from gateway.answering.extractive.facts import Fact, facts, source_words
+from gateway.answering.extractive.entries import Entry, entries
 from gateway.answering.extractive.moves import Move, largest_move
 from gateway.answering.extractive.passages import Passage, best_passages, gist_passages, passages
+from gateway.answering.extractive.phrasing import sentence
 from gateway.answering.extractive.query import LONGEST_QUESTION, Query, read_query
-from gateway.answering.extractive.words import implied, measures, of_class, term_set, terms
+from gateway.answering.extractive.words import implied, measures, of_class, source_words, term_set, terms
 from gateway.answering.messages import disarm
 from gateway.answering.model import Output, Prompt
+from gateway.attribution.figures.holdings import Holding
 from gateway.domain.calls import ToolCall, ToolSpec
 from gateway.domain.source import Excerpt, pointer
 from gateway.rendering import markdown_text
@@ -20,6 +22,7 @@ from gateway.threads import compute
 
 OPENING = "Quoted from the sources, without a language model:"
 NOTHING_FITS = "The sources do not contain a sentence or cell that fits the question, so there is nothing to quote."
+NOT_FOR_THE_PERIOD = "The sources do not give this for the period that you asked about."
 NO_SOURCES = (
     "There are no sources to quote. Add a source, such as a file, and ask again. "
     "For written answers, set `name` under `[model]` in the gateway's configuration."
@@ -29,7 +32,7 @@ SOURCES_A_GIST = 8
 TOOLS_LISTED = 5
 
 Shown = Sequence[tuple[int, Excerpt]]
-Quote = Fact | Move | Passage
+Quote = Entry | Move | Passage
 
 
 class Extractive:
@@ -73,16 +76,29 @@ def _with_tool(prompt: Prompt, question: str, query: Query, spec: ToolSpec) -> S
 
 
 def _answer(query: Query, shown: Shown) -> list[str]:
-    cells, sentences = facts(shown), passages(shown)
+    shown = _of_those_named(query, shown)
+    cells, sentences = entries(shown), passages(shown)
     quotes, remarks = _choose(query, shown, cells, sentences), []
-    if not quotes and query.periods and (quotes := _choose(replace(query, periods=()), shown, cells, sentences)):
-        remarks.append("The sources do not give this for the period that you asked about.")
     if not quotes:
-        return [NOTHING_FITS]
+        is_untimely = query.periods and _choose(replace(query, periods=()), shown, cells, sentences)
+        return [NOT_FOR_THE_PERIOD if is_untimely else NOTHING_FITS]
     if absent := _absent(query, shown):
         remarks.append(f"The sources do not mention {markdown_text(' or '.join(absent))} in the parts that were read.")
     lines = dict.fromkeys(map(_line, quotes))
     return [*(f"{remark}\n\n" for remark in remarks), f"{OPENING}\n", *lines]
+
+
+def _of_those_named(query: Query, shown: Shown) -> Shown:
+    """Where a source is a named company's own, those that do not mention the company are left out."""
+    holdings = [Holding(source) for source in dict.fromkeys(each.source for _, each in shown)]
+    names = {name for name in term_set(query.names) if any(name in each.owners for each in holdings)}
+    if not names or len(holdings) < 2:
+        return shown
+    kept = {each.source for each in holdings if any(map(each.is_called, term_set(query.names)))}
+    kept |= {
+        each.source for _, each in shown if each.source not in kept and term_set(query.names) & term_set([each.text])
+    }
+    return [(index, each) for index, each in shown if each.source in kept]
 
 
 def _absent(query: Query, shown: Shown) -> list[str]:
@@ -94,7 +110,7 @@ def _absent(query: Query, shown: Shown) -> list[str]:
     return [each for each in dict.fromkeys((*query.names, *query.items)) if not term_set([each]) & known]
 
 
-def _choose(query: Query, shown: Shown, cells: Sequence[Fact], sentences: Sequence[Passage]) -> list[Quote]:
+def _choose(query: Query, shown: Shown, cells: Sequence[Entry], sentences: Sequence[Passage]) -> list[Quote]:
     named = [(index, each) for index, each in shown if _names_source(query, each)]
     if query.broad and named:
         return _gist(query, named, cells, sentences)
@@ -122,17 +138,19 @@ def _names_source(query: Query, excerpt: Excerpt) -> bool:
     return bool(name) and name <= query.words and not measures(name)
 
 
-def _gist(query: Query, shown: Shown, cells: Sequence[Fact], sentences: Sequence[Passage]) -> list[Quote]:
+def _gist(query: Query, shown: Shown, cells: Sequence[Entry], sentences: Sequence[Passage]) -> list[Quote]:
     quotes: list[Quote] = []
     for source in list(dict.fromkeys(each.source for _, each in shown))[:SOURCES_A_GIST]:
         own = {index for index, each in shown if each.source is source}
-        figures = gist_cells(query, [fact for fact in cells if fact.sheet.excerpt in own])
+        figures = gist_cells(query, [entry for entry in cells if entry.sheet.excerpt in own])
         said = gist_passages([passage for passage in sentences if passage.excerpt in own], fragments=not figures)
         quotes += [*figures, *said]
     return quotes
 
 
 def _line(quote: Quote) -> str:
-    text = quote.text if isinstance(quote, Passage) else quote.sentence()
+    text = (
+        quote.text if isinstance(quote, Passage) else quote.sentence() if isinstance(quote, Move) else sentence(quote)
+    )
     excerpt = quote.excerpt if isinstance(quote, Passage) else quote.sheet.excerpt
     return f"\n- {markdown_text(disarm(text))} [{pointer(excerpt)}]"

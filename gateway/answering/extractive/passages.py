@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gateway.answering.extractive.facts import LONGEST_NAME, rows_of, source_words, tables_of
-from gateway.answering.extractive.query import Query, without_periods
-from gateway.answering.extractive.words import implied, measures, term_set, terms
+from gateway.answering.extractive.entries import LONGEST_NAME, rows_of, tables_of
+from gateway.answering.extractive.query import Query, is_of_the_time
+from gateway.answering.extractive.words import implied, measures, source_words, term_set, terms, without_periods
 from gateway.attribution.prose.terms import terms as plain_terms
 from gateway.domain.source import Excerpt
+from gateway.facts.document import Document
 from gateway.language.amounts import find_amounts
-from gateway.language.periods import Overlap, find_periods, overlap
+from gateway.language.periods import Overlap, Period, find_periods, overlap
 from gateway.language.sentences import STOPS, sentences
 from gateway.language.vocabulary import Terms
 
@@ -35,6 +36,8 @@ class Passage:
     heading: Terms
     # Those of its source's name and arguments.
     source: Terms
+    # When its source is of.
+    period: Period
 
     def bearing(self, word: str) -> float:
         if word in self.words:
@@ -51,6 +54,7 @@ def passages(excerpts: Sequence[tuple[int, Excerpt]]) -> list[Passage]:
     for index, excerpt in excerpts:
         heading: Terms = frozenset()
         source = source_words(excerpt.source.origin)
+        period = excerpt.source.content.derive(Document).period
         for stretch in _prose(excerpt):
             for start, end in sentences(stretch):
                 text = " ".join(_MARKDOWN.sub(lambda link: link[1] or "", stretch[start:end]).split())
@@ -58,7 +62,7 @@ def passages(excerpts: Sequence[tuple[int, Excerpt]]) -> list[Passage]:
                 if not _ENDS.search(text) and len(text.split()) <= 8 and not re.search(r":\s*\S|\d[%.,]|[$€£]", text):
                     heading = words
                 if words is not heading or len(stretch) <= LONGEST_NAME:
-                    found.setdefault(text, Passage(index, text, words, heading, source))
+                    found.setdefault(text, Passage(index, text, words, heading, source, period))
     return list(found.values())
 
 
@@ -74,14 +78,19 @@ def best_passages(query: Query, candidates: Sequence[Passage], count: int) -> li
         borne = sum(weights[word] * passage.bearing(word) for word in wanted)
         if not borne or borne < total * _ENOUGH / (2 if query.broad else 1):
             continue
-        fits = [overlap(asked, held) for asked in query.periods for _, _, held in find_periods(passage.text)]
+        periods = [held for _, _, held in find_periods(passage.text) if held.named_year] if query.periods else []
+        fits = [overlap(asked, held) for asked in query.periods for held in periods]
+        if not (any(fits) if fits else is_of_the_time(query, passage.period)):
+            continue
+        if query.counted and not _COUNT.search(passage.text):
+            continue
         scores[passage] = (
             borne / total
             + 0.2 * bool(names & (passage.words | passage.source))
             # A sentence that opens with the subject is about it. Others may only mention it.
             + 0.3 * len(wanted.intersection(terms(passage.text)[: len(wanted) + 1])) / len(wanted)
             + 0.05 * len((query.words - wanted - names) & passage.words)
-            + (0.25 if Overlap.YES in fits else -0.3 if fits and not any(fits) else 0)
+            + 0.25 * (Overlap.YES in fits)
             + 0.4 * (query.wants_reasons and bool(_REASON.search(passage.text)))
             + 0.2 * (bool(measures(wanted)) and passage.has_amount)
             + 0.8 * bool(query.counted and query.counted & term_set(_COUNT.findall(passage.text)))

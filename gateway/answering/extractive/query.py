@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from gateway.answering.extractive.words import measures, of_class, proper_names, term_set, terms
+from gateway.answering.extractive.words import measures, of_class, proper_names, term_set, terms, without_periods
 from gateway.domain.question import Turn
-from gateway.language.periods import Period, find_periods
+from gateway.language.periods import Period
+from gateway.language.tokens import MARKS, tokens
 from gateway.language.vocabulary import Terms, vocabulary
+from gateway.language.wording import wording
 
 _BROAD = re.compile(
     r"\b(summar|overview|describe|highlights|takeaways|key (points|figures)|tell me about|tabulate|compare"
@@ -72,13 +74,10 @@ def read_query(question: str, history: Sequence[Turn] = ()) -> Query:
     return query
 
 
-def without_periods(text: str, day_first: bool | None = None) -> tuple[str, list[tuple[str, Period]]]:
-    """The rest of a text, and each period in it as it is written."""
-    rest, periods, done = "", [], 0
-    for start, end, period in find_periods(text, day_first):
-        rest, done = f"{rest}{text[done:start]} ", end
-        periods.append((text[start:end], period))
-    return rest + text[done:], periods
+def is_of_the_time(query: Query, period: Period) -> bool:
+    """Whether what a source of this period says without a date may be of a year that is asked about."""
+    years = {each.named_year for each in query.periods}
+    return not (years and period.named_year) or not years.isdisjoint((0, period.named_year, period.end[0]))
 
 
 def _neutral() -> Terms:
@@ -86,15 +85,14 @@ def _neutral() -> Terms:
 
 
 def _bare(text: str) -> str:
-    return " ".join(
-        word for word in re.findall(r"[\w&/-]+", text) if set(terms(word)) - of_class("asking") - _neutral()
-    )
+    plain = of_class("asking") | _neutral() | MARKS
+    return " ".join({each.start: each.text for each in tokens(text, amounts=False) if each.term not in plain}.values())
 
 
 def _read(text: str) -> Query:
     rest, periods = without_periods(_DOCUMENT.sub(" ", text))
     rest = _MOST.sub(lambda found: "highest" if found[1] else "lowest", rest)
-    words = frozenset(terms(rest))
+    words = wording(tokens(rest, amounts=False)).terms
     extreme = 1 if words & of_class("highest", "best") else -1 if words & of_class("lowest", "worst") else 0
     # A sentence's first word has a capital whether or not it is a name.
     names = proper_names(re.sub(r"(^|[.?!]\s)\W*[A-Z][a-z]+\b(?!['’]s)", " ", rest)) + re.findall(r"\b\d+[A-Z]\b", rest)

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from importlib.resources import files
 
+from gateway.domain.source import Origin
+from gateway.language.periods import Period, find_periods
 from gateway.language.spelling import listed
 from gateway.language.tokens import MARKS
 from gateway.language.vocabulary import BASIS, MEASURE, NO_TERMS, Terms, Vocabulary, vocabulary
@@ -42,6 +44,19 @@ def implied(word: str) -> Terms:
     """The measures that a word may stand for, as "price" does for the close and "EPS" for diluted EPS."""
     known = vocabulary()
     return frozenset([*known.loose.get(word, ()), *known.narrower.get(word, {}).values()])
+
+
+def without_periods(text: str) -> tuple[str, list[tuple[str, Period]]]:
+    """The rest of a text, and each period in it as it is written."""
+    rest, periods, done = "", [], 0
+    for start, end, period in find_periods(text):
+        rest, done = f"{rest}{text[done:start]} ", end
+        periods.append((text[start:end], period))
+    return rest + text[done:], periods
+
+
+def source_words(origin: Origin) -> Terms:
+    return term_set([origin.name, origin.filename or "", *map(str, origin.params.values())])
 
 
 def proper_names(text: str) -> list[str]:

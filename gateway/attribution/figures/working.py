@@ -32,13 +32,13 @@ def instead(query: Query, expr: Expr) -> str:
     amount = query.amount
     value = next(in_units(query, expr), None)
     if value is None or (not 0.05 <= abs(value) < 1e4 and amount.scale):
-        return _currency(expr.currency) + _plain(expr, scaled=True)
+        return currency_sign(expr.currency) + _plain(expr, scaled=True)
     digits = _number(
         abs(value),
         amount.decimals + ((amount.decimals < 2 and abs(value) < 100) or amount.decimals == 0),
         least=amount.decimals,
     )
-    sign, currency = "-" * (value < 0), "" if amount.is_rate else _currency(expr.currency or amount.currency)
+    sign, currency = "-" * (value < 0), "" if amount.is_rate else currency_sign(expr.currency or amount.currency)
     return f"{sign}{currency}{digits}{_SCALES.get(amount.scale or 1, '')}{amount.unit.value}"
 
 
@@ -101,5 +101,5 @@ def _number(value: float, decimals: int, least: int = 0) -> str:
     return f"{whole}.{fraction}" if fraction else whole
 
 
-def _currency(currency: Currency) -> str:
+def currency_sign(currency: Currency) -> str:
     return _SIGNS.get(currency) or (f"{min(currency)} " if currency else "")

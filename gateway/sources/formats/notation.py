@@ -7,10 +7,13 @@ from datetime import date, timedelta
 from itertools import chain, islice
 
 from gateway.domain.content import Cell, Table, cell_text
+from gateway.language.spelling import CURRENCY_CODES, CURRENCY_SIGNS, MONTHS, SCALE_WORDS
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3})"
-_CODE = r"(?-i:USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|JPY|CNY|RMB|HKD|SGD|INR|Rs\.?|CAD|AUD|NZD|ZAR|BRL|MXN|KRW)"
+# These tell a cell's shape, for finding a table's layout. Its value is read by gateway.language, whose words they use.
+_MONTH = rf"(?:{'|'.join(name[:3] for name in MONTHS)})[a-z]*"
+_SIGNS = "".join(sign for sign in CURRENCY_SIGNS if len(sign) == 1)
+_CURRENCY = rf"(?:[A-Z]{{0,3}}[{_SIGNS}]|[A-Z]{{3}})"
+_CODE = rf"(?-i:(?:{'|'.join([*CURRENCY_CODES, *filter(str.isalpha, CURRENCY_SIGNS)])})(?:(?<=s)\.)?)"
 _FIGURE = re.compile(
     rf"[-+−–(\s]*+{_CURRENCY}?[-+−–(\s]*+[.,]?\d[\d.,'’\s]*+(?:[eE][-+]?\d+)?"
     r"[-)\s]*+(?:[%€$£¢]|[A-Z]{3}|[kKmMbBxXpc]|bn|mn|bps|pts?)?[)*\s]*+(?:\(\w\))?"
@@ -22,7 +25,7 @@ _PERIOD = re.compile(
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[ T].*)?")
 BLANK = re.compile(r"[-–—−\s$%]*|n\.?/?[am]\.?|nan|null|none|nil|-?inf(?:inity)?|#[A-Z/0]+[!?]?", re.IGNORECASE)
 SCALE = re.compile(
-    rf"(?:\bin |[($€£] ?|^|\b{_CODE} )(?:thousands?|millions?|billions?|crores?|lakhs?)\b"
+    rf"(?:\bin |[($€£] ?|^|\b{_CODE} )(?:{'|'.join(SCALE_WORDS)})s?\b"
     rf"|(?:[$€£(]|\b{_CODE})\s?['’]?000(?![\d,])|(?:[$€£]|\b{_CODE}) ?(?:m|mn|bn)\b"
     rf"|\b(?-i:[TKkM])(?:{_CODE}\b|€)|\b(?:Mio|Mrd|Tsd)\b",
     re.IGNORECASE,
