@@ -310,11 +310,12 @@ async def test_a_total_is_the_line_of_the_statement_and_not_the_total_of_a_segme
     assert "340" in (await ask("What were total Baltic revenues in 2024?", filing)).answer
 
 
-async def test_a_line_per_share_says_so_and_a_note_on_the_scale_is_no_heading(ask):
+async def test_a_line_per_share_says_so_and_a_note_on_the_scale_is_no_heading(ask, answer):
     lines = ["Statement of income ($ in millions)", ",2024", "(In millions except per share data),", "Revenue,900"]
     table = file("income.csv", "\n".join([*lines, "Tax,40", "Earnings per share:,", "Net income,2.20"]))
     assert claims(await ask("What was revenue?", table)) == [REVENUE_2024]
-    assert claims(await ask("What was net income?", table)) == ["Net income for Earnings per share in 2024: $2.20."]
+    report = (await answer(Question("What was net income?", (table,))))[-1].report
+    assert claims(report) == ["Net income for Earnings per share in 2024: $2.20."]
 
 
 ANNUAL = file(

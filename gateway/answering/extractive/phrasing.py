@@ -71,7 +71,9 @@ def value(entry: Entry) -> str:
     if held.unit is not Unit.PLAIN or (is_marked and held.percents[:1] == (1,)):
         return f"{sign}{digits}{held.unit.value or '%'}"
     currency = currency_sign(held.currency) or _printed_sign(entry)
-    return f"{sign}{currency * (held.scale != 0.01)}{digits}{_SCALES.get(held.scale or 1, '')}"
+    is_unscaled = _is_per_share(entry.section) or not entry.fact.label.terms.isdisjoint(of_class("heads"))
+    scale = "" if is_unscaled and held.scale != 0.01 else _SCALES.get(held.scale or 1, "")
+    return f"{sign}{currency * (held.scale != 0.01)}{digits}{scale}"
 
 
 def _printed_sign(entry: Entry) -> str:
