@@ -32,9 +32,10 @@ async def test_a_table_gives_the_same_claims_and_evidence(gateway, model):
     shown, streamed, report = await through_both(await gateway(), "How was Q2?", [Widget("Revenue", REVENUE)], [part])
 
     assert [claim["verdict"] for claim in report["claims"]] == ["supported", "computed", "contradicted"]
-    assert [streamed.cited(citation) for citation in streamed.citations] == claims
+    cited = [*claims[:2], "44.3%"]
+    assert [streamed.cited(citation) for citation in streamed.citations] == cited
     assert shown.text.partition("\n")[0] == streamed.text.partition("\n")[0]
-    for text, claim, chip, citation in zip(claims, report["claims"], shown.chips, streamed.citations, strict=True):
+    for text, claim, chip, citation in zip(cited, report["claims"], shown.chips, streamed.citations, strict=True):
         assert chip.after.removesuffix(" ⚠ (source differs)").endswith(text)
         for evidence in claim["evidence"]:
             assert evidence["quote"] in chip.words

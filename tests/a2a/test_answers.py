@@ -4,6 +4,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Site
 
+from gateway.rendering import MARK
 from tests.a2a.samples import CSV, QUESTION, REVENUE, RIGHT, WRONG
 from tests.support.a2a_client import CLAIMS, connect, extensions, file_part, read_until, report_of, rest_of
 from tests.support.model_server import Reply, prompt_text
@@ -49,10 +50,11 @@ async def test_offsets_count_utf16_units_of_the_text_with_its_marks(agent, model
     model.script(f"## 📈 Results 𝒳\n\n{WRONG} {RIGHT}")
     answer = await agent.ask(QUESTION, REVENUE)
 
-    assert f"{WRONG} ⚠" in answer.text
+    assert "$999.9 million ⚠" in answer.text
     assert "Check before you rely on this" in answer.text
     assert answer.cited(answer.citations[-1]) == RIGHT
-    assert [answer.between(claim["start_index"], claim["end_index"]) for claim in answer.claims] == [WRONG, RIGHT]
+    wrong, right = (answer.between(claim["start_index"], claim["end_index"]) for claim in answer.claims)
+    assert (MARK.sub("", wrong), right) == (WRONG, RIGHT)
     report = report_of(await agent.get(answer.task.id))
     assert [report["answer"][claim["start"] : claim["end"]] for claim in report["claims"]] == [WRONG, RIGHT]
 

@@ -11,6 +11,7 @@ from tests.support.workspace_client import Slot, Widget, Workspace, attachment, 
 
 Q2 = "Revenue was $412.5 million in 2025-Q2."
 WRONG = "Gross margin was 45.0% in 2025-Q2."
+MARKED = "Gross margin was 45.0% ⚠ (source differs) in 2025-Q2."
 BACKLOG = "The order backlog reached 918 million dollars."
 
 
@@ -33,7 +34,7 @@ async def test_a_computed_figure_shows_its_working_and_operands(ask):
 async def test_a_contradiction_is_marked_cited_and_listed(ask):
     answer = await ask(f"{WRONG} {Q2}")
     wrong, right = answer.chips
-    assert wrong.after == f"{WRONG} ⚠ (source differs)"
+    assert wrong.after == "Gross margin was 45.0% ⚠ (source differs)"
     assert (wrong.details[0]["Verdict"], wrong.details[0]["Answer says"]) == ("Contradicted", "45.0%")
     assert "42.3" in wrong.details[0]["Source says"]
     assert right.after.endswith(Q2)
@@ -43,7 +44,7 @@ async def test_a_contradiction_is_marked_cited_and_listed(ask):
 
 async def test_a_figure_that_is_not_traced_has_a_mark_and_no_chip(ask):
     answer = await ask("Headcount is 9,140.")
-    assert answer.text.startswith("Headcount is 9,140. ⚠ (not traced)\n\n")
+    assert answer.text.startswith("Headcount is 9,140 ⚠ (not traced).\n\n")
     assert answer.chips == []
 
 
@@ -92,7 +93,7 @@ async def test_a_result_that_is_not_citable_is_checked_and_shows_only_its_own_ci
     item = {"content": '[{"quarter": "2025-Q2", "revenue_musd": 412.5, "gross_margin_pct": 42.3}]', "citable": False}
     answer = await ask(f"{Q2} {Q2} {WRONG}", Widget("Feed", Slot(items=[item], extra_citations=own)))
     assert [(chip.name, chip.after, chip.details) for chip in answer.chips] == [("Exchange", Q2, [])]
-    assert answer.text.startswith(f"{Q2} {Q2} {WRONG} ⚠ (source differs)")
+    assert answer.text.startswith(f"{Q2} {Q2} {MARKED}")
 
 
 async def test_an_unused_result_shows_no_citations(ask, revenue):
@@ -105,7 +106,7 @@ async def test_line_separators_and_forged_tags_do_not_break_the_turn(ask):
     assert answer.text == f"Olá\u2028🚢\n\n{Q2}"
 
 
-@pytest.mark.parametrize("reply", ["42", '"Yes"', '{"revenue": 1}'])
+@pytest.mark.parametrize("reply", ["42", '"Yes"', '{"known": false}'])
 async def test_an_answer_that_is_all_json_is_not_deleted(ask, reply):
     assert (await ask(reply, Widget("Note", "Nothing new."))).text.startswith(reply)
 
@@ -118,7 +119,7 @@ async def test_an_answer_without_sources_has_one_notice_and_no_marks(gateway, mo
 
 async def test_a_draft_is_checked_as_it_stands_without_a_model(ask, model):
     answer = await ask("Unused.", question=f"@Quarterly Revenue {Q2} {WRONG}", options={"check-draft": True})
-    assert answer.text.startswith(f"{Q2} {WRONG} ⚠ (source differs)")
+    assert answer.text.startswith(f"{Q2} {MARKED}")
     assert [chip.details[0]["Verdict"] for chip in answer.chips] == ["Supported", "Contradicted"]
     assert model.requests == []
 

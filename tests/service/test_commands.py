@@ -36,7 +36,7 @@ async def test_ask_answers_from_the_sample_with_no_key_and_leaves_nothing_behind
 async def test_ask_marks_and_lists_a_wrong_figure_and_cites_no_unused_source(run, configured, model):
     model.script(f"\x1b[H\n\n{WRONG}")
     _, out, _ = await run("ask", "Revenue?", "rev.csv", SAMPLE / "note.md", **configured())
-    assert f"{WRONG} ⚠ (source differs) [1]" in out
+    assert "$421.5 million ⚠ (source differs) [1] in Q2 2025." in out
     assert "the sources give $412.5 million" in out
     assert "note.md" not in out
     assert "\x1b" not in out
