@@ -78,6 +78,7 @@ def tie_out(saved: Saved) -> bytes:
 
 def _figure_row(claim: Checked, finding: Finding, text: str) -> Row:
     notes = (
+        "It was not checked." if finding.unchecked else "",
         "Found under a label that could not be confirmed." if finding.verdict == DOUBT_WORD else "",
         f"A model ({finding.located_by}) located it." if finding.located_by else "",
         NOT_ESTABLISHED if claim.verdict == RELATED else "",

@@ -7,7 +7,10 @@ import docx
 import openpyxl
 import pytest
 
+from gateway.domain.claim import Claim, Fault, Figure, Verdict
+from gateway.domain.report import Report
 from gateway.service.exports.jobs import write
+from gateway.storage.evidence_record import Composer
 from tests.support.figures import DOUBTED, GOOD, LOCATED, LOOKER, UNTRACED, WRONG
 from tests.support.word import comments_in
 
@@ -114,3 +117,11 @@ def test_a_record_of_the_first_release_is_exported_without_figures():
     assert all(claim["evidence"][0]["quote"] in quotes for claim in claims if claim["verdict"] == "supported")
     notes = [each.text for each in docx.Document(io.BytesIO(write(".docx", saved, None))).paragraphs]
     assert sum(note.startswith("[") for note in notes) == len(claims)
+
+
+def test_the_tie_out_tells_a_figure_that_was_not_checked_from_one_that_was_not_found():
+    fault = Fault("4%", unchecked=True)
+    figure = Figure(7, 9, Verdict.UNSUPPORTED, fault=fault)
+    claim = Claim(0, 10, "It was 4%.", Verdict.UNSUPPORTED, faults=(fault,), figures=(figure,))
+    [row] = rows_of(write(".xlsx", Composer("").compose(Report(claim.text, (claim,))), None))
+    assert (row["Figure"], row["Note"]) == ("4%", "It was not checked.")
