@@ -2,7 +2,7 @@
 
 A full collection holds the interpreter while it visits each object, which takes seconds once large sources are indexed.
 So whatever survives a slow one is frozen: set aside from all later ones. A frozen object is still freed with its last
-reference, but not if it is part of a cycle. Only when memory has grown beyond what is accounted for is everything
+reference, but not if it is part of a cycle. Only when memory stays above what is accounted for is everything
 visited again.
 """
 
@@ -17,6 +17,8 @@ from pathlib import Path
 SLOW_SECONDS = 0.02
 # The share of the cache's bound that garbage may take.
 SLACK = 0.15
+# The claims of a long draft are not accounted for either, but they go with its answer.
+PATIENCE_SECONDS = 60
 
 _M_ARENA_MAX = -8
 _MEMORY = Path("/proc/self/statm")
@@ -29,6 +31,7 @@ class Collector:
         self._slack = SLACK * bound_bytes
         self._began = 0.0
         self._has_frozen = False
+        self._excess_since: float | None = None
 
     def start(self) -> None:
         # What was imported lives for good.
@@ -46,11 +49,15 @@ class Collector:
         """To be called a few times a second."""
         if not self._has_frozen or (accounted := self._accounted()) is None:
             return
-        if _resident() > max(self._swept, self._idle + accounted) + self._slack:
+        if _resident() <= max(self._swept, self._idle + accounted) + self._slack:
+            self._excess_since = None
+        elif self._excess_since is None:
+            self._excess_since = time.monotonic()
+        elif time.monotonic() - self._excess_since >= PATIENCE_SECONDS:
             gc.unfreeze()
             gc.collect()
             gc.freeze()
-            self._has_frozen, self._swept = False, _resident()
+            self._has_frozen, self._excess_since, self._swept = False, None, _resident()
 
     def _note(self, phase: str, info: dict[str, int]) -> None:
         if info["generation"] == 2:

@@ -13,7 +13,7 @@ class Cycle:
     def __init__(self):
         self.itself = self
 
-collector.SLOW_SECONDS = -1
+collector.SLOW_SECONDS, collector.PATIENCE_SECONDS = -1, 0
 accounted = 0
 watching = collector.Collector(lambda: accounted, 100e6)
 watching.start()
@@ -25,10 +25,12 @@ assert garbage(), "what survives a slow collection is left out of the next"
 watching.look()
 assert garbage(), "memory has not grown"
 ballast = b"x" * 50_000_000
-for accounted in (None, 50e6):
+for accounted in (None, 50e6, 50e6):
     watching.look()
     assert garbage(), "memory is accounted for"
 accounted = 0
+watching.look()
+assert garbage(), "the excess may pass"
 watching.look()
 assert garbage() is None, "memory that is not accounted for brings a full collection"
 """
