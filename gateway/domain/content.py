@@ -65,6 +65,8 @@ class Content:
     notes: tuple[str, ...] = ()
     # Whether `text` writes 1.234,5. Each table says so for its own cells.
     decimal_comma: bool = False
+    # What a filing's data says of the filer's calendar, such as "Q2 fiscal 2025 ended 2025-03-29".
+    fiscal_period: str = ""
     _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
     _building: dict[Callable[..., Any], Lock] = field(default_factory=dict, init=False, repr=False)
 
@@ -101,6 +103,11 @@ class Content:
         if self.strings:
             return JsonPointer(self.strings[bisect_right(self.strings, start, key=lambda entry: entry[0]) - 1][1])
         return Span(start, end)
+
+    def printed_at(self, place: Locator) -> str:
+        if isinstance(place, CellAt):
+            return cell_text(self.tables[place.table].rows[place.row][place.column])
+        return self.text[place.start : place.end] if isinstance(place, Span) else ""
 
     def locate_cell(self, table: int, row: int, column: int) -> Locator:
         holder = self.tables[table]

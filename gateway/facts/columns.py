@@ -78,7 +78,9 @@ def row_periods(table: Table, columns: dict[int, Wording], rows: Sequence[int]) 
     def named(word_class: str) -> list[int]:
         return [column for column, heading in columns.items() if heading.has(word_class)]
 
-    starts, ends = named("start_column"), named("end_column")
+    starts, ends = (
+        [at for at in named(each) if at not in named("publication_column")] for each in ("start_column", "end_column")
+    )
     if ends and (starts or named("filer_column")):
         # In SEC facts `fy` and `fp` are those of the filing, and only the dates are the fact's.
         pairs = zip(read(starts[0]) if starts else [UNDATED] * len(rows), read(ends[0]), strict=True)

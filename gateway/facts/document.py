@@ -36,12 +36,13 @@ class Document:
     """Built once for each content, as `content.derive(Document)`."""
 
     def __init__(self, content: Content) -> None:
-        self.calendar = read_calendar(content.text)
+        self.calendar = read_calendar(content.fiscal_period) or read_calendar(content.text)
         self.grids = list(self._grids(content))
         self.large = [grid for grid in self.grids if len(grid.rows) * len(grid.columns) > _INDEXED_CELLS]
         cover = content.text[:_COVER]
         # Whose document it is, and of when, as far as its first lines tell.
         self.owners = _owners(cover if content.text else "\n".join(each.title for each in content.tables[:1]))
+        self.owners |= NO_TERMS.union(*map(_tickers, self.grids if len(self.grids) == 1 else ()))
         self.period = self._period(cover)
         self._by_term: dict[str, list[Grid]] = {}
         for grid in self.grids:
@@ -129,6 +130,13 @@ def _owners(cover: str) -> Terms:
         if found:
             break
     return frozenset(found)
+
+
+def _tickers(grid: Grid) -> Terms:
+    """Those that head a table of prices, each column of which names a measure and a ticker."""
+    headings = list(map(grid.across.label, range(len(grid.across.keys))[:_MOST_HITS]))
+    is_such = all(each.measures and len(each.names) == 1 and min(each.names).upper() in each.text for each in headings)
+    return NO_TERMS.union(*(each.names for each in headings if is_such))
 
 
 def _within(sizes: Sequence[float], ranges: Iterable[Range]) -> Iterator[int]:

@@ -193,7 +193,8 @@ class Grid:
                 sections[row] = section
                 if label(texts[0]).has("total") and not label(section).period.is_dated:
                     section = ""
-            elif texts:
+            # The SEC puts such a row, which names nothing, under each segment's.
+            elif texts and not texts[0].endswith("[Line Items]"):
                 section = " ".join(texts)
         return rows, sections
 

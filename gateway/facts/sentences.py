@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from gateway.domain.content import Content, cell_text
 from gateway.domain.locator import CellAt, Span
@@ -26,6 +26,7 @@ from gateway.language.vocabulary import NO_TERMS, Terms, vocabulary
 from gateway.language.wording import Wording, joined, wording
 
 _NUMBER = re.compile(r"\d{1,3}(?:[ \xa0\u202f]\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*")
+_NIL = re.compile(r"(?<=[$€£])nil\b", re.IGNORECASE)
 _MOST_ROWS = 5000
 _LONGEST = 2000
 _HEADING = 90
@@ -66,13 +67,16 @@ class Sentence:
 
     @cached_property
     def figures(self) -> list[Told]:
-        run = tokens(self.text[:_LONGEST].replace("\n", " "), decimal_comma=self.decimal_comma)
+        run = tokens(_NIL.sub("0", self.text[:_LONGEST]).replace("\n", " "), decimal_comma=self.decimal_comma)
         before = tokens(self.before[-_LONGEST:].replace("\n", " "), decimal_comma=self.decimal_comma)
         speaker = " ".join((self.speech.speaker, *roles_in(self.speech.role))) if self.speech else ""
         above = tokens(f"{self.heading} {speaker.lower()}", amounts=False)
         # What "it" stands for is the subject of the sentence before, and not all that it mentions.
         topic = wording(before) if wording(before).segments else wording(until(until(before, "verb"), "move"))
         around = joined([topic, wording(above)])
+        # "Turning to Marine, ..." opens what is said of a part.
+        is_turn = before and before[0].term in vocabulary()["turning"]
+        turned = wording(list(takewhile(lambda each: each.term != ",", before[1:5]))).names if is_turn else NO_TERMS
         dates = _dates(run) or _dates(before)[:1]
         found = []
         for mention in mentions(run):
@@ -93,6 +97,7 @@ class Sentence:
                 lent.segments
                 or around.segments
                 or (topic.names if run and run[0].term in vocabulary()["pronoun"] else NO_TERMS)
+                or (NO_TERMS if subject.has("total") else turned)
             )
             fact = Fact(
                 value,
@@ -118,7 +123,10 @@ def _subject(mention: Mention, topic: Wording) -> Wording:
     for words in (mention.own, *mention.borrowed, topic):
         # A basis after one figure is that figure's alone.
         found.append(words.without(words.bases) if found and mention.own.bases else words)
-        if words.telling - words.bases - words.names or words.terms & vocabulary().loose.keys() - vocabulary().known:
+        if (
+            words.telling - words.bases - words.names
+            or (words.terms - words.bases) & vocabulary().loose.keys() - vocabulary().known
+        ):
             break
     return joined(found)
 

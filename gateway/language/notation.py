@@ -30,8 +30,8 @@ _WORDS = "|".join(SCALE_WORDS)
 _LETTERS = "|".join(SCALE_LETTERS)
 _MONEY = "|".join([*map(re.escape, CURRENCY_SIGNS), *CURRENCY_CODES])
 _SCALE = re.compile(
-    rf"(?<![\d.] )\b(?P<word>{_WORDS})s?\b|(?:{_MONEY}) ?(?P<after>{_LETTERS})\b|\b(?P<before>[kmb]|mn|bn|mio)\.? ?"
-    rf"(?:{_MONEY})(?!\w)"
+    rf"(?<![\d.] )\b(?P<word>{_WORDS})s?\b|(?:{_MONEY}) ?(?P<after>{_LETTERS})\b"
+    rf"|\b(?P<before>[kmb]|mn|bn|mio|mrd|tsd)\.? ?(?:{_MONEY})(?!\w)"
     rf"|(?:\(|^|\bin )(?P<alone>{_LETTERS})(?:\)|$)|(?<=[a-z] )(?P<last>k|m|mm|mn|mio|b|bn)$|"
     r"(?P<zeros>(?<![\d,.])['’]?000['’]?s?\b)",
     re.IGNORECASE,

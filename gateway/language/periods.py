@@ -179,7 +179,7 @@ def find_periods(text: str, day_first: bool | None = None) -> Iterator[tuple[int
         if period := _read(match, day_first):
             start = match.start()
             length = period.month and _LENGTH.search(text, max(0, start - 32), start)
-            if length and not text[length.end() : start].strip():
+            if length and text[length.end() : start].strip() in ("", "to"):
                 start, period = length.start(), period._replace(months=length_in(length[0]))
             yield start, match.end(), period
 

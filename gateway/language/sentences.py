@@ -30,6 +30,8 @@ _LINE_START = re.compile(r"[ \t\r]*(?:(?P<marker>[-*+•▪●◦·]\s|#{1,6}\s|
 _MARKER = re.compile(r"\s*(?:(?:[-*+•▪●◦·]|#{1,6}|>|\d{1,2}[.)])\s+)*")
 # A wrapped line is at least this long, and no page is wider than the second.
 _FULL_LINE, _WIDEST_LINE = 55, 220
+# So is one in a column of a page.
+_NARROW_LINE = 30
 _FULL_LINE_END = re.compile(rf"^[^\n]{{{_FULL_LINE},}}(\S)", re.MULTILINE)
 _LONGEST = 1200
 
@@ -77,8 +79,12 @@ def is_wrapped(line: str, following: str) -> bool:
     if last in _DANGLING or last.lower().rstrip(".") in _TITLES or last[-1] in ",，、":
         return True
     if following.islower():
-        return len(line) >= _FULL_LINE or (last.isalpha() and not re.search(r"[:=]", line))
-    prose = _FULL_LINE <= len(line) <= _WIDEST_LINE and not re.search(r"[:=|]", line)
+        return len(line) >= _FULL_LINE or (
+            (last.isalpha() or len(line) >= _NARROW_LINE) and not re.search(r"[:=]", line)
+        )
+    prose = (_NARROW_LINE if following in "$€£¥" else _FULL_LINE) <= len(line) <= _WIDEST_LINE and not re.search(
+        r"[:=|]", line
+    )
     return prose and last.isalpha() and last.islower() and (following.isalnum() or following in "$€£¥(")
 
 

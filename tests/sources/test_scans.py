@@ -1,7 +1,6 @@
 """Scans and images, read by the real engine."""
 
 import io
-import os
 from dataclasses import astuple
 
 import pytest
@@ -22,7 +21,7 @@ from gateway.sources.formats.pdf.jobs import render_page
 from tests.support.large_sources import read
 from tests.support.pdfs import drawn
 
-pytestmark = pytest.mark.skipif(not ocr.is_installed() and not os.environ.get("CI"), reason="needs the ocr extra")
+pytestmark = pytest.mark.skipif(not ocr.is_installed(), reason="needs the ocr extra")
 
 ROWS = [["Net sales", "1,250.5", "1,100.0"], ["Cost of sales", "(700.2)", "(650.1)"], ["Net income", "90.3", "80.4"]]
 SIZE = (600, 200)

@@ -1,43 +1,11 @@
 """Several tables in one grid, and what stands above each, in every format that has grids."""
 
-import csv
-import io
 
-import docx
 import pytest
 
-from gateway.domain.material import File
 from gateway.sources.formats.dispatch import parse, recognise
 from gateway.sources.formats.markdown import read_markdown
-from tests.support.files import saved, xls, xlsx
-
-
-def as_csv(rows):
-    file = io.StringIO()
-    csv.writer(file).writerows(rows)
-    return File(file.getvalue().encode(), "table.csv")
-
-
-def as_html(rows):
-    lines = ("".join(f"<td>{cell}</td>" for cell in row) for row in rows)
-    return File(f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>".encode(), "table.html")
-
-
-def as_docx(rows):
-    file = docx.Document()
-    for row, cells in zip(file.add_table(len(rows), max(map(len, rows))).rows, rows, strict=True):
-        for cell, text in zip(row.cells, cells, strict=False):
-            cell.text = text
-    return File(saved(file))
-
-
-def as_xlsx(rows):
-    return File(xlsx({"S": rows}))
-
-
-def as_xls(rows):
-    return File(xls({"S": rows}))
-
+from tests.support.files import as_csv, as_docx, as_html, as_xls, as_xlsx
 
 every_format = pytest.mark.parametrize("write", [as_csv, as_xlsx, as_xls, as_html, as_docx])
 

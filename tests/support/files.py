@@ -1,9 +1,13 @@
 """Invented office files, written with the libraries that people use for that."""
 
+import csv
 import io
 
+import docx
 import openpyxl
 import xlwt
+
+from gateway.domain.material import File
 
 
 def saved(file):
@@ -37,3 +41,30 @@ def xls(sheets, merges=()):
                     dated = hasattr(cell, "year")
                     sheet.write(number, column, cell, xlwt.easyxf(num_format_str="YYYY-MM-DD" if dated else "General"))
     return saved(workbook)
+
+
+def as_csv(rows):
+    file = io.StringIO()
+    csv.writer(file).writerows(rows)
+    return File(file.getvalue().encode(), "table.csv")
+
+
+def as_html(rows):
+    lines = ("".join(f"<td>{cell}</td>" for cell in row) for row in rows)
+    return File(f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>".encode(), "table.html")
+
+
+def as_docx(rows):
+    file = docx.Document()
+    for row, cells in zip(file.add_table(len(rows), max(map(len, rows))).rows, rows, strict=True):
+        for cell, text in zip(row.cells, cells, strict=False):
+            cell.text = text
+    return File(saved(file))
+
+
+def as_xlsx(rows):
+    return File(xlsx({"S": rows}))
+
+
+def as_xls(rows):
+    return File(xls({"S": rows}))

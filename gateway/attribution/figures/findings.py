@@ -50,5 +50,8 @@ def evidence(expr: Expr, role: Role | None = None) -> list[Evidence]:
             locator = content.locate_span(place.start, place.end)
         cell = place if isinstance(place, CellAt) and locator != place else None
         its_role = role or ("operand" if expr.parts else "value")
-        found.append(Evidence(leaf.source, locator, fact.quote, its_role, fact.row_label, fact.column_label, cell))
+        said = fact.quote, its_role, fact.row_label, fact.column_label
+        if cell and content.tables[cell.table].printed:
+            said, cell = (content.printed_at(locator), its_role, *said[2:]), None
+        found.append(Evidence(leaf.source, locator, *said, cell))
     return list(dict.fromkeys(found))

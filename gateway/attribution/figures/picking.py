@@ -37,9 +37,12 @@ def pick(holdings: Holdings, holding: Holding, grid: Grid, query: Query) -> Cell
     explained = labels.union(around, lengths, *made_of, *(each.heading.terms for each in grid.down))
     account = Account(labels, explained, _depth(grid, query, names, around | labels), settled)
     wording, explains_all = fit.left_over(query, account, holding, holdings)
+    is_parents = "#consolidated" not in labels | title.bases and len(title.terms) < _SHORT_TITLE
     basis = fit.of_basis(
         query,
-        labels | (title.bases & {"#adjusted"} if len(title.terms) < _SHORT_TITLE and not title.measures else NO_TERMS),
+        labels
+        | (title.bases & {"#parent"} if is_parents else NO_TERMS)
+        | (title.bases & {"#adjusted"} if len(title.terms) < _SHORT_TITLE and not title.measures else NO_TERMS),
         around,
     )
     nearby = NO_TERMS.union(query.own.terms & labels, *(each.telling for each in query.layers[: query.near]))
@@ -101,7 +104,9 @@ def _rows(grid: Grid, query: Query, names: dict[Dimension, Named], fits: list[Fi
             fits.append(Fit("the row", Agreement.SILENT, dimension.label(found.members[0]).text))
         else:
             del names[dimension]
-    for dimension in (each for each in grid.down[:1] if each not in names and each.kind is not Kind.NOTE):
+    # In a long table, a row that leaves its segment empty is the whole company's.
+    wider = [*grid.down[:1], *(each for each in grid.down[1:] if each.heading.has("segment"))]
+    for dimension in (each for each in wider if each not in names and each.kind is not Kind.NOTE):
         if len(dimension.bare) < len(dimension.keys) and (wholes := set(_plainest(dimension, query))):
             rows = [row for row in rows if row in wholes] or rows
         elif dimension.has_measures and grid.across not in names and not any(each.has_measures for each in names):

@@ -7,18 +7,21 @@ restated value is another fact.
 from collections.abc import Iterator
 from typing import Any
 
-from gateway.domain.content import Cell, Table
+from gateway.domain.content import Cell, Content, Table
 from gateway.sources import limits
+from gateway.sources.formats.fiscal import fiscal_period
 from gateway.sources.formats.pointers import Path, json_pointer
 
 _KEYS = ("concept", "label", "unit", "start", "end", "val")
 
 
-def company_facts(value: Any) -> Table | None:
+def company_facts(value: Any, digest: str) -> Content | None:
     """None if `value` is of another shape."""
     if not isinstance(value, dict) or not ({"cik", "entityName"} & value.keys()):
         return None
     pointers: dict[tuple[Cell, ...], tuple[str, ...]] = {}
+    # Of the flows that were filed last, the one that ends last is of the filing's own period.
+    latest, named = ("", ""), ""
     for path, name, concept in _concepts(value):
         label = concept.get("label") if isinstance(concept.get("label"), str) else None
         for unit, facts in _objects(concept, "units", list):
@@ -34,13 +37,21 @@ def company_facts(value: Any) -> Table | None:
                     str(fact["end"]),
                     fact["val"],
                 )
+                if (
+                    row[3]
+                    and (dated := (str(fact.get("filed", fact.get("fy"))), str(fact["end"]))) > latest
+                    and dated[1] <= str(fact.get("filed", dated[1]))
+                ):
+                    latest, named = dated, fiscal_period(fact.get("fp"), fact.get("fy"), fact["end"])
                 if row not in pointers:
                     at = f"{series}/{index}"
                     pointers[row] = (base, f"{base}/label" if label else base, series, at, f"{at}/end", f"{at}/val")
         limits.check_cells(len(pointers) * len(_KEYS))
     if not pointers:
         return None
-    return Table(list(pointers), _KEYS, _KEYS, title=str(value.get("entityName", "")), pointers=list(pointers.values()))
+    title = str(value.get("entityName", ""))
+    table = Table(list(pointers), _KEYS, _KEYS, title=title, pointers=list(pointers.values()))
+    return Content(digest, tables=(table,), fiscal_period=named)
 
 
 def _concepts(value: dict[str, Any]) -> Iterator[tuple[Path, str, dict[str, Any]]]:

@@ -19,7 +19,7 @@ LINE_BREAK = "\u2028"
 # Stands on both sides of a footnote's number, until the text is tidied.
 RAISED = "\u2063"
 # Filings set these in columns of their own, so that digits line up.
-_OPENING = re.compile(r"[A-Z]{0,2}[$€£¥]\(?|\(")
+_OPENING = re.compile(r"(?:[A-Z]{0,2}\$|[€£¥])\(?|\(")
 _CLOSING = re.compile(r"\)\s?%?|%\s?\)?")
 _DIGIT = re.compile(r"\d")
 _AMOUNT = re.compile(r"[^A-Za-z]*\d[^A-Za-z]*")

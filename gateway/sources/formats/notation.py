@@ -12,8 +12,9 @@ from gateway.language.spelling import CURRENCY_CODES, CURRENCY_SIGNS, MONTHS, SC
 # These tell a cell's shape, for finding a table's layout. Its value is read by gateway.language, whose words they use.
 _MONTH = rf"(?:{'|'.join(name[:3] for name in MONTHS)})[a-z]*"
 _SIGNS = "".join(sign for sign in CURRENCY_SIGNS if len(sign) == 1)
-_CURRENCY = rf"(?:[A-Z]{{0,3}}[{_SIGNS}]|[A-Z]{{3}})"
 _CODE = rf"(?-i:(?:{'|'.join([*CURRENCY_CODES, *filter(str.isalpha, CURRENCY_SIGNS)])})(?:(?<=s)\.)?)"
+# Any other three capitals that touch a number make an id, such as DGS10.
+_CURRENCY = rf"(?:[A-Z]{{0,3}}[{_SIGNS}]|{_CODE}|[A-Z]{{3}} )"
 _FIGURE = re.compile(
     rf"[-+−–(\s]*+{_CURRENCY}?[-+−–(\s]*+[.,]?\d[\d.,'’\s]*+(?:[eE][-+]?\d+)?"
     r"[-)\s]*+(?:[%€$£¢]|[A-Z]{3}|[kKmMbBxXpc]|bn|mn|bps|pts?)?[)*\s]*+(?:\(\w\))?"

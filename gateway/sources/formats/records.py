@@ -58,8 +58,8 @@ def too_deep() -> Unreadable:
 def read_value(value: Any, digest: str) -> Content:
     if isinstance(value, str):
         return read_markdown(value, digest)
-    if facts := company_facts(value):
-        return Content(digest, tables=(facts,))
+    if facts := company_facts(value, digest):
+        return facts
     found = _Findings()
     found.top(value)
     tables, notes = settle([table for table in found.tables if _has_values(table)])

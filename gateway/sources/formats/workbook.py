@@ -19,6 +19,7 @@ from python_calamine import (
 from gateway.domain.content import Cell, Content, Table
 from gateway.domain.errors import Unreadable
 from gateway.sources import limits
+from gateway.sources.formats.fiscal import of_cover
 from gateway.sources.formats.merges import Merge, fill_merges
 from gateway.sources.formats.notation import settle
 from gateway.sources.formats.number_formats import Styled, XlsStyles, XlsxStyles
@@ -55,7 +56,7 @@ def read_workbook(data: bytes, digest: str, archive: ZipFile | None = None) -> C
         notes += (_UNCALCULATED_NOTE,)
     if isinstance(styles, XlsStyles) and styles.is_damaged:
         notes += (_UNFORMATTED_NOTE,)
-    return Content(digest, tables=settled, notes=notes)
+    return Content(digest, tables=settled, notes=notes, fiscal_period=of_cover(settled))
 
 
 def _hidden_note(names: list[str]) -> str:

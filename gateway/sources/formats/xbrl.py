@@ -10,6 +10,7 @@ from lxml.etree import _Element
 from gateway.domain.content import Cell, Content, Table
 from gateway.domain.locator import CellAt, Span
 from gateway.sources.formats.document import Document, Field, placed, tidy
+from gateway.sources.formats.fiscal import of_fields
 
 _KEYS = ("concept", "start", "end", "segment", "unit", "value")
 _FIGURE = "ix:nonfraction"
@@ -22,7 +23,7 @@ _LARGEST_SCALE = 15
 class Filing(Document):
     def __init__(self) -> None:
         super().__init__()
-        self._filer = ""
+        self._cover: dict[str, str] = {}
         self._facts: list[tuple[Cell, ...]] = []
         self._lengths: list[int] = []
         self._places: dict[int, CellAt | Span] = {}
@@ -33,8 +34,11 @@ class Filing(Document):
         """Notes the facts of a page that still has its hidden parts, and marks their figures in it."""
         contexts = {each.get("id"): _context(each) for each in page.iter("{*}xbrli:context", "{*}context")}
         units = {each.get("id"): _unit(each) for each in page.iter("{*}xbrli:unit", "{*}unit")}
-        names = (each for each in page.iter("{*}ix:nonnumeric") if each.get("name") == "dei:EntityRegistrantName")
-        self._filer = next(map(_text, names), "")
+        self._cover = {
+            name.removeprefix("dei:"): _text(each)
+            for each in page.iter("{*}ix:nonnumeric")
+            if (name := each.get("name", "")).startswith("dei:")
+        }
         for figure, text in [(each, _text(each)) for each in page.iter(f"{{*}}{_FIGURE}")]:
             context, unit = contexts.get(figure.get("contextref")), units.get(figure.get("unitref"), "")
             if context is None or (value := _value(figure, text)) is None:
@@ -62,13 +66,15 @@ class Filing(Document):
         super().table(fields, _MARK.sub("", title))
 
     def content(self, digest: str) -> Content:
-        content = super().content(digest)
+        content = replace(super().content(digest), fiscal_period=of_fields(self._cover))
         first: dict[tuple[Cell, ...], CellAt | Span] = {}
         for number, place in sorted(self._places.items()):
             first.setdefault(self._facts[number], place)
         if not first:
             return content
-        facts = Table(list(first), _KEYS, _KEYS, title=self._filer, printed=list(first.values()))
+        facts = Table(
+            list(first), _KEYS, _KEYS, title=self._cover.get("EntityRegistrantName", ""), printed=list(first.values())
+        )
         return replace(content, tables=(*content.tables, facts))
 
     def _rows(self, fields: Sequence[Sequence[Field]]) -> list[list[Cell]]:

@@ -1,0 +1,154 @@
+"""Files in the shapes that filers, agencies and analysts use. All are invented; cases.jsonl is model-labelled."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from gateway.domain.material import File
+from gateway.domain.source import Origin, Source
+from gateway.rendering import place
+from gateway.sources.formats.dispatch import Format, parse, recognise
+from gateway.sources.formats.pdf.content import assemble
+from gateway.sources.formats.pdf.jobs import read_pages
+from tests.attribution.figures.checking import assert_twins, assert_warns, claim, filing, source
+from tests.support.files import as_csv, as_html, as_xlsx, xlsx
+from tests.support.filings import FILING, company_facts
+from tests.support.slides import deck
+
+FILES = Path(__file__).parents[2] / "fixtures" / "files"
+CASES = [json.loads(line) for line in (FILES / "cases.jsonl").read_text("utf-8").splitlines()]
+YEARS = ["", "2025", "2024"]
+
+
+def opened(file):
+    found = recognise(file)
+    content = (
+        assemble([read_pages(file.data, 0, 1)], file.data, "") if found is Format.PDF else parse(found, file.data, "")
+    )
+    return Source("file", Origin("file", file.name or "file"), content)
+
+
+@pytest.fixture(params=[as_csv, as_xlsx, as_html, filing])
+def saved_as(request):
+    return filing if request.param is filing else lambda rows: opened(request.param(rows))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"].partition("/")[0])
+def test_right_claims_are_vouched_for_and_wrong_ones_draw_a_warning(case):
+    path = FILES / case["file"]
+    file = opened(File(path.read_bytes(), path.name))
+    assert [answer for answer in case["right"] if not claim(answer, file).vouched] == [], case["why"]
+    for answer in case["wrong"]:
+        assert_warns(answer, file)
+
+
+def test_a_period_above_each_block_rules_out_the_other(saved_as):
+    header = ["", "Sales", "EBIT"]
+    first = [["Six months ended 30 June 2025"], header, ["Marine", "912", "101"], ["Energy", "455", "38"]]
+    second = [["Six months ended 30 June 2024"], header, ["Marine", "874", "96"], ["Energy", "470", "44"]]
+    file = saved_as([["Orlan, by division (EUR million)"], *first, *second])
+    assert_twins("Energy EBIT was <€44|€38> million in the first half of 2024.", file)
+    assert_twins("Marine sales were €912 million in <the six months to June 2025|2025|Q2 2025>.", file)
+
+
+@pytest.mark.parametrize("unit", ["T€", "kEUR", "€'000", "Tsd. €"])
+def test_thousands_of_euros_are_no_millions(saved_as, unit):
+    file = saved_as(
+        [["Income statement"], [unit, "2025", "2024"], ["Revenue", "6,418", "5,977"], ["EBIT", "812", "745"]]
+    )
+    assert_twins("Revenue was €6.4 <million|billion> in 2025.", file)
+
+
+@pytest.mark.parametrize("mark", " .")
+def test_a_space_or_a_point_groups_thousands(saved_as, mark):
+    file = saved_as(
+        [["MSEK", "2025", "2024"], ["Net sales", f"12{mark}486", "730"], ["EBIT", f"1{mark}812,5", "745,2"]]
+    )
+    assert_twins("Net sales were SEK <12,486|486|12.5> million in 2025.", file)
+
+
+@pytest.mark.parametrize(
+    ("text", "twins"),
+    [
+        ("Revenue rose by 5,3 % to EUR 348.912 thousand.", "Revenue was €348.9 <million|thousand>."),
+        ("Revenue in 2025 was £412.5m (2024: £388.0m).", "Revenue was <£388.0m|£412.5m> in 2024."),
+        ("EPS was $2.18 on a GAAP basis and $2.64 on an adjusted basis.", "Adjusted EPS was <$2.64|$2.18>."),
+        ("In Marine, demand was weak. Sales were $233 million.", "<Marine|Total> sales were $233 million."),
+        (
+            "It was a good year. Freight revenue was $604\nmillion, a record.",
+            "Freight revenue was $604 <million|thousand>.",
+        ),
+    ],
+)
+def test_a_figure_in_prose_keeps_its_scale_period_basis_and_subject(text, twins):
+    assert_twins(twins, source(text))
+
+
+@pytest.mark.parametrize(
+    "title", ["Parent company income statement", "Standalone results", "Company statement of income"]
+)
+def test_a_statement_of_the_parent_alone_is_not_the_groups(title):
+    group = ["Consolidated income statement", "SEK million", YEARS, ["Revenue", "9,120", "8,534"], ["Tax", "40", "37"]]
+    file = filing(group, [title, "SEK million", YEARS, ["Revenue", "2,846", "2,611"], ["Tax", "8", "7"]])
+    assert_twins("Revenue was SEK <9,120|2,846> million in 2025.", file)
+    assert_twins("The parent company's revenue was SEK <2,846|9,120> million in 2025.", file)
+
+
+def test_a_tagged_figure_has_the_scale_sign_and_segment_of_its_tag_and_is_quoted_as_printed():
+    file = opened(File(FILING.encode(), "10k.htm"))
+    [cited] = assert_twins("Revenue was $815.3 <million|thousand> in 2025.", file).evidence
+    assert (cited.quote, cited.locator.table) == ("$815.3", 0)
+    assert_twins("Wexcombe had a net <loss|profit> of $42.9 million in 2025.", file)
+    assert_twins("<Diagnostics|Total> revenue was $204 million in 2025.", file)
+
+
+def test_company_facts_name_quarters_as_their_filer_does():
+    facts = company_facts()
+    quarter = {
+        "start": "2026-02-01",
+        "end": "2026-04-30",
+        "val": -7_400_000,
+        "fy": 2027,
+        "fp": "Q1",
+        "filed": "2026-06-02",
+    }
+    loss = {"label": "Net Income (Loss) Attributable to Parent", "units": {"USD": [quarter]}}
+    facts["facts"]["us-gaap"] = {"NetIncomeLoss": loss}
+    assert_twins("The net loss was $7.4 million in <Q1 fiscal 2027|Q2 fiscal 2026>.", source(facts))
+
+
+def test_the_secs_workbook_gives_the_fiscal_quarter_on_its_cover_and_segments_above_their_rows():
+    cover = [["Cover Page", "6 Months Ended"], ["Document Period End Date", "Mar. 29,  2025"]]
+    cover += [["Document Fiscal Year Focus", "2025"], ["Document Fiscal Period Focus", "Q2"]]
+    items = ["Segment Reporting [Line Items]"]
+    sales = [["Segments (Details) - USD ($) $ in Millions", "3 Months Ended"], [None, "Mar. 29, 2025"]]
+    sales += [items, ["Net sales", 953], ["Alpine"], items, ["Net sales", 403], ["Coastal"], items, ["Net sales", 550]]
+    file = opened(File(xlsx({"Cover Page": cover, "Segments": sales})))
+    assert_twins("Net sales were $953 million in <Q2|Q1> fiscal 2025.", file)
+    assert_twins("<Alpine|Coastal|Total> net sales were $403 million in Q2 fiscal 2025.", file)
+
+
+def test_a_ticker_in_the_header_is_the_only_one_that_its_prices_are_of():
+    prices = opened(File((FILES / "yfinance-ticker-row-a" / "history.csv").read_bytes(), "history.csv"))
+    assert_twins("BRVN opened at $40.90 on June 2, 2025. <BRVN|TOLK> closed at $42.63 on June 3, 2025.", prices)
+
+
+def test_freds_json_is_dated_by_its_observations():
+    rows = [("2025-05-01", "4.2"), ("2025-06-01", "4.1"), ("2025-07-01", ".")]
+    seen = {"realtime_start": "2025-08-01", "realtime_end": "2025-08-01"}
+    series = source({"observations": [seen | {"date": day, "value": value} for day, value in rows]}, series_id="UNRATE")
+    assert_twins("The unemployment rate was <4.1%|4.2%> in June 2025.", series)
+
+
+@pytest.mark.parametrize(
+    ("twins", "slide"),
+    [
+        ("Revenue was <$184|$47> million in Q3 2025.", 1),
+        ("Backlog was <$912|$921> million.", 1),
+        ("Cloud revenue was <$412.5|$388.2> million in 2025.", 3),
+        ("Gross margin was <64.5%|61.2%|18.7%> in FY2025.", 4),
+    ],
+)
+def test_a_decks_tiles_notes_tables_and_charts_are_cited_by_slide(twins, slide):
+    assert place(assert_twins(twins, opened(File(deck()))).evidence[0]).startswith(f"slide {slide}")
