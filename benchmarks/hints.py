@@ -255,7 +255,7 @@ def read(cases: Sequence[Case], folder: Path) -> dict[str, Source]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", nargs="+", choices=("widgets", "tables", "filings"))
-    parser.add_argument("--data", type=Path, default=Path(__file__).parent)
+    parser.add_argument("--data", type=Path, default=score.SHIPPED)
     arguments = parser.parse_args()
     failed = False
     for name in arguments.sets:

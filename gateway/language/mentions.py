@@ -96,6 +96,8 @@ def _mention(part: Clause, amount: Amount) -> Mention:
     known = vocabulary()
     before, after = part.before, until(part.after, "cause")
     lead = ["", "", *(each.term for each in before if each.term not in known["hedge"])]
+    # The "more than" of "more than 5" belongs to the amount.
+    lead = [*lead, ""] if amount.bound and lead[-1] in ("than", "of") else lead
     said = set(lead)
     mention = Mention(amount, is_range=is_range([*before, *after]))
     mention.periods, mention.base = periods_in([*before, *after])

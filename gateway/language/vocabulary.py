@@ -122,14 +122,18 @@ class Vocabulary:
                     break
                 following = branch.following
                 # A name runs over an aside that it does not have: "cash provided by (used in) operations".
-                is_aside = word.stem != ")" and (is_aside or (index > at and run[index - 1].stem == "(" and word.stem not in following))
+                is_aside = word.stem != ")" and (
+                    is_aside or (index > at and run[index - 1].stem == "(" and word.stem not in following)
+                )
                 if is_aside:
                     continue
                 if index > at and word.stem in JOINERS:
                     # A name may end in such a word ("used in"), but within one any will do.
                     if word.stem in following and following[word.stem].terms:
                         last, terms = index, following[word.stem].terms
-                    branch = following.get("~", branch if run[index - 1].stem in JOINERS or run[index - 1].stem == ")" else None)
+                    branch = following.get(
+                        "~", branch if run[index - 1].stem in JOINERS or run[index - 1].stem == ")" else None
+                    )
                 elif index > at and word.stem in ("(", ")", ","):
                     # It runs over a comma only as a list does: "selling, general and administrative".
                     branch = branch if word.stem != "," or any(each.following for each in following.values()) else None

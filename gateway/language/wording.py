@@ -52,7 +52,13 @@ class Wording:
     def without(self, terms: Terms) -> "Wording":
         if self.terms.isdisjoint(terms):
             return self
-        return replace(self, terms=self.terms - terms, names=self.names - terms, telling=self.telling - terms, owners=self.owners - terms)
+        return replace(
+            self,
+            terms=self.terms - terms,
+            names=self.names - terms,
+            telling=self.telling - terms,
+            owners=self.owners - terms,
+        )
 
     @cached_property
     def measures(self) -> Terms:
@@ -65,7 +71,7 @@ class Wording:
     @cached_property
     def is_abbreviated(self) -> bool:
         """Whether it is a column's name, which may cut words short."""
-        return "_" in self.text or "." in self.text
+        return "_" in self.text or "." in self.text or len(self.text) < 5
 
     @cached_property
     def is_outflow(self) -> bool:
@@ -110,7 +116,9 @@ def wording(run: Sequence[Token]) -> Wording:
         if term[0] == ENTITY or (text[:1].isupper() and term[0] not in (MEASURE, BASIS)):
             names.add(term)
         if term in names and (
-            following == "s" or following in known["legal_form"] or (at == 0 and (following in known["reporting"] or [each.term for each in run[1:3]] == ["is", "a"]))
+            following == "s"
+            or following in known["legal_form"]
+            or (at == 0 and (following in known["reporting"] or [each.term for each in run[1:3]] == ["is", "a"]))
         ):
             owners.add(term)
         elif following == "s":

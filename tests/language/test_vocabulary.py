@@ -36,7 +36,9 @@ def test_every_shipped_name_is_read_as_its_own_entry():
         data = tomllib.loads(path.read_text("utf-8"))
         for kind, mark in (("measure", "="), ("entity", "@")):
             for key, entry in data.get(kind, {}).items():
-                strays += [name for name in (key, *entry.get("names", ())) if known.terms(name) != (mark + key.lower(),)]
+                strays += [
+                    name for name in (key, *entry.get("names", ())) if known.terms(name) != (mark + key.lower(),)
+                ]
     assert strays == []
 
 

@@ -111,7 +111,9 @@ def left_over(query: Query, account: Account, holding: Holding, holdings: Holdin
             return Fit("the wording", Agreement.CONFLICTS if is_rival else Agreement.SILENT, shown(doubted)), False
     # With no name of its own, a figure is of the company that was last spoken of.
     layer = next((each for each in query.layers if each.names), query.own)
-    is_known = (each in account.explained or _is_excused(each, layer, account, holding, holdings) for each in layer.owners)
+    is_known = (
+        each in account.explained or _is_excused(each, layer, account, holding, holdings) for each in layer.owners
+    )
     if layer.owners and not any(is_known):
         return Fit("the company", Agreement.SILENT, shown(layer.owners)), False
     is_excluding = query.own.has("excluding") and account.explained.isdisjoint(vocabulary()["excluding"])

@@ -66,7 +66,9 @@ def doubt_about(expr: Expr, query: Query, holdings: Holdings) -> str | None:
         return "its operands are of different companies"
     strangers = {
         term
-        for term in query.own.names - query.own.openers | query.own.owners | {word for word, head in subject.narrowing if head in subject.measures}
+        for term in query.own.names - query.own.openers
+        | query.own.owners
+        | {word for word, head in subject.narrowing if head in subject.measures}
         if term not in named and not any(each.is_called(term) for each in holdings.all)
     }
     if strangers or any(

@@ -50,7 +50,13 @@ class Holding:
             if len(dimension.keys) == 1:
                 self.owners |= dimension.label(0).names
                 self.tickers |= {dimension.keys[0][0]} if dimension.keys[0][0].isupper() else set()
-        listed = (key[0] for grid in self.document.grids[:1] for each in grid.down if each.heading.has("ticker_column") for key in each.keys[:50])
+        listed = (
+            key[0]
+            for grid in self.document.grids[:1]
+            for each in grid.down
+            if each.heading.has("ticker_column")
+            for key in each.keys[:50]
+        )
         if (symbols := {*self.tickers, *listed}) and all(each.isalpha() and len(each) < 6 for each in symbols):
             # Symbols without an exchange's suffix are American.
             self.notation = self.notation.under(Notation(currency=currency_named("$")))

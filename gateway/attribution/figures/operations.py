@@ -42,7 +42,9 @@ def results(search: Search, query: Query, *, is_printed: bool) -> Iterator[Resul
         # A company that the question names does not make "the median" that company's.
         names = [each.names for each in query.layers]
         if further := NO_TERMS.union(*names[query.near :]).difference(*names[: query.near]):
-            yield from aggregates_of(search, query.dropping(further), function) if function in ("average", "median") else ()
+            yield from (
+                aggregates_of(search, query.dropping(further), function) if function in ("average", "median") else ()
+            )
 
 
 def aggregates_of(search: Search, query: Query, function: str) -> Iterator[Result]:
@@ -154,6 +156,11 @@ def earlier(series: Series, since: When | None) -> Sequence[Expr]:
 
 def _shares(search: Search, query: Query) -> Iterator[Result]:
     level = replace(query, role=Role.LEVEL)
+    if len(query.when.periods) == 2 and not query.other.telling:
+        # "The ratio of revenue in 2024 to 2023".
+        first, second = (replace(query.when, periods=(each,)) for each in query.when.periods)
+        ratios = (operate("/", each.value, each.at(second)) for each in search.series(replace(level, when=first)))
+        yield from map(Result, filter(None, ratios))
     if not any(layer.measures for layer in query.layers[: query.local]):
         level = level.adding(of_terms(*query.other.measures))
     parts = [each.value for each in search.series(level)]

@@ -44,7 +44,12 @@ def firm(holdings: Holdings, query: Query) -> list[Expr]:
             subject = told.fact.label
             is_same = subject.measures == measures and query.own.telling - holding.owners <= subject.terms
             is_dated = query.when.is_stated and told.fact.period.is_dated and not told.mention.amount.hedged
-            if is_same and is_dated and told.mention.role is not Role.SHARE and fit.worst(fits(holdings, holding, told, query)[0]) is Agreement.AGREES:
+            if (
+                is_same
+                and is_dated
+                and told.mention.role is not Role.SHARE
+                and fit.worst(fits(holdings, holding, told, query)[0]) is Agreement.AGREES
+            ):
                 found.append(stated(holding.source, told.fact))
     return found
 

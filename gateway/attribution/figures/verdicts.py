@@ -108,12 +108,24 @@ def _contradicting(query: Query, firm: Sequence[Expr], open_places: Sequence[Pla
         return None
     expr, fact = firm[0], firm[0].facts()[0]
     if has_size(query, expr):
-        return None if query.own.is_outflow or (query.role is Role.CHANGE and not (amount.sign or query.direction)) else expr
+        return (
+            None
+            if query.own.is_outflow or (query.role is Role.CHANGE and not (amount.sign or query.direction))
+            else expr
+        )
     # The same line of another period or company is the likely mistake. Another line may be what was meant.
     siblings = [each for each in open_places if each.expr.facts()[0].label.measures == fact.label.measures]
-    if is_one_out(query, expr) or any(each.shared and (each not in siblings or each.holding.is_long) for each in open_places):
+    if is_one_out(query, expr) or any(
+        each.shared and (each not in siblings or each.holding.is_long) for each in open_places
+    ):
         return None
     sizes = [abs(each) for each in in_units(replace(query, amount=replace(amount, currency=expr.currency)), expr)]
     factors = (1e3, 1e-3) if amount.scale and (expr.scale or abs(expr.value) > 1e5) else ()
     is_misscaled = any(amount.shows(size * factor) for size in sizes for factor in factors)
-    return expr if is_misscaled or siblings or any(amount.size / _PLAUSIBLE <= size <= amount.size * _PLAUSIBLE for size in sizes) else None
+    return (
+        expr
+        if is_misscaled
+        or siblings
+        or any(amount.size / _PLAUSIBLE <= size <= amount.size * _PLAUSIBLE for size in sizes)
+        else None
+    )

@@ -31,14 +31,13 @@ def instead(query: Query, expr: Expr) -> str:
     """The value as the figure would have to be written."""
     amount = query.amount
     value = next(in_units(query, expr), None)
-    if value is None or (not 0.05 <= abs(value) < 1e4 and amount.scale):
+    if value is None or not amount.size or (not 0.05 <= abs(value) < 1e4 and amount.scale):
         return currency_sign(expr.currency) + _plain(expr, scaled=True)
-    digits = _number(
-        abs(value),
-        amount.decimals + ((amount.decimals < 2 and abs(value) < 100) or amount.decimals == 0),
-        least=amount.decimals,
-    )
-    sign, currency = "-" * (value < 0), "" if amount.is_rate else currency_sign(expr.currency or amount.currency)
+    is_short = len(f"{abs(value):.{amount.decimals}f}".replace(".", "").lstrip("0")) < 3
+    digits = _number(abs(value), amount.decimals + (is_short or not amount.decimals), least=amount.decimals)
+    # Where only the sign is at fault, it is written out.
+    sign = "-" if value < 0 else "+" * amount.shows(value)
+    currency = "" if amount.is_rate else currency_sign(expr.currency or amount.currency)
     return f"{sign}{currency}{digits}{_SCALES.get(amount.scale or 1, '')}{amount.unit.value}"
 
 

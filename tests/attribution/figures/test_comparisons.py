@@ -87,9 +87,9 @@ def test_a_sum_is_of_the_companies_just_named(twins):
 @pytest.mark.parametrize(
     "twins",
     [
-        "?The ratio of revenue in 2024 to 2023 was <1.11|0.90|1.08>.",
-        "?The ratio of <revenue|net income> in 2024 to 2023 was 1.11.",
-        "?The ratio of revenue in <2023 to 2024|2024 to 2023> was 0.90.",
+        "The ratio of revenue in 2024 to 2023 was <1.11|0.90|1.08>.",
+        "The ratio of <revenue|net income> in 2024 to 2023 was 1.11.",
+        "The ratio of revenue in <2023 to 2024|2024 to 2023> was 0.90.",
     ],
 )
 def test_a_ratio_of_periods_divides_the_first_by_the_second(twins):

@@ -5,12 +5,23 @@ import pytest
 from gateway.attribution.figures import verdicts
 from gateway.facts import document
 from tests.attribution.figures.accounts import INCOME, PEERS, QUARTERS
-from tests.attribution.figures.checking import assert_twins, assert_warns, claim, claims, filing, quotes, records, source
+from tests.attribution.figures.checking import (
+    assert_twins,
+    assert_warns,
+    claim,
+    claims,
+    filing,
+    quotes,
+    records,
+    source,
+)
 
 SITES = source(records("site sales costs", ("Varn", 1990, 1204), ("North", 1841, 937), ("Northeast", 2413, 1555)))
 CLASSES = source(records("name weight", ("Quorane Class A", 0.0770), ("Quorane Class C", 0.0612)))
 BUDGET = source([["Team", "Budget", "Actual"], ["Marketing", "400,000", "485,400"], ["Support", "900,000", "850,000"]])
-NIKE = filing(["NIKE, Inc.", "Annual report", "(In millions)", ("", "2024", "2023"), ("Revenues", "$ 51,362", "$ 51,217")])
+NIKE = filing(
+    ["NIKE, Inc.", "Annual report", "(In millions)", ("", "2024", "2023"), ("Revenues", "$ 51,362", "$ 51,217")]
+)
 UNNAMED = source(records("year revenue_musd", (2023, 14.2), (2024, 15.9)), "stores.csv")
 
 
@@ -44,7 +55,10 @@ SPENDING = source(records("company capex revenue", ("Tessilva", 41.5, 412.5), ("
     [
         ("Revenue grew <15.6% [= 412.5 / 356.9 - 1]|6.3% [= 412.5 / 388.2 - 1]> year on year in Q2 2025.", [QUARTERS]),
         ("The median P/E is <17.2|20.0 [= (24.6 + 11.3 + 31.8 + 17.2 + 14.9) / 5]>.", [PEERS]),
-        ("<Non-GAAP EPS beat consensus by $0.57 [= 2.88 - 2.31]|EPS beat consensus by $0.16 [= 2.47 - 2.31]> in 2024.", [ADJUSTED, CONSENSUS]),
+        (
+            "<Non-GAAP EPS beat consensus by $0.57 [= 2.88 - 2.31]|EPS beat consensus by $0.16 [= 2.47 - 2.31]> in 2024.",
+            [ADJUSTED, CONSENSUS],
+        ),
         ("Tessilva's capex was <10.1% [= 41.5 / 412.5]|4.3% [= 41.5 / 958.1]> of revenue.", [SPENDING]),
         ("The highest revenue of any quarter was <$412.5|$402.8> million.", [QUARTERS]),
     ],
@@ -108,13 +122,13 @@ def test_a_mark_code_or_a_model_number_is_no_amount(answer):
 
 
 def test_each_figure_has_its_own_verdict_span_and_evidence():
-    answer = "In 2024 revenue was **$1,842.6M**, breakages were $214.8M, and net income was $178.9M."
+    answer = "In 2024 revenue was **$1,842.6M**, net income was $178.9M, and breakages were $214.8M."
     judged = claim(answer, INCOME)
     found = [(answer[each.start : each.end], each.verdict, [e.role for e in each.evidence]) for each in judged.figures]
     assert found == [
         ("$1,842.6M", "supported", ["value"]),
-        ("$214.8M", "unsupported", ["candidate"]),
         ("$178.9M", "contradicted", ["conflict"]),
+        ("$214.8M", "unsupported", ["candidate"]),
     ]
     assert all(each.reasons for each in judged.figures)
 
@@ -128,7 +142,9 @@ def test_a_doubt_cites_where_the_value_stands():
 def test_a_working_across_two_scales_can_be_redone():
     leases = source([["$ in thousands", "2024"], ["Leases", "52,000"]], "leases")
     loans = source([["$ in millions", "2024"], ["Loans", "585"]], "loans")
-    judged = claim("In 2024 leases were $52 million and loans were $585 million. Together they were $637 million.", leases, loans)
+    judged = claim(
+        "In 2024 leases were $52 million and loans were $585 million. Together they were $637 million.", leases, loans
+    )
     assert judged.working == "52,000 thousand + 585 million = 637,000 thousand"
 
 

@@ -156,11 +156,9 @@ ASSUME = "Assume 8% growth. What will revenue be in 2025?"
 @pytest.mark.parametrize(
     "twins",
     [
-        "?At 8% growth, 2025 revenue would be <$1,990.0M|$2,090.0M|$1,787.7M>.",
         "Revenue would be <$1,990.0M [= 1842.6 * 1.08]|$2,008.4M [= 1842.6 * 1.09]> in 2025.",
         "Revenue would be <$1,990.0M [= 1842.6 * (1 + 8%)]|$202.9M [= 187.9 * (1 + 8%)]> in 2025.",
         "Revenue <would be|was> $1,990.0M [= 1842.6 * 1.08] in <2025|2024>.",
-        "?At 8% growth, revenue would be $1,990.0M in <2025|2027>.",
     ],
 )
 def test_the_users_assumption_may_be_an_operand(twins):

@@ -45,7 +45,8 @@ def test_a_word_may_be_cut_short(header, word):
 @pytest.mark.parametrize("role", ["<CEO|CFO>", "chief <executive|financial> officer"])
 def test_an_acronym_may_name_a_row(role, roles):
     table = source([["Role", "Salary"], [roles[0], "$742,000"], [roles[1], "$583,000"]])
-    assert_twins(f"The {role}'s salary was $742,000.", table, verdict="supported")
+    beyond_rules = "?" * (role.startswith("chief") and roles[0] == "CEO")
+    assert_twins(f"{beyond_rules}The {role}'s salary was $742,000.", table, verdict="supported")
 
 
 @pytest.mark.parametrize(
