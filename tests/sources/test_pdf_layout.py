@@ -69,6 +69,14 @@ def test_columns_of_prose_are_read_one_after_the_other(by_line, drop):
     assert second.x0 == pytest.approx(220, abs=1)
 
 
+def test_columns_whose_every_line_is_a_sentence_keep_their_headings():
+    sides = [
+        [name, f"Revenue was ${sales} million in 2025.", "Demand was firm all year."]
+        for name, sales in (("Retail", 412), ("Trade", 233))
+    ]
+    assert read(*prose(sides[0], 40), *prose(sides[1], 300)).text.split() == " ".join(sides[0] + sides[1]).split()
+
+
 def test_three_columns_are_read_in_order():
     third = ["Fuel was bought ahead at fixed prices", "for the year. Fuel costs were $88", "million in all."]
     content = read(*prose(FREIGHT, 30), *prose(TICKETS, 210), *prose(third, 400))

@@ -1,6 +1,5 @@
 """Several tables in one grid, and what stands above each, in every format that has grids."""
 
-
 import pytest
 
 from gateway.sources.formats.dispatch import parse, recognise

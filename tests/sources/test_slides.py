@@ -11,6 +11,7 @@ from gateway.domain.errors import Unreadable
 from gateway.domain.report import evidence_json
 from gateway.rendering import place
 from gateway.sources.formats.html import read_html
+from gateway.sources.formats.markdown import read_markdown
 from gateway.sources.formats.office import read_office
 from gateway.storage.evidence_excerpts import exhibit
 from tests.support.files import saved
@@ -88,3 +89,14 @@ def test_the_tiles_of_a_web_page_are_a_table(pattern):
     content = read_html(f"<h2>Q3 2025</h2><section>{boxes}</section><p>Demand was firm.", "")
     assert [(table.title, body(table)) for table in content.tables] == [("Q3 2025", TILES)]
     assert content.text == "## Q3 2025\n\nDemand was firm."
+
+
+@pytest.mark.parametrize("pattern", ["{label}\n{figure}\n\n", "**{figure}**\n{label}\n\n", "{figure}\n\n{label}\n\n"])
+def test_figures_that_take_turns_with_their_labels_in_a_text_are_a_table(pattern):
+    text = "# Q3 2025\n\n" + "".join(pattern.format(label=label, figure=figure) for label, figure in TILES)
+    [table] = read_markdown(text, "").tables
+    assert (table.title, body(table), text[slice(*table.spans[2][1])]) == ("Q3 2025", TILES, "$29M")
+
+
+def test_lines_of_a_text_that_fit_either_figure_are_no_labels():
+    assert read_markdown("Highlights\nBookings\n$184M\nRevenue\n$47M\nBacklog", "").tables == ()

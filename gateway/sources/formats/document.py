@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from gateway.domain.content import Cell, Content, Table
 from gateway.sources import limits
+from gateway.sources.formats.lone_figures import lone_figures
 from gateway.sources.formats.markdown import TITLE_LINES, caption, carried
 from gateway.sources.formats.marks import with_marks
 from gateway.sources.formats.merges import Merge, fill_merges
@@ -97,7 +98,8 @@ class Document:
         self._titled = len(self._paragraphs)
 
     def content(self, digest: str) -> Content:
-        return with_marks(Content(digest, "\n\n".join(self._paragraphs), tuple(self._tables)))
+        text = "\n\n".join(self._paragraphs)
+        return with_marks(Content(digest, text, (*self._tables, *lone_figures(text))))
 
     def _title(self, own: str) -> str:
         before = caption("\n".join(self._paragraphs[self._titled :][-TITLE_LINES:]))

@@ -8,6 +8,7 @@ from gateway.domain.content import Content, Table
 from gateway.domain.locator import Span
 from gateway.sources import limits
 from gateway.sources.formats.grid import grid
+from gateway.sources.formats.lone_figures import lone_figures
 from gateway.sources.formats.marks import with_marks
 from gateway.sources.formats.notation import SCALE, is_figure, scale_line
 
@@ -23,7 +24,8 @@ _PAGE_MARK = re.compile(r"\d{1,3}|table of contents", re.IGNORECASE)
 
 def read_markdown(text: str, digest: str) -> Content:
     limits.check_count(len(text), limits.CHARACTERS, "characters")
-    return with_marks(Content(digest, text, tuple(_tables(_LONE_RETURN.sub("\n", text)))))
+    lined = _LONE_RETURN.sub("\n", text)
+    return with_marks(Content(digest, text, (*_tables(lined), *lone_figures(lined))))
 
 
 def caption(before: str) -> str:

@@ -21,7 +21,7 @@ _REMARK = re.compile(r"^[+▲▼↑↓]|\d ?(?:%|bps|pts|pp)|[$€£¥]\d")
 _LONGEST_LABEL = 60
 _MOST_PIECES = 300
 # In heights of the figure.
-_NEAR = 2.5
+_NEAR = 4
 
 
 class Piece(Protocol):

@@ -96,17 +96,20 @@ def _tiles(every: Sequence[Line]) -> list[tuple[str, list[Tile[Phrase]]]]:
     worded = sorted(piece.height for piece in pieces if not piece.is_value) or [0]
     large = _LARGE * worded[len(worded) // 2]
     is_plain = len(pieces) < _SLIDE_PIECES and sum(len(piece.text) > 80 for piece in pieces) < 3
-    is_plain = is_plain and not any(len(line.label) == 1 < len(line.values) for line in every)
+    is_plain = is_plain and not any(_is_row(line) and len(line.values) > 1 for line in every)
     figures = [
         phrase
         for line in every
         for phrase in line.phrases
-        if (phrase.height > large or (is_plain and not (len(line.label) == 1 and line.values)))
-        and is_amount(phrase.text)
+        if (phrase.height > large or (is_plain and not _is_row(line))) and is_amount(phrase.text)
     ]
     # In ordinary type, a bare number is more often a page's or a section's, unless it stands on a chart's bar.
     bare = [each for each in figures if each.height <= large and each.text.replace(".", "").isdigit()]
     return tiles(pieces, figures, bare)
+
+
+def _is_row(line: Line) -> bool:
+    return len(line.label) == 1 and bool(line.values) and not is_amount(line.label[0].text)
 
 
 def _misleads(found: Sequence[Panel]) -> bool:

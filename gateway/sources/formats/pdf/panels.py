@@ -103,13 +103,14 @@ def _labels(side: Sequence[Line]) -> list[str]:
 
 
 def _is_prose(side: Sequence[Line]) -> bool:
-    """Whether sentences run on from line to line."""
+    """Whether sentences run on from line to line, or several fill a line each."""
     texts = [each.phrases[0].text if all(" " in phrase.text for phrase in each.phrases[1:]) else "" for each in side]
     flowing = sum(
         one.count(" ") > 2 and one[-1] not in ".:" and (after[:1].islower() or bool(_SENTENCE_END.search(after)))
         for one, after in pairwise(texts)
     )
-    return flowing >= max(1, len(side) / 5) and any(map(_SENTENCE_END.search, texts))
+    whole = sum(text.count(" ") > 3 and text.endswith(".") for text in texts)
+    return flowing + whole // 2 >= max(1, len(side) / 5) and any(map(_SENTENCE_END.search, texts))
 
 
 def _is_sentence(phrases: Sequence[Phrase]) -> bool:
