@@ -12,6 +12,7 @@ import re
 import sys
 import time
 from collections.abc import Sequence
+from datetime import date, timedelta
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -87,6 +88,23 @@ def list_case(number: int) -> Case:
     return "How are they doing?", answer, read_all([CaseSource(id="companies", records=records).material()])[0]
 
 
+def long_table_case() -> Case:
+    """100,000 rows, indexed beforehand as the service does, and right claims about all of them together."""
+    chance = random.Random(0)
+    days = [str(date(1990, 1, 1) + timedelta(day)) for day in range(10_000)]
+    records = [
+        {"date": day, "store": f"Store {n}", "sales": chance.randrange(10**5)} for day in days for n in range(10)
+    ]
+    sales = [record["sales"] for record in records]
+    answer = (
+        f"Total sales were {sum(sales):,}. Average sales were {sum(sales) / len(sales):,.1f}. "
+        f"The highest sales were {max(sales):,}. "
+    )
+    (source,) = read_all([CaseSource(id="sales", records=records).material()])
+    prepare(source.content)
+    return "How were sales?", answer * 5, source
+
+
 def filing_cases(folder: Path) -> list[Case]:
     """Real answers and their twins with a planted error, about each filing of some 200 pages."""
     cases = score.load("filings", folder)
@@ -136,6 +154,7 @@ def main() -> int:
     gc.freeze()
     met = [is_quick("250-row table", [table_case(number) for number in range(TABLES)], 1)]
     met.append(is_quick("250-row list, taken whole", [list_case(number) for number in range(TABLES)], 1))
+    met.append(is_quick("100,000 rows, taken whole", [long_table_case()], 50))
     met += [is_linear("claims", 15), is_linear("claims", 150), is_linear("rows", 250), is_linear("rows", 2500)]
     if folder:
         met.append(is_quick("200-page filing", filing_cases(folder), 5))

@@ -11,7 +11,7 @@ from gateway.language.spelling import CURRENCY_CODES
 from gateway.language.vocabulary import vocabulary
 from gateway.language.wording import Wording, label, merged
 
-_SAMPLE = 60
+_SAMPLE = 24
 _NOTE_WORDS = 12
 
 
@@ -30,6 +30,9 @@ class Holds(Enum):
 
 def holds(table: Table, column: int, heading: Wording, rows: Sequence[int]) -> Holds:
     """By its heading and by what most of its cells are. The size of its numbers plays no part."""
+    is_plain = heading.telling and not (heading.has("period_column") or heading.has("key_column"))
+    if is_plain and all(type(table.rows[row][column]) in (int, float) for row in rows[:_SAMPLE]):
+        return Holds.VALUES
     sample = rows[:: max(1, len(rows) // _SAMPLE)]
     cells = [
         text for row in sample if (text := cell_text(table.rows[row][column]).strip()) and any(map(str.isalnum, text))

@@ -13,6 +13,7 @@ from gateway.language.wording import NOTHING, Wording
 Key = TypeVar("Key", bound=Hashable)
 # With more members than this, they are indexed by their words' stems, and each is read only once it is asked for.
 _MANY = 2000
+_FEW_PERIODS = 30
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -87,10 +88,21 @@ class Timeline(_Members[Period]):
         self.in_order = sorted(
             (at for at, each in enumerate(self.keys) if each.is_dated), key=lambda at: self.keys[at].end
         )
-        self.by_year: dict[int, list[int]] = {}
-        for member, period in enumerate(self.keys):
-            for year in {period.year, period.date_year, *period.reported[:1]}:
-                self.by_year.setdefault(year, []).append(member)
+        self._by_date: dict[tuple[int, ...], list[int]] = {}
+        is_daily = len(self.keys) > _FEW_PERIODS and all(
+            each.day and not (each.year or each.reported) for each in self.keys
+        )
+        for member, period in enumerate(self.keys if is_daily else ()):
+            for key in ((period.date_year,), (0, period.month), (0, period.month, period.day)):
+                self._by_date.setdefault(key, []).append(member)
+
+    def near(self, asked: Period) -> Sequence[int]:
+        """The members that may be of a period: of a long daily series, only those of its day, month or year."""
+        if not self._by_date or not (asked.month or asked.year):
+            return range(len(self.keys))
+        return self._by_date.get(
+            (0, asked.month, asked.day)[: 2 + bool(asked.day)] if asked.month else (asked.year,), ()
+        )
 
     def period_of(self, line: int) -> Period:
         return self.keys[self.of[line]]

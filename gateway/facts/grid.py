@@ -4,7 +4,6 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from math import nan
 
 from gateway.domain.content import Table, cell_text
 from gateway.domain.locator import CellAt
@@ -12,7 +11,7 @@ from gateway.facts.columns import Holds, heading_of, holds, row_periods, with_le
 from gateway.facts.dimension import Dimension, Kind, Timeline
 from gateway.facts.fact import Fact, Value
 from gateway.facts.titles import Title
-from gateway.language.amounts import NO_CURRENCY, Unit, read_cell
+from gateway.language.amounts import NO_CURRENCY, Unit, read_cell, read_number
 from gateway.language.fiscal import Calendar
 from gateway.language.notation import UNSAID, Notation, read_notation
 from gateway.language.periods import UNDATED, Period
@@ -66,12 +65,8 @@ class Grid:
     def numbers(self, column: int) -> Sequence[float]:
         """A column's numbers as printed, by row; NaN where there is none."""
         if column not in self._numbers:
-            comma, cells = self.table.decimal_comma, (row[column] for row in self.table.rows)
-            read = (
-                cell if type(cell) is float else amount.signed if (amount := read_cell(cell, comma)) else nan
-                for cell in cells
-            )
-            self._numbers[column] = array("d", read)
+            comma = self.table.decimal_comma
+            self._numbers[column] = array("d", (read_number(row[column], comma) for row in self.table.rows))
         return self._numbers[column]
 
     def period_at(self, row: int, column: int) -> Period:

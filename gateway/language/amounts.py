@@ -141,6 +141,7 @@ _DETERMINER = re.compile(r"\b(?:the|these|those|all|your|last|first) $", re.IGNO
 _NOUN = re.compile(r"\b[Tt]he \d{3}s?(?:[,.;](?!\d)|$| (?:was|is|has|\w*[^\Ws])\b(?<!people))")
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?:[ \xa0]\d{3})+(?![\d%]|,\d{3})")
 _LINK = re.compile(r"(?:\b(?:is|was|were|at|to|on|about|approximately|now|only|just)|[=:≈]) $")
+_PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,15})?")
 _LONGEST_DIGITS = 30
 # A claim reads the same cells many times over, so those shorter than this are remembered.
 _SHORT_CELL = 40
@@ -171,17 +172,23 @@ def read_cell(cell: Cell, decimal_comma: bool = False) -> Amount | None:
     """The amount that a cell holds, if it holds nothing else but a footnote mark."""
     if isinstance(cell, str):
         return (_read_short if len(cell) < _SHORT_CELL else _read_text)(cell, decimal_comma)
-    if cell is None or isinstance(cell, bool) or not abs(cell) < 10**_LONGEST_DIGITS:
+    if cell is None or isinstance(cell, bool) or not abs(cell) < 10.0**_LONGEST_DIGITS:
         return None
     return Amount(abs(cell), len(f"{cell:.10g}".partition(".")[2]), -1 if cell < 0 else 0)
+
+
+def read_number(cell: Cell, decimal_comma: bool = False) -> float:
+    """A cell's number as printed, with its sign. NaN if it holds none."""
+    if type(cell) is float or (type(cell) is str and not decimal_comma and _PLAIN.fullmatch(cell)):
+        return float(cell)
+    return amount.signed if (amount := read_cell(cell, decimal_comma)) else math.nan
 
 
 def _read_text(cell: str, decimal_comma: bool) -> Amount | None:
     text = " ".join((cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).split())
     # Accounting systems print the minus sign last.
     text = f"-{text[:-1]}" if text.endswith("-") else text
-    if decimal_comma or "," not in text:
-        text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text)
+    text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text)
     match = _AMOUNT.match(re.sub(r"^([-−–+]) ", r"\1", text))
     if not match or not re.fullmatch(r" ?(?:\(\w\)|\*+|†)*", match.string[match.end() :]):
         return None

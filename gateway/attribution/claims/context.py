@@ -71,6 +71,9 @@ class Context:
     def __init__(self, user_texts: Sequence[str]) -> None:
         """`user_texts` are the question and the user's turns before it, latest first."""
         self._asked = [_stretch(text) for text in user_texts]
+        if self._asked and len(self._asked[0].words.telling - self._asked[0].words.names) > 1:
+            # A question that stands by itself does not go on about an earlier one's period.
+            self._asked[1:] = [replace(each, periods=(), base=None) for each in self._asked[1:]]
         self.supplied = [
             each.amount for text in user_texts for each in tokens(text[: 4 * _LONGEST_CONTEXT]) if each.amount
         ]

@@ -126,7 +126,8 @@ def as_worded(search: Search, finding: Finding, beside_it: Expr | None) -> Findi
     is_move = query.direction and query.role is Role.LEVEL and not query.has_base
     if is_move and (shown := direction(search, query)) and not shown.holds:
         moved = f"no {'rise' if query.direction > 0 else 'fall'} from {instead(query, shown.other)}"
-        return replace(doubt, expr=shown.other, correction=moved, reasons=["it did not move as the words say"])
+        wrong = replace(doubt, verdict=Verdict.CONTRADICTED, expr=shown.other, correction=moved)
+        return replace(wrong if shown.is_firm else doubt, reasons=[f"the sources show {moved}"])
     if query.says("flat") and (series := next(search.series(query), None)):
         olds = earlier(series, query.since)
         if olds and all(abs(expr.value - old.value) > _FLAT * abs(old.value) for old in olds):

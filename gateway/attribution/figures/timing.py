@@ -1,6 +1,8 @@
 """Which lines of a table are of the period that the words ask for."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from gateway.attribution.claims.query import Back, When
@@ -16,13 +18,14 @@ class Timed(NamedTuple):
 
 def timed(timeline: Timeline, lines: Sequence[int], when: When, *, every: bool = False) -> Timed:
     """With no period asked for, the latest lines or else `every` one."""
-    is_all = len(lines) == timeline.count
-    present = range(len(timeline.keys)) if is_all else {timeline.of[line] for line in lines}
     if not when.periods and every:
         return Timed(lines, Overlap.YES)
+    is_all = len(lines) == timeline.count
+    present = range(len(timeline.keys)) if is_all else set(map(timeline.of.__getitem__, lines))
     if when.is_range and every:
         first, last = _start(when.periods[0]), when.periods[1].end if len(when.periods) > 1 else (9999, 0, 0)
-        return Timed([line for line in lines if first <= timeline.period_of(line).end <= last], Overlap.YES)
+        within = {member for member in present if first <= timeline.keys[member].end <= last}
+        return Timed([line for line in lines if timeline.of[line] in within], Overlap.YES)
     chosen, worst = set[int](), Overlap.YES
     for period in when.periods if every else when.periods[:1]:
         members, found = _of_period(timeline, present, period)
@@ -45,10 +48,7 @@ def _start(period: Period) -> tuple[int, int, int]:
 
 def _of_period(timeline: Timeline, present: Sequence[int] | set[int], asked: Period) -> tuple[list[int], Overlap]:
     keys = timeline.keys
-    if (year := asked.named_year) and len(present) > 40:
-        nearby = (year - 1, year, year + 1, 0) if len(keys) < 500 else (year,)
-        present = {member for each in nearby for member in timeline.by_year.get(each, ()) if member in present}
-    found = {member: overlap(asked, keys[member]) for member in present}
+    found = {member: overlap(asked, keys[member]) for member in timeline.near(asked) if member in present}
     best = max(found.values(), default=Overlap.NO)
     members = [member for member, each in found.items() if each is best is not Overlap.NO]
     if members and not asked.named_year:
@@ -64,15 +64,9 @@ def _of_period(timeline: Timeline, present: Sequence[int] | set[int], asked: Per
 
 
 def _latest(timeline: Timeline, present: Sequence[int] | set[int]) -> set[int]:
-    dated = (
-        [member for member in reversed(timeline.in_order) if member in present][:4]
-        if len(present) < 500
-        else timeline.in_order[-4:]
-    )
     keys = timeline.keys
-    last = [
-        member for member in dated if member in present and keys[member].end == max(keys[each].end for each in dated)
-    ]
+    dated = list(islice((member for member in reversed(timeline.in_order) if member in present), 4))
+    last = [member for member in dated if keys[member].end == keys[dated[0]].end]
     # A report of a quarter leads with that quarter, and one of a year with the year.
     lengths = {keys[member].months for member in last}
     return {
@@ -82,7 +76,9 @@ def _latest(timeline: Timeline, present: Sequence[int] | set[int]) -> set[int]:
 
 def _before(timeline: Timeline, present: Sequence[int] | set[int], member: int, back: Back) -> set[int]:
     now = timeline.keys[member]
-    earlier = (each for each in reversed(timeline.in_order) if each in present and timeline.keys[each].end < now.end)
+    order = timeline.in_order
+    count = bisect_left(order, now.end, key=lambda each: timeline.keys[each].end)
+    earlier = (order[at] for at in reversed(range(count)) if order[at] in present)
     like = (
         each
         for each in earlier

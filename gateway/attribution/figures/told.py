@@ -109,5 +109,6 @@ def _of_period(holding: Holding, told: Told, query: Query) -> Fit:
     else:
         # An undated sentence speaks of its document's period.
         found = max(overlap(each, whole) for each in when.periods)
-        agrees = found is Overlap.YES or (found is not Overlap.NO and not (when.is_stated and whole.is_dated))
+        agrees = found is Overlap.YES or not whole.is_dated or not (when.is_stated or holding.is_long)
+        agrees = agrees or (found is not Overlap.NO and not when.is_stated)
     return Fit("period", Agreement.AGREES if agrees else Agreement.SILENT, str(held))

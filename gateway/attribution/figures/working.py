@@ -31,7 +31,12 @@ def instead(query: Query, expr: Expr) -> str:
     """The value as the figure would have to be written."""
     amount = query.amount
     value = next(in_units(query, expr), None)
-    if value is None or not amount.size or (not 0.05 <= abs(value) < 1e4 and amount.scale):
+    if (
+        value is None
+        or not amount.size
+        or (expr.scale and not (amount.scale or amount.is_rate))
+        or (not 0.05 <= abs(value) < 1e4 and amount.scale)
+    ):
         return currency_sign(expr.currency) + _plain(expr, scaled=True)
     is_short = len(f"{abs(value):.{amount.decimals}f}".replace(".", "").lstrip("0")) < 3
     digits = _number(abs(value), amount.decimals + (is_short or not amount.decimals), least=amount.decimals)
