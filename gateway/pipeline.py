@@ -11,6 +11,7 @@ import structlog
 from gateway.answering.messages import prompt_version
 from gateway.answering.model import Fallback, Model, Notice, Prompt, Usage
 from gateway.answering.models import Models
+from gateway.attribution.judge import Judgement
 from gateway.attribution.stream.attributor import Attributor, Judged, Opened
 from gateway.attribution.stream.release import Release
 from gateway.deadline import Deadline
@@ -24,6 +25,9 @@ from gateway.domain.transcript import Transcript
 from gateway.drafts.reading import read_draft
 from gateway.gathering.gathered import Gathered
 from gateway.language import vocabulary
+from gateway.looking.batches import Batches
+from gateway.looking.look import Look
+from gateway.looking.lookout import Lookout
 from gateway.rounds.toolbox import Toolbox
 from gateway.settings import EXTRACTIVE, Settings
 from gateway.sources.fetch import Fetcher
@@ -34,8 +38,10 @@ from gateway.tools.widgets import needed_widgets
 log = structlog.get_logger()
 Events = AsyncGenerator[Event, None]
 Writing = AsyncGenerator[Event | Judged, None]
+Settled = AsyncGenerator[Event | Opened, None]
 
 NO_SOURCES = "There are no sources to check this answer against, so nothing in it is cited or checked."
+NO_SECOND_LOOK = "This service gives drafts no second look, so the rules alone checked it. See second_look.drafts."
 # A draft is judged in pieces of this many characters, and other answers get their turn in between.
 DRAFT_PIECE = 1000
 
@@ -48,15 +54,18 @@ class Pipeline:
         self.fetcher = Fetcher(settings.fetch)
         self.reader = Reader(self.fetcher, settings.limits.cache_megabytes)
         self.models = Models(settings.model)
+        self.lookout = Lookout(settings, self.models)
         self.servers = McpServers(settings, self.fetcher)
 
     async def start(self) -> None:
-        """Get the model and the MCP servers ready. Checking a draft needs neither."""
+        """Get the models and the MCP servers ready. A draft needs only `lookout.models`, for a second look."""
         await self.models.start()
+        if self.lookout.has_own:
+            await self.lookout.models.start()
         self.servers.start()
 
     async def aclose(self) -> None:
-        for part in (self.servers, self.models, self.reader, self.fetcher):
+        for part in (self.servers, self.lookout.models, self.models, self.reader, self.fetcher):
             await part.aclose()
 
     def interrupt(self, message: str) -> None:
@@ -103,14 +112,7 @@ class Pipeline:
             yield step
 
         yield Begun(transcript.report)
-        attributor = Attributor(gathered.judge, verbatim=checking and not question.hints)
-        if transcript.draft is None:
-            writing = self._converse(question, model, gathered, attributor, transcript)
-        else:
-            if question.hints:
-                prompt, _ = await Toolbox(question, gathered, self._settings, searches=False).prompt(last=True)
-                attributor.show(prompt.excerpts)
-            writing = _check(transcript.draft, attributor)
+        writing = self._write(question, model, gathered, transcript)
         release = Release(withhold=self._settings.answer.on_warning == "withhold" and not checking)
         async with aclosing(writing):
             async for event in writing:
@@ -124,9 +126,31 @@ class Pipeline:
                 if isinstance(event, ToolRequest):
                     return
 
+        if not (checking or transcript.has_content):
+            raise ModelError("The model gave an empty answer.")
         if not gathered.sources:
             transcript.notices.append(NO_SOURCES)
         yield Finished(transcript.report())
+
+    async def _write(self, question: Question, model: Model, gathered: Gathered, transcript: Transcript) -> Settled:
+        """The answer or the draft, judged by the rules and then, where they have doubts, with a second look."""
+        draft, terms = transcript.draft, self.lookout.terms(question, model)
+        attributor = Attributor(gathered.judge, verbatim=bool(draft) and not question.hints, provisional=bool(terms))
+        if draft is None:
+            writing = self._converse(question, model, gathered, attributor, transcript)
+        else:
+            if question.hints:
+                prompt, _ = await Toolbox(question, gathered, self._settings, searches=False).prompt(last=True)
+                attributor.show(prompt.excerpts)
+            writing = _check(draft, attributor)
+        if draft and question.second_look and not terms:
+            yield Step(NO_SECOND_LOOK, warning=True)
+        if terms:
+            writing = Batches(Look(terms, question, gathered, transcript.looks), patient=bool(draft)).over(writing)
+        async with aclosing(writing):
+            async for event in writing:
+                made = event.claim() if isinstance(event, Judgement) else event
+                yield draft.placed(made) if draft and isinstance(made, Claim) else made
 
     async def _converse(
         self, question: Question, model: Model, gathered: Gathered, attributor: Attributor, transcript: Transcript
@@ -158,8 +182,6 @@ class Pipeline:
 
         for event in attributor.finish():
             yield event
-        if not transcript.has_content:
-            raise ModelError("The model gave an empty answer.")
 
 
 async def _reply(
@@ -196,7 +218,7 @@ async def _reply(
 async def _check(draft: Draft, attributor: Attributor) -> Writing:
     for start in range(0, len(draft.text), DRAFT_PIECE):
         for event in attributor.feed(draft.text[start : start + DRAFT_PIECE]):
-            yield draft.placed(event) if isinstance(event, Claim) else event
+            yield event
         await asyncio.sleep(0)
     for event in attributor.finish():
-        yield draft.placed(event) if isinstance(event, Claim) else event
+        yield event

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 
 from gateway.domain.claim import Claim, Evidence, Fault, Figure, Verdict
 from gateway.domain.locator import CellAt, JsonPointer, OnPage, Span
+from gateway.domain.locator import column_letters as column_letters
 from gateway.domain.parts import found_as
+from gateway.domain.question import Turn
 from gateway.domain.report import Report
 from gateway.domain.source import Arguments, Origin, Source
 
@@ -26,6 +28,7 @@ SHUT_DOWN = "The service was shut down before this answer was complete. Please a
 MARK = re.compile(r" ?[⚠△] \([a-z ]{1,20}\)")
 
 _ADDITIONS = re.compile(rf"{MARK.pattern}|(?:\A|\n\n)\*\*(?:⚠ {CLOSING_TITLE}|{NOTES_TITLE})\*\*\n.*", re.DOTALL)
+_WARNINGS = re.compile(rf"\*\*⚠ {CLOSING_TITLE}\*\*\n((?:\n- .*)+)")
 
 
 def mark(claim: Claim) -> str:
@@ -133,11 +136,6 @@ def _address(evidence: Evidence) -> str:
     return ", ".join(where + labels)
 
 
-def column_letters(column: int) -> str:
-    rest, last = divmod(column, 26)
-    return (column_letters(rest - 1) if rest else "") + chr(ord("A") + last)
-
-
 def warning_lines(claims: Iterable[Claim]) -> list[str]:
     """One line of plain text for each figure or quotation that drew a warning."""
     lines = (
@@ -162,6 +160,8 @@ def _warning(claim: Claim, fault: Fault) -> str:
     if fault.instead is None:
         return f"{stated}: {'it ' if claim.withheld else ''}could not be traced to the sources."
     places = "; ".join(f"{source_title(each.source.origin)}, {place(each)}" for each in fault.evidence[:3])
+    if any(each.fault == fault and each.located_by and each.verdict is Verdict.UNSUPPORTED for each in claim.figures):
+        return f"{stated}: where a model looked for it ({places}), the sources give {fault.instead}."
     return f"{stated}: the sources give {fault.instead}" + (f" ({places})." if places else ".")
 
 
@@ -179,6 +179,13 @@ def closing(report: Report, notices: Iterable[str] = ()) -> str:
 def without_additions(answer: str) -> str:
     """An earlier answer without its marks and closing lists, which a model would copy."""
     return _ADDITIONS.sub("", answer)
+
+
+def earlier_answer(shown: str) -> Turn:
+    """An answer as it was shown, as a turn of the chat: its own words, and the warnings of its closing list."""
+    listed = _WARNINGS.search(shown)
+    lines = (re.sub(r"\\(.)", r"\1", line) for line in (listed[1].split("\n- ")[1:] if listed else ()))
+    return Turn("assistant", without_additions(shown), tuple(lines))
 
 
 def fence_closer(answer: str) -> str:

@@ -127,6 +127,21 @@ class ModelSettings(ModelChoice):
     fallbacks: tuple[ModelChoice, ...] = ()
 
 
+class SecondLookSettings(Section):
+    answers: Literal["doubts", "all", "off"] = "doubts"
+    drafts: Literal["doubts", "all", "off"] = "off"
+    timeout_seconds: PositiveFloat = 60
+    # None is the model that answers.
+    model: ModelChoice | None = None
+
+    @field_validator("model")
+    @classmethod
+    def _is_a_language_model(cls, model: ModelChoice | None) -> ModelChoice | None:
+        if model and model.name == EXTRACTIVE:
+            raise ValueError("needs the name of a language model")
+        return model
+
+
 class AnswerSettings(Section):
     on_warning: Literal["flag", "withhold"] = "flag"
     timeout_seconds: PositiveFloat = 600
@@ -235,6 +250,7 @@ class Settings(Section):
     server: ServerSettings = ServerSettings()
     model: ModelSettings = ModelSettings()
     answer: AnswerSettings = AnswerSettings()
+    second_look: SecondLookSettings = SecondLookSettings()
     storage: StorageSettings = StorageSettings()
     auth: AuthSettings = AuthSettings()
     limits: LimitSettings = LimitSettings()
@@ -253,6 +269,18 @@ class Settings(Section):
     @property
     def local_only(self) -> bool:
         return not (self.authenticates or self.server.allow_unauthenticated)
+
+    @property
+    def looks_at_drafts(self) -> bool:
+        """Whether a user may ask for a second look at a draft."""
+        return self.second_look.drafts != "off" and (self.second_look.model or self.model).name != EXTRACTIVE
+
+    def looking_at_drafts(self) -> Self:
+        """For the command line, whose user is the operator."""
+        if (self.second_look.model or self.model).name == EXTRACTIVE:
+            raise ConfigError("a second look needs a language model: set model.name, or second_look.model.name")
+        allowed = self.second_look.model_copy(update={"drafts": "doubts"})
+        return self if self.looks_at_drafts else self.model_copy(update={"second_look": allowed})
 
     @field_validator("mcp_servers", "widget_backends")
     @classmethod
@@ -299,7 +327,7 @@ def _from_variable(keys: list[str], text: str) -> Any:
     default: Any = Settings().model_dump()
     for key in keys:
         default = default.get(key) if isinstance(default, dict) else None
-    if isinstance(default, dict | tuple) or keys[:2] == ["model", "params"]:
+    if isinstance(default, dict | tuple) or ["model", "params"] in (keys[:2], keys[1:3]):
         with suppress(ValueError):
             return json.loads(text)
     if isinstance(default, tuple) and not text.startswith("["):

@@ -34,6 +34,8 @@ def configured(request, tmp_path):
     defaults = {"storage": {"url": f"sqlite:///{tmp_path}/gateway.db"}}
     if "model" in request.fixturenames:
         defaults["model"] = {"name": "openai/scripted", "api_base": request.getfixturevalue("model").url, "retries": 0}
+        # It would take the script's next reply. The tests of the second look turn it on.
+        defaults["second_look"] = {"answers": "off"}
 
     def merge(**sections):
         return sections | {name: values | sections.get(name, {}) for name, values in defaults.items()}

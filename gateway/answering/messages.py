@@ -46,6 +46,8 @@ def messages(prompt: Prompt, instructions: str, *, tools: bool, retold: bool = F
 
     Calls that are `retold` instead are put in words, and their results stand beside the other sources.
     """
+    if prompt.task:
+        return [{"role": "system", "content": prompt.task}, {"role": "user", "content": disarm(prompt.question)}]
     system = [
         ROLE,
         f"Today is {prompt.today}." if prompt.today else "",

@@ -35,6 +35,8 @@ class Prompt:
     today: str = ""
     # A table or chart that has been shown may be the whole answer.
     needs_words: bool = True
+    # Instructions that replace the writer's, for a call that is no answer. `question` is then all that it is given.
+    task: str = ""
 
 
 @dataclass(frozen=True, slots=True)

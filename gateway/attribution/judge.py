@@ -19,6 +19,7 @@ from gateway.domain.content import Content
 from gateway.domain.question import Turn
 from gateway.domain.source import Source
 from gateway.facts.document import Document
+from gateway.language.decimals import DecimalMarks
 
 log = structlog.get_logger()
 
@@ -55,6 +56,7 @@ class Judgement:
             if each.rival and (origin := evidence(each.rival)[0].source.origin)
         )
         queries = derived.queries(self.findings, self.words.evidence)
+        opinion = [f"A model ({model}) judged the wording." for model in (self.words.judged_by,) if model]
         return Claim(
             statement.start,
             statement.end,
@@ -63,9 +65,10 @@ class Judgement:
             tuple(places.values()),
             "; ".join(dict.fromkeys(each.working for each in figures if each.working)) or None,
             (*(each.fault for each in figures if each.fault), *self.words.faults),
-            " ".join(dict.fromkeys((*queries, *disagreements))) or None,
+            " ".join(dict.fromkeys((*queries, *disagreements, *opinion))) or None,
             in_row=statement.in_markdown_row,
             figures=figures,
+            judged_by=self.words.judged_by,
         ).with_evidence(credited)
 
 
@@ -77,6 +80,7 @@ class Judge:
         self._question = question
         self._context = Context([question, *earlier[:_TURNS_RECALLED]])
         self.checker = Checker(self._context.supplied, self._context.supposes)
+        self._marks = DecimalMarks()
         self._sources: list[Source] = []
         for source in sources:
             self.add(source)
@@ -93,7 +97,7 @@ class Judge:
     def judgement(self, statement: Statement) -> Judgement | None:
         if not self._sources:
             return None
-        reading = self._context.read(statement)
+        reading = self._context.read(statement, decimal_comma=self._marks.has_comma(statement.plain))
         if reading.queries or reading.equations:
             findings = self._findings(reading)
             return self.with_findings(statement, findings) if findings else None

@@ -93,6 +93,8 @@ class Claim:
     figures: tuple[Figure, ...] = ()
     # Its place in a draft's file, such as "slide 3".
     where: str | None = None
+    # The model whose judgement of its words this is. None where the rules judged them.
+    judged_by: str | None = None
 
     @property
     def warns(self) -> bool:

@@ -58,3 +58,8 @@ class JsonPointer:
 
 
 Locator = CellAt | Span | OnPage | JsonPointer
+
+
+def column_letters(column: int) -> str:
+    rest, last = divmod(column, 26)
+    return (column_letters(rest - 1) if rest else "") + chr(ord("A") + last)

@@ -1,7 +1,7 @@
 """A question, as any door hands it to the pipeline."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gateway.domain.calls import ClientTool, Exchange, Progress, Widget
@@ -29,6 +29,8 @@ class Turn:
     role: Literal["user", "assistant"]
     # Without a client's citation markers.
     text: str
+    # The warnings that an earlier answer ended with, a line for each.
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +51,12 @@ class Question:
     materials: tuple[Material, ...] = ()
     history: tuple[Turn, ...] = ()
     caller: Caller = ANONYMOUS
-    # A text or a file to check as it stands. No model is asked.
+    # A text or a file to check as it stands. No model is asked, unless for a second look.
     draft: str | Material | None = None
     # The draft is a model's raw reply, whose pointers and formulas are used and removed.
     hints: bool = False
+    # The user asks for a second look at the draft, which the operator must allow too.
+    second_look: bool = False
     timezone: str | None = None
 
     # What the client can do for the model, and what it has done for this question so far.
@@ -75,7 +79,7 @@ class Question:
         # A door has made materials of the links by now. The text goes on to the model and into storage.
         object.__setattr__(self, "text", without_signatures(self.text))
         object.__setattr__(
-            self, "history", tuple(Turn(turn.role, without_signatures(turn.text)) for turn in self.history)
+            self, "history", tuple(replace(turn, text=without_signatures(turn.text)) for turn in self.history)
         )
 
 

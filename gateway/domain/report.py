@@ -1,11 +1,12 @@
 """The report: an answer with its judged claims, and the JSON that users rely on."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from gateway.domain.claim import Claim, Evidence, Fault, Figure
 from gateway.domain.draft import Draft
 from gateway.domain.locator import CellAt, JsonPointer, OnPage, Span
+from gateway.domain.looks import Looks
 from gateway.domain.parts import found_as
 from gateway.domain.source import Source
 
@@ -26,6 +27,7 @@ class Report:
     # None where no prompt was written for a language model.
     prompt_version: str | None = None
     draft: Draft | None = None
+    looks: Looks = field(default_factory=Looks)
 
     @property
     def is_long(self) -> bool:
@@ -47,6 +49,7 @@ def claim_json(claim: Claim, *, explain: bool = False) -> dict[str, Any]:
         "where": claim.where,
         "working": claim.working,
         "note": claim.note,
+        "judged_by": claim.judged_by,
         "faults": [_fault_json(fault, claim) for fault in claim.faults],
         "withheld": claim.withheld,
         "figures": [_figure_json(figure, claim, explain) for figure in claim.figures],

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from gateway.domain.claim import Claim
 from gateway.domain.draft import Draft
 from gateway.domain.events import Artifact, Event, Step, Text
+from gateway.domain.looks import Looks
 from gateway.domain.report import Report
 from gateway.domain.source import Source
 
@@ -21,6 +22,7 @@ class Transcript:
     output_tokens: int = 0
     prompt_version: str | None = None
     draft: Draft | None = None
+    looks: Looks = field(default_factory=Looks)
 
     @property
     def has_content(self) -> bool:
@@ -52,4 +54,5 @@ class Transcript:
             self.output_tokens,
             self.prompt_version,
             self.draft,
+            self.looks,
         )

@@ -17,6 +17,7 @@ from gateway.domain.events import Step
 from gateway.domain.question import Question, Turn
 from gateway.domain.source import Excerpt, Source
 from gateway.gathering.gathered import Gathered, is_heavy
+from gateway.rendering import shorten
 from gateway.sources.selection.choice import Selection, select, tokens
 from gateway.sources.selection.tokens import overhead
 from gateway.threads import compute
@@ -29,6 +30,8 @@ SPARE = 1 / 3
 FOLLOW_UP_WORDS = 8
 # The model is told of this many sources that failed, and as many that were cut.
 LISTED = 10
+WARNED = "These parts of your earlier answers failed a check. Do not repeat them unless the sources bear them out:"
+WARNING_LENGTH = 300
 # What a long document is searched for when the question has no subject, as in "Summarise this report".
 GIST = "overview of the business, highlights of financial results"
 NO_ROOM = "There is no room to show what this call found."
@@ -63,7 +66,7 @@ class Briefing:
         # What the reader is told of each source that is shown in part.
         self.partial: dict[Source, str] = {}
         self.search_tokens = max(room // 10, min(1000, room // 4))
-        self.notes: list[str] = []
+        self.notes: list[str] = _warned(self._history)
         self.uses: list[Use] = []
         self.excerpts: tuple[Excerpt, ...] = ()
         # The ids of materials that came with the request, and wait for the call that asked for them.
@@ -170,6 +173,12 @@ def _cost(excerpts: Sequence[Excerpt]) -> int:
 def _with_subject(query: str) -> str:
     asked = read_query(query)
     return query if asked.topics or (asked.names and not asked.broad) else f"{query}\n{GIST}"
+
+
+def _warned(history: Sequence[Turn]) -> list[str]:
+    """The writer is not shown its marks, and would repeat a wrong figure as its own."""
+    lines = [shorten(line, WARNING_LENGTH) for turn in history for line in turn.warnings][-LISTED:]
+    return ["\n- ".join((WARNED, *lines))] if lines else []
 
 
 def _latest(history: Sequence[Turn], room: int) -> tuple[Turn, ...]:

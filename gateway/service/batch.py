@@ -1,9 +1,13 @@
 """`check --batch`: a case a line in, a report a line out."""
 
+import asyncio
 import json
+from collections import deque
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from contextlib import aclosing
+from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -16,6 +20,10 @@ from gateway.domain.source import Origin
 from gateway.pipeline import Pipeline
 from gateway.service.files import read_bytes
 from gateway.settings import Settings
+
+T = TypeVar("T")
+# So many results may wait behind a slow one.
+_AHEAD = 1000
 
 
 class CaseSource(BaseModel):
@@ -61,27 +69,54 @@ class Case(BaseModel):
         return self
 
 
-async def check_batch(settings: Settings, path: Path, *, explain: bool) -> int:
+async def check_batch(
+    settings: Settings, path: Path, *, explain: bool, second_look: bool = False, jobs: int = 1
+) -> int:
     try:
         lines = path.open("rb")
     except OSError as error:
         raise GatewayError(f"{path} could not be read: {error.strerror}") from None
     with lines:
         async with aclosing(Pipeline(settings)) as pipeline:
-            for number, line in enumerate(lines, 1):
-                if line.strip():
-                    print(json.dumps(await _report(pipeline, line, number, explain)), flush=True)
+            if second_look:
+                await pipeline.lookout.models.start()
+            cases = (
+                partial(_report, pipeline, line, number, explain, second_look)
+                for number, line in enumerate(lines, 1)
+                if line.strip()
+            )
+            async with aclosing(in_order(cases, jobs)) as reports:
+                async for report in reports:
+                    print(json.dumps(report), flush=True)
     return 0
 
 
-async def _report(pipeline: Pipeline, line: bytes, number: int, explain: bool) -> dict[str, Any]:
+async def in_order(work: Iterable[Callable[[], Awaitable[T]]], jobs: int) -> AsyncGenerator[T, None]:
+    """The results in the order of the work, of which `jobs` pieces run at once."""
+    tasks: deque[asyncio.Future[T]] = deque()
+    try:
+        for piece in work:
+            tasks.append(asyncio.ensure_future(piece()))
+            while len(running := [task for task in tasks if not task.done()]) >= jobs or len(tasks) > _AHEAD:
+                await asyncio.wait(running or tasks, return_when=asyncio.FIRST_COMPLETED)
+                while tasks and tasks[0].done():
+                    yield tasks.popleft().result()
+        while tasks:
+            yield await tasks.popleft()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _report(pipeline: Pipeline, line: bytes, number: int, explain: bool, second_look: bool) -> dict[str, Any]:
     case_id = None
     try:
         value = json.loads(line)
         if not isinstance(value, dict):
             raise GatewayError(f"line {number} is not a JSON object")
         case_id = value.get("id")
-        report = await _check(pipeline, Case.model_validate(value))
+        report = await check_case(pipeline, Case.model_validate(value), second_look=second_look)
         return report.as_json("", explain=explain) | {"id": case_id}
     except ValidationError as error:
         problem = "; ".join(
@@ -95,9 +130,9 @@ async def _report(pipeline: Pipeline, line: bytes, number: int, explain: bool) -
     return {"id": case_id, "error": problem, "claims": []}
 
 
-async def _check(pipeline: Pipeline, case: Case) -> Report:
+async def check_case(pipeline: Pipeline, case: Case, *, second_look: bool) -> Report:
     materials = tuple(source.material() for source in case.sources)
-    question = Question(case.question or "", materials, draft=case.answer, hints=case.hints)
+    question = Question(case.question or "", materials, draft=case.answer, hints=case.hints, second_look=second_look)
     *_, last = [event async for event in pipeline.answer(question)]
     if isinstance(last, Failure):
         raise GatewayError(last.message)

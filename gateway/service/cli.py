@@ -54,10 +54,18 @@ def _run(options: argparse.Namespace) -> int:
         from gateway.service.doctor import examine
 
         return asyncio.run(examine(settings))
+    if options.command == "evaluate":
+        from gateway.service.evaluation.command import evaluate
+
+        return asyncio.run(evaluate(settings, options.jobs))
+    looks = options.command == "check" and options.second_look
+    settings = settings.looking_at_drafts() if looks else settings
     if options.command == "check" and options.batch:
         from gateway.service.batch import check_batch
 
-        return asyncio.run(check_batch(settings, options.batch, explain=options.explain))
+        return asyncio.run(
+            check_batch(settings, options.batch, explain=options.explain, second_look=looks, jobs=options.jobs or 1)
+        )
 
     from gateway.service import terminal
 
@@ -69,7 +77,7 @@ def _run(options: argparse.Namespace) -> int:
     if options.command == "ask":
         return asyncio.run(terminal.ask(settings, options.question, options.files, output))
     draft, *files = options.files
-    return asyncio.run(terminal.check(settings, draft, files, output))
+    return asyncio.run(terminal.check(settings, draft, files, output, second_look=looks))
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -100,6 +108,13 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         "--batch", metavar="CASES.jsonl", type=Path, help="check a case a line, and print a report a line"
     )
     check.add_argument("--explain", action="store_true", help="say why each figure got its verdict")
+    check.add_argument(
+        "--second-look", action="store_true", help="let the configured model settle doubts; it is sent the sources"
+    )
+    check.add_argument("--jobs", metavar="N", type=_count, help="with --batch: how many cases run at once")
+
+    evaluate = commands.add_parser("evaluate", help="score the configured model's second look on labelled answers")
+    evaluate.add_argument("--jobs", metavar="N", type=_count, default=1, help="how many answers run at once")
 
     doctor = commands.add_parser("doctor", help="try the configuration, model, storage, MCP servers and backends")
     for command in (ask, check):
@@ -112,7 +127,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             default=[],
             help="also write FILE.docx (with comments or source notes) or FILE.xlsx (the tie-out); may be repeated",
         )
-    for command in (serve, ask, check, doctor):
+    for command in (serve, ask, check, evaluate, doctor):
         command.add_argument("--config", metavar="F", type=Path, help="default: ./config.toml, if there is one")
 
     # Flags may stand between the files, which argparse allows only within a single command.
@@ -126,4 +141,12 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         check.error("give the text to check and at least one source, or --batch alone")
     if options.command == "check" and options.batch and options.out:
         check.error("--out writes one checked text, and cannot be used with --batch")
+    if options.command == "check" and options.jobs and not options.batch:
+        check.error("--jobs is for --batch")
     return options
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("must be a whole number, 1 or more")
+    return int(text)

@@ -54,6 +54,7 @@ async def _models(settings: Settings) -> AsyncIterator[Finding]:
     choices = {"model": settings.model} | {
         f"model.fallbacks.{n}": each for n, each in enumerate(settings.model.fallbacks)
     }
+    choices |= {"second_look.model": settings.second_look.model} if settings.second_look.model else {}
     for key, choice in choices.items():
         if choice.name == EXTRACTIVE:
             yield "ok", "The extractive model quotes the sources. Set model.name for written answers."

@@ -2,13 +2,15 @@
 
 import time
 from collections import Counter as Tally
+from typing import get_args
 
 import structlog
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from gateway.domain.claim import Verdict
 from gateway.domain.errors import ModelError
-from gateway.domain.events import Event, Failure, Finished, Text, ToolRequest
+from gateway.domain.events import Begun, Event, Failure, Finished, Text, ToolRequest
+from gateway.domain.looks import CallOutcome, Looks, Outcome
 from gateway.domain.report import Report
 
 log = structlog.get_logger()
@@ -34,6 +36,15 @@ class Metrics:
         self.model_errors = Counter("gateway_model_errors", "Answers that the model failed.", registry=registry)
         self.tokens = Counter("gateway_tokens", "Tokens, as the model counts them.", ["direction"], registry=registry)
         self.claims = Counter("gateway_claims", "Judged claims.", ["verdict"], registry=registry)
+        self.look_calls = Counter(
+            "gateway_second_look_calls", "Calls for a second look, by how they ended.", ["outcome"], registry=registry
+        )
+        self.look_tokens = Counter(
+            "gateway_second_look_tokens", "Tokens that second looks took.", ["direction"], registry=registry
+        )
+        self.look_figures = Counter(
+            "gateway_second_look_figures", "Figures, by what a second look found.", ["outcome"], registry=registry
+        )
         self.tasks = Counter("gateway_tasks", "A2A tasks, by their final state.", ["state"], registry=registry)
         self.refusals = Counter("gateway_refusals", "Requests that a limit turned away.", ["limit"], registry=registry)
         self.upload_bytes = Gauge("gateway_upload_bytes", "The size of the large requests at hand.", registry=registry)
@@ -48,6 +59,10 @@ class Metrics:
             self.claims.labels(verdict.value)
         for direction in ("input", "output"):
             self.tokens.labels(direction)
+            self.look_tokens.labels(direction)
+        for counter, outcomes in ((self.look_calls, CallOutcome), (self.look_figures, Outcome)):
+            for outcome in get_args(outcomes):
+                counter.labels(outcome)
         for state in FINAL_STATES:
             self.tasks.labels(state)
         for limit in LIMITS:
@@ -61,6 +76,13 @@ class Metrics:
     def meter(self, door: str) -> "Meter":
         return Meter(self, door)
 
+    def count_looks(self, looks: Looks) -> None:
+        self.look_tokens.labels("input").inc(looks.input_tokens)
+        self.look_tokens.labels("output").inc(looks.output_tokens)
+        for counter, counts in ((self.look_calls, looks.calls), (self.look_figures, looks.figures)):
+            for outcome, count in counts.items():
+                counter.labels(outcome).inc(count)
+
     def count_task(self, state: str) -> None:
         self.tasks.labels(state).inc()
 
@@ -72,10 +94,13 @@ class Meter:
         self._began = time.perf_counter()
         self._has_text = False
         self._outcome = "abandoned"
-        self._report = Report()
+        self._report, self._looks = Report(), Looks()
 
     def note(self, event: Event) -> None:
         match event:
+            case Begun(so_far):
+                # It is counted into as the answer goes on, so the looks of one that is abandoned count too.
+                self._looks = so_far().looks
             case Text():
                 if not self._has_text:
                     self._has_text = True
@@ -96,6 +121,7 @@ class Meter:
         metrics.model_errors.inc(self._outcome == ModelError.cause)
         metrics.tokens.labels("input").inc(report.input_tokens)
         metrics.tokens.labels("output").inc(report.output_tokens)
+        metrics.count_looks(self._looks)
         for verdict, count in verdicts.items():
             metrics.claims.labels(verdict).inc(count)
         log.info(

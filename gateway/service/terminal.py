@@ -42,12 +42,16 @@ async def ask(settings: Settings, text: str, files: Sequence[str], output: Outpu
         return 0 if await _show(pipeline, question, output) else FAILED
 
 
-async def check(settings: Settings, answer_file: str, files: Sequence[str], output: Output) -> int:
+async def check(
+    settings: Settings, answer_file: str, files: Sequence[str], output: Output, *, second_look: bool = False
+) -> int:
     draft = piped_material() if answer_file == "-" else _materials([answer_file])[0]
-    question = Question("", _materials(files), draft=draft)
+    question = Question("", _materials(files), draft=draft, second_look=second_look)
     if not question.materials:
         raise GatewayError("a draft cannot be its own source")
     async with aclosing(Pipeline(settings)) as pipeline:
+        if second_look:
+            await pipeline.lookout.models.start()
         report = await _show(pipeline, question, output)
     if report is None or len(report.sources) < len(question.materials):
         return FAILED

@@ -61,6 +61,7 @@ class _Round(BaseModel):
     version: Literal[1] = 1
     question: str
     answer: str
+    warnings: tuple[str, ...] = ()
     sources: list[_Kept]
 
 
@@ -93,13 +94,21 @@ class Conversations:
             tuple(
                 turn
                 for each in reversed(rounds)
-                for turn in (Turn("user", each.question), Turn("assistant", each.answer))
+                for turn in (Turn("user", each.question), Turn("assistant", each.answer, each.warnings))
                 if turn.text
             ),
             tuple([await _material(kept, blobs.get(kept.digest)) for kept in sources]),
         )
 
-    async def add(self, caller: str, name: str, question: str, answer: str, materials: Sequence[Material]) -> None:
+    async def add(
+        self,
+        caller: str,
+        name: str,
+        question: str,
+        answer: str,
+        materials: Sequence[Material],
+        warnings: Sequence[str] = (),
+    ) -> None:
         """Adds a question with its answer and its new sources, and starts the conversation's time anew."""
         key, now = _key(caller, name), time.time()
         sources: list[_Kept] = []
@@ -110,7 +119,11 @@ class Conversations:
                 sources.append(kept)
                 for number, piece in enumerate(kept.piece_names):
                     pieces[piece] = memoryview(blob)[number * PIECE_BYTES : (number + 1) * PIECE_BYTES]
-        body = _Round(question=question, answer=answer, sources=sources).model_dump_json().encode()
+        body = (
+            _Round(question=question, answer=answer, sources=sources, warnings=tuple(warnings))
+            .model_dump_json()
+            .encode()
+        )
 
         def write(names: list[str], last: bool, connection: Connection) -> None:
             connection.execute(_FORGET_EXPIRED, {"conversation": key, "now": now})

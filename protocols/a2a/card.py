@@ -57,6 +57,16 @@ CHECK = AgentSkill(
     tags=["fact-checking", "citations", "audit"],
     examples=["/check Revenue grew 6.3% in the second quarter.", "/check note.docx"],
 )
+SECOND_LOOK = AgentSkill(
+    id="second-look",
+    name="Check a draft, with a second look",
+    description=(
+        "Checks a draft, and lets a model settle the doubts: it is sent the draft, without its figures, and the "
+        'sources. Start the text with /second-look, or set the message\'s metadata to {"skill": "second-look"}.'
+    ),
+    tags=["fact-checking", "citations", "audit"],
+    examples=["/second-look note.docx"],
+)
 CLAIMS_EXTENSION = AgentExtension(
     uri=CLAIMS, description="Each claim as soon as it is judged, with its verdict, its evidence and a link to both."
 )
@@ -76,7 +86,7 @@ class Card:
             capabilities=AgentCapabilities(streaming=True, push_notifications=False, extensions=extensions),
             default_input_modes=INPUT_MODES,
             default_output_modes=OUTPUT_MODES,
-            skills=[ANSWER, CHECK],
+            skills=[ANSWER, CHECK, SECOND_LOOK] if settings.looks_at_drafts else [ANSWER, CHECK],
         )
         if settings.authenticates:
             card.security_schemes = {"bearer": SecurityScheme(HTTPAuthSecurityScheme(scheme="bearer"))}

@@ -9,6 +9,7 @@ from gateway.domain.errors import Refused
 from gateway.domain.material import File, Link, Material, Missing, Payload
 from gateway.domain.question import Question
 from gateway.domain.report import Report
+from gateway.rendering import warning_lines
 from gateway.storage.conversations import Conversation, Conversations
 from protocols.a2a.dialects import upload_id
 from protocols.a2a.history import history_items, read_history
@@ -36,7 +37,8 @@ class Contexts:
     async def question(self, ask: Ask, call: Call, warn: Warn) -> Question:
         """Raises Refused if the request's own model or token cannot be used."""
         grant = self._services.grant(ask, call)
-        model = await self._services.model(ask) if ask.question.draft is None else None
+        needs_model = ask.question.draft is None or ask.question.second_look
+        model = await self._services.model(ask) if needs_model else None
         earlier = await self._recall(ask, grant, warn)
         new = ask.question.materials
         materials = [*new, *(old for old in earlier.materials if not any(_same(old, each) for each in new))]
@@ -58,7 +60,9 @@ class Contexts:
     async def remember(self, ask: Ask, context_id: str, report: Report, *, complete: bool) -> None:
         question = ask.question
         kept = _new_sources(question, report, complete=complete)
-        await self._conversations.add(question.caller.id, context_id, question.text, report.answer, kept)
+        await self._conversations.add(
+            question.caller.id, context_id, question.text, report.answer, kept, warning_lines(report.claims)
+        )
 
     async def write_history(self, ask: Ask, call: Call, messages: Sequence[Message], warn: Warn) -> None:
         try:

@@ -9,7 +9,7 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from gateway.domain.material import Material
 from gateway.domain.question import Turn
-from gateway.rendering import without_additions
+from gateway.rendering import earlier_answer
 from gateway.storage.conversations import Conversation
 from protocols.a2a.dialects import CITATION, Dialect, upload_id
 from protocols.a2a.request import CHECK_COMMAND, draft_among, file_material
@@ -45,7 +45,7 @@ def read_history(items: Iterable[Any]) -> Conversation:
             continue
         text = "".join(part.text for part in message.parts)
         if message.role not in (Role.user, v1.ROLES[Role.user]):
-            turns.append(Turn("assistant", without_additions(text)))
+            turns.append(earlier_answer(text))
             continue
         files = {
             part.uri: file_material(FileWithUri(uri=part.uri, name=part.name, mime_type=part.media_type))

@@ -27,7 +27,7 @@ from gateway.domain.question import Caller, Question, check_length
 from gateway.domain.source import Origin
 from gateway.domain.web import link_name, links_in, web_material, without_signatures
 from gateway.rendering import shorten
-from protocols.a2a.card import ANSWER, CHECK
+from protocols.a2a.card import ANSWER, CHECK, SECOND_LOOK
 from protocols.a2a.dialects import upload_id
 
 MOST_PARTS = 100
@@ -36,7 +36,7 @@ LONGEST_ID = 256
 LONGEST_NAME = 200
 UNASKED = "Summarise the sources."
 
-CHECK_COMMAND = re.compile(r"\s*/check\b:?\s*", re.IGNORECASE)
+CHECK_COMMAND = re.compile(r"\s*/(?:check|(?P<looks>second-look))\b:?\s*", re.IGNORECASE)
 _DRAFT_NAME = re.compile(r"\s*\S+\.(?:docx|pptx|pdf|html?|md|txt)\s*", re.IGNORECASE)
 _DATA_NAME = re.compile(r".*\.(?:[ct]sv|xls[xmb]?|jsonl?)", re.IGNORECASE)
 
@@ -75,17 +75,17 @@ def read_ask(params: MessageSendParams, caller: Caller) -> Ask:
         if value and len(value) > LONGEST_ID:
             raise invalid(f"params.message.{name}: must be at most {LONGEST_ID} characters long")
     metadata = {**(params.metadata or {}), **(message.metadata or {})}
-    if (skill := metadata.get("skill", ANSWER.id)) not in (ANSWER.id, CHECK.id):
+    if (skill := metadata.get("skill", ANSWER.id)) not in (ANSWER.id, CHECK.id, SECOND_LOOK.id):
         raise invalid(f'params.message.metadata.skill: must be "{ANSWER.id}" or "{CHECK.id}"')
 
     parts = [part.root for part in message.parts if not isinstance(part.root, TextPart) or part.root.text.strip()]
     if not parts:
         raise invalid("params.message.parts: the text is empty")
-    asking = _asking_part(parts, checking=skill == CHECK.id)
+    asking = _asking_part(parts, checking=skill != ANSWER.id)
     materials = [_material(part) for part in parts if part is not asking]
     text = asking.text if asking else ""
     check_length(text)
-    if (command := CHECK_COMMAND.match(text)) or skill == CHECK.id:
+    if (command := CHECK_COMMAND.match(text)) or skill != ANSWER.id:
         draft = text[command.end() :] if command else text
         file = draft_among(draft, materials)
         if not file and (not draft or _DRAFT_NAME.fullmatch(draft)):
@@ -93,7 +93,8 @@ def read_ask(params: MessageSendParams, caller: Caller) -> Ask:
         # Kept as the command, so that a later turn does not take the draft's figures for the user's own.
         text = f"/check {file.id if file else draft}"
         sources = distinctly_named([each for each in materials if each is not file])
-        question = Question("", sources, caller=caller, draft=file or draft)
+        looks = skill == SECOND_LOOK.id or bool(command and command["looks"])
+        question = Question("", sources, caller=caller, draft=file or draft, second_look=looks)
     else:
         question = Question(text or UNASKED, distinctly_named([*materials, *_linked(text)]), caller=caller)
     said = TextPart(text=without_signatures(text))

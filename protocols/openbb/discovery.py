@@ -6,6 +6,7 @@ from protocols.openbb.fields import Json
 AGENT_ID = "citation-gateway"
 QUERY_PATH = "/v1/query"
 CHECK_DRAFT = "check-draft"
+SECOND_LOOK = "second-look"
 EVIDENCE_LINK = "evidence-link"
 
 
@@ -21,6 +22,10 @@ def agents(settings: Settings) -> Json:
             "Check my draft", "Check your message against the pinned widgets and files instead of answering it."
         ),
     }
+    if settings.looks_at_drafts:
+        features[SECOND_LOOK] = _toggle(
+            "Second look at drafts", "Let a model settle a draft's doubts. It is sent the draft and the sources."
+        )
     if settings.storage.evidence:
         features[EVIDENCE_LINK] = _toggle(
             "Evidence link",

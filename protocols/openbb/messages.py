@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from gateway.domain.calls import Widget
 from gateway.domain.question import Turn
 from gateway.domain.web import links_in
-from gateway.rendering import without_additions
+from gateway.rendering import earlier_answer, without_additions
 from protocols.openbb.discovery import AGENT_ID
 from protocols.openbb.fields import Json, decode_text, text
 from protocols.openbb.tables import without_check_column
@@ -57,7 +57,7 @@ def history(messages: list[Json]) -> tuple[Turn, ...]:
             # A draft was checked. Left in the user's turn, its figures would pass for the user's own assumptions.
             turns[-1:] = Turn("user", "Check my draft."), Turn("assistant", _MARKERS.sub("", message["content"]))
         else:
-            turns.append(Turn("assistant", words))
+            turns.append(Turn("assistant", words, earlier_answer(message["content"]).warnings))
     return tuple(turns)
 
 

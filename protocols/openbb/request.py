@@ -17,7 +17,7 @@ from gateway.domain.question import Caller, Question
 from gateway.domain.source import Arguments, Origin, WidgetId
 from gateway.domain.web import web_material
 from protocols.openbb import messages as chat
-from protocols.openbb.discovery import CHECK_DRAFT, EVIDENCE_LINK
+from protocols.openbb.discovery import CHECK_DRAFT, EVIDENCE_LINK, SECOND_LOOK
 from protocols.openbb.fields import Json, array, decode, mapping, objects, strings, text
 from protocols.openbb.payloads import context_payloads
 from protocols.openbb.results import Provenance, Results
@@ -105,6 +105,7 @@ def _query(request: Json, caller: Caller) -> Query:
         text="" if checks_draft else words,
         history=() if checks_draft else history,
         draft=words if checks_draft else None,
+        second_look=options.get(SECOND_LOOK) is True,
         materials=materials,
         caller=caller,
         timezone=State(timezone=request.get("timezone")).timezone or state.timezone,

@@ -30,6 +30,8 @@ class Support:
     verdict: Verdict
     evidence: tuple[Evidence, ...] = ()
     faults: tuple[Fault, ...] = ()
+    # The model whose judgement this is, if it is not the rules'.
+    judged_by: str | None = None
 
 
 def prepare(content: Content) -> None:

@@ -10,7 +10,7 @@ events of these.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gateway.attribution.judge import Judge
+from gateway.attribution.judge import Judge, Judgement
 from gateway.attribution.statement import Statement
 from gateway.attribution.stream.cutter import Cutter, RowEdge
 from gateway.attribution.stream.pointers import Shown
@@ -32,14 +32,14 @@ class Opened:
     broken_off: bool = False
 
 
-Judged = Text | Claim | RowEnd | Opened
+Judged = Text | Claim | Judgement | RowEnd | Opened
 
 
 class Attributor:
-    """`verbatim` removes nothing."""
+    """`verbatim` removes nothing. `provisional` gives judgements, which a second look may change, for claims."""
 
-    def __init__(self, judge: Judge, *, verbatim: bool = False) -> None:
-        self._judge = judge
+    def __init__(self, judge: Judge, *, verbatim: bool = False, provisional: bool = False) -> None:
+        self._judge = judge.judgement if provisional else judge.judge
         self._scrubber = None if verbatim else Scrubber()
         self._cutter = Cutter()
         self._unsent = ""
@@ -81,7 +81,7 @@ class Attributor:
     def _deliver(self, found: Statement | RowEdge) -> list[Judged]:
         if isinstance(found, RowEdge):
             return [*self._send(found.end), RowEnd(found.kind)]
-        claim = self._judge.judge(found)
+        claim = self._judge(found)
         return [*self._send(found.end), claim] if claim else []
 
     def _send(self, end: int) -> list[Judged]:

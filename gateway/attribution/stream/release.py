@@ -8,7 +8,7 @@ import re
 from dataclasses import replace
 
 from gateway.attribution import inline
-from gateway.attribution.stream.attributor import Judged, Opened
+from gateway.attribution.stream.attributor import Opened
 from gateway.domain.claim import Claim, Evidence
 from gateway.domain.events import Mark, RowEnd, Text
 from gateway.domain.parts import parts
@@ -35,7 +35,7 @@ class Release:
         self._base = self._sent = 0
         self._withheld = 0
 
-    def take(self, event: Judged) -> list[Released]:
+    def take(self, event: Text | Claim | RowEnd | Opened) -> list[Released]:
         match event:
             case Text(text):
                 self._text += text

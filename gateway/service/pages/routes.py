@@ -56,6 +56,7 @@ def routes(settings: Settings, evidence: EvidenceStore, reader: Reader) -> list[
             "home.html",
             root="./",
             model=settings.model.name,
+            looker=(settings.second_look.model or settings.model).name if settings.looks_at_drafts else None,
             extractive=settings.model.name == EXTRACTIVE,
             base_url=request.state.base_url,
             keyed=bool(settings.auth.keys),

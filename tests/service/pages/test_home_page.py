@@ -9,6 +9,7 @@ from playwright.async_api import expect
 
 from tests.service.pages.home import DROP, MARGIN, REVENUE, SAMPLE, ask, check_the_sample, ended, open_with_revenue
 from tests.support.browser import PHONE, watched_page
+from tests.support.looks import DOUBTED, FIRM, LOCATED
 from tests.support.model_server import Reply, prompt_text
 from tests.support.service import Replica
 
@@ -224,3 +225,17 @@ async def test_evidence_opens_on_another_replica_after_the_first_is_gone(tmp_pat
     logs = json.dumps(first.logs() + second.logs())
     assert "/evidence/" in logs
     assert path.split("/")[1].partition("-")[2] not in logs
+
+
+async def test_a_draft_gets_a_second_look_if_its_box_is_ticked(gateway, page, model):
+    model.script(LOCATED)
+    await page.goto(await gateway(second_look={"drafts": "doubts"}))
+    await expect(page.get_by_label("Second look")).to_be_hidden()
+    await page.get_by_label("Check a draft").check()
+    crops = {"name": "crops.json", "mimeType": "application/json", "buffer": json.dumps(FIRM).encode()}
+    await page.set_input_files("#picker", crops)
+    await page.fill("#text", DOUBTED)
+    await page.get_by_label("Second look").check()
+    await page.click("#send")
+    await page.locator(".claim.supported").click()
+    await expect(page.locator("#proof")).to_contain_text("Located by a model: openai/scripted")

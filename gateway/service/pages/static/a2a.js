@@ -67,13 +67,13 @@ async function refusal(response) {
   return new Error(body.error?.message ?? body.error ?? `The request was refused (HTTP ${response.status}).`);
 }
 
-export async function userMessage(text, files, { contextId, check }) {
+export async function userMessage(text, files, { contextId, skill }) {
   return {
     kind: "message",
     role: "user",
     messageId: randomId(),
     contextId,
-    metadata: check ? { skill: "check" } : undefined,
+    metadata: skill ? { skill } : undefined,
     parts: [{ kind: "text", text }, ...(await Promise.all(files.map(filePart)))],
   };
 }

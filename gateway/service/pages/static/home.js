@@ -41,10 +41,11 @@ async function submit(words) {
   const { contextId, sending, notice, end } = files.begin();
   // A draft stays, to be corrected and checked again.
   if (!check && text.value === words) setText("");
+  const skill = check && (form.elements.look?.checked ? "second-look" : "check");
   async function* events(signal) {
     // The text names the file that is the draft.
     const [said, attached] = file ? [file.name, [file, ...sending]] : [words, sending];
-    yield* client.stream(await userMessage(said, attached, { contextId, check }), signal);
+    yield* client.stream(await userMessage(said, attached, { contextId, skill }), signal);
   }
   const failure = await run(turn, events, notice);
   end(!failure);
@@ -146,6 +147,7 @@ function setMode(next) {
   text.placeholder = MODES[mode].placeholder;
   byId("text-label").textContent = MODES[mode].label;
   byId("send").textContent = MODES[mode].action;
+  byId("look")?.toggleAttribute("hidden", mode !== "check");
 }
 
 function showProblem(problem) {

@@ -1,0 +1,113 @@
+"""The parts of the sources that the model is shown, in their own order, and what each address there stands for."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from gateway.attribution.second_look.addresses import Number, Volume
+from gateway.attribution.second_look.masking import unmarked
+from gateway.domain.content import cell_text
+from gateway.domain.locator import CellAt, Span, column_letters
+
+_LONGEST_CELL = 1500
+_LONGEST_TITLE = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A row of a table or, without one, a passage."""
+
+    volume: Volume
+    table: int | None
+    index: int
+
+    @property
+    def position(self) -> tuple[int, int, int]:
+        if self.table is None:
+            return self.volume.layout.passages[self.index].start, -1, 0
+        extent = self.volume.table(self.table).extent
+        return extent.start if extent else len(self.volume.content.text), self.table, self.index
+
+    @property
+    def size(self) -> int:
+        """About how many characters it takes to show."""
+        if self.table is None:
+            span = self.volume.layout.passages[self.index]
+            return span.end - span.start + 10
+        texts = map(cell_text, self.volume.table(self.table).rows[self.index])
+        return 6 + sum(min(len(text), _LONGEST_CELL) + 5 for text in texts if text)
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    """What an address stands for."""
+
+    volume: Volume
+    place: CellAt | Span
+    number: Number | None = None
+
+
+class Exhibit:
+    def __init__(self, volumes: Sequence[Volume], lines: Iterable[Line]) -> None:
+        # By address, in capitals. What was not shown has none.
+        self.spots: dict[str, Spot] = {}
+        ordered = sorted(lines, key=lambda line: line.position)
+        self.text = "\n\n".join(
+            "\n".join(self._source(volume, [line for line in ordered if line.volume is volume])) for volume in volumes
+        )
+
+    def _source(self, volume: Volume, lines: Sequence[Line]) -> Iterator[str]:
+        origin, content = volume.holding.source.origin, volume.content
+        params = json.dumps(dict(origin.params), ensure_ascii=False, default=str)[1:-1]
+        about = (origin.name, origin.filename, origin.description, params)
+        yield "Source: " + "; ".join(_flat(each[:_LONGEST_TITLE]) for each in about if each)
+        page, last = 0, None
+        for line in lines:
+            if content.pages and page != (page := content.page_at(line.position[0])):
+                yield f"Page {page}"
+            if line.table is not None and (last is None or last.table != line.table):
+                yield from _head(volume, line.table)
+            elif last and last.table == line.table and last.index + 1 < line.index:
+                yield "..."
+            if text := self._passage(line) if line.table is None else self._row(line, line.table):
+                yield text
+            last = line
+
+    def _passage(self, line: Line) -> str:
+        volume, span = line.volume, line.volume.layout.passages[line.index]
+        address = f"P{volume.first_passage + line.index}"
+        return f"{address}: {self._entered(address, Spot(volume, span), volume.content.text[span.start : span.end])}"
+
+    def _row(self, line: Line, table: int) -> str:
+        cells = []
+        for column, cell in enumerate(line.volume.table(table).rows[line.index]):
+            if (text := cell_text(cell)[:_LONGEST_CELL]).strip():
+                name = f"{column_letters(column)}{line.index + 1}"
+                spot = Spot(line.volume, CellAt(table, line.index, column))
+                cells.append(f"{name}={self._entered(f'T{line.volume.first_table + table}.{name}', spot, text)}")
+        return " | ".join(cells)
+
+    def _entered(self, address: str, spot: Spot, text: str) -> str:
+        """The text, with a letter after each number that stands within words."""
+        self.spots[address] = spot
+        pieces, at = [], 0
+        for number in spot.volume.layout.numbers(spot.place):
+            if at < number.end <= len(text):
+                self.spots[address + number.letter.upper()] = Spot(spot.volume, spot.place, number)
+                pieces += [unmarked(text[at : number.end]), f"{{{number.letter}}}"]
+                at = number.end
+        return " ".join("".join([*pieces, unmarked(text[at:])]).replace("|", "/").split())
+
+
+def _head(volume: Volume, number: int) -> Iterator[str]:
+    table = volume.table(number)
+    titles = (table.sheet, "hidden sheet" * table.hidden, table.title[-_LONGEST_TITLE:])
+    yield " ".join(
+        [f"Table T{volume.first_table + number}, {len(table.rows)} rows.", *map(_flat, filter(None, titles))]
+    )
+    if table.keys:
+        yield "Columns: " + " | ".join(f"{column_letters(at)}={_flat(key[:80])}" for at, key in enumerate(table.keys))
+
+
+def _flat(text: str) -> str:
+    return " ".join(unmarked(text).split())
