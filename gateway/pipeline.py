@@ -1,6 +1,5 @@
 """A question goes in, and events come out: read, select, ask the model, attribute."""
 
-import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, closing
 from dataclasses import replace
@@ -24,6 +23,7 @@ from gateway.domain.question import Question
 from gateway.domain.transcript import Transcript
 from gateway.drafts.reading import read_draft
 from gateway.gathering.gathered import Gathered
+from gateway.gathering.judging import PIECE, Judging
 from gateway.language import vocabulary
 from gateway.looking.batches import Batches
 from gateway.looking.look import Look
@@ -42,8 +42,6 @@ Settled = AsyncGenerator[Event | Opened, None]
 
 NO_SOURCES = "There are no sources to check this answer against, so nothing in it is cited or checked."
 NO_SECOND_LOOK = "This service gives drafts no second look, so the rules alone checked it. See second_look.drafts."
-# A draft is judged in pieces of this many characters, and other answers get their turn in between.
-DRAFT_PIECE = 1000
 
 
 class Pipeline:
@@ -135,7 +133,8 @@ class Pipeline:
     async def _write(self, question: Question, model: Model, gathered: Gathered, transcript: Transcript) -> Settled:
         """The answer or the draft, judged by the rules and then, where they have doubts, with a second look."""
         draft, terms = transcript.draft, self.lookout.terms(question, model)
-        attributor = Attributor(gathered.judge, verbatim=bool(draft) and not question.hints, provisional=bool(terms))
+        stages = Attributor(gathered.judge, verbatim=bool(draft) and not question.hints, provisional=bool(terms))
+        attributor = Judging(stages, gathered, self._settings.answer.judging_seconds)
         if draft is None:
             writing = self._converse(question, model, gathered, attributor, transcript)
         else:
@@ -153,7 +152,7 @@ class Pipeline:
                 yield draft.placed(made) if draft and isinstance(made, Claim) else made
 
     async def _converse(
-        self, question: Question, model: Model, gathered: Gathered, attributor: Attributor, transcript: Transcript
+        self, question: Question, model: Model, gathered: Gathered, attributor: Judging, transcript: Transcript
     ) -> Writing:
         """Ask the model, and run its tools, until it answers or the client must act."""
         transcript.model = model.name
@@ -180,12 +179,12 @@ class Pipeline:
             async for event in toolbox.run(calls, round_number):
                 yield event
 
-        for event in attributor.finish():
+        for event in await attributor.finish():
             yield event
 
 
 async def _reply(
-    model: Model, prompt: Prompt, attributor: Attributor, transcript: Transcript, calls: list[ToolCall]
+    model: Model, prompt: Prompt, attributor: Judging, transcript: Transcript, calls: list[ToolCall]
 ) -> Writing:
     """One reply of the model, attributed as it arrives. Its tool calls are added to `calls`."""
     attributor.show(prompt.excerpts)
@@ -196,7 +195,7 @@ async def _reply(
                 match piece:
                     case str():
                         wrote = True
-                        for event in attributor.feed(piece):
+                        for event in await attributor.feed(piece):
                             yield event
                     case ToolCall():
                         calls.append(piece)
@@ -208,17 +207,16 @@ async def _reply(
                     case Usage():
                         transcript.count(piece.input_tokens, piece.output_tokens)
     except ModelError:
-        for event in attributor.abort():
+        for event in await attributor.abort():
             yield event
         raise
-    for event in attributor.feed("\n\n") if wrote and calls else ():
+    for event in await attributor.feed("\n\n") if wrote and calls else ():
         yield event
 
 
-async def _check(draft: Draft, attributor: Attributor) -> Writing:
-    for start in range(0, len(draft.text), DRAFT_PIECE):
-        for event in attributor.feed(draft.text[start : start + DRAFT_PIECE]):
+async def _check(draft: Draft, attributor: Judging) -> Writing:
+    for start in range(0, len(draft.text), PIECE):
+        for event in await attributor.feed(draft.text[start : start + PIECE]):
             yield event
-        await asyncio.sleep(0)
-    for event in attributor.finish():
+    for event in await attributor.finish():
         yield event

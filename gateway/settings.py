@@ -145,6 +145,7 @@ class SecondLookSettings(Section):
 class AnswerSettings(Section):
     on_warning: Literal["flag", "withhold"] = "flag"
     timeout_seconds: PositiveFloat = 600
+    judging_seconds: PositiveFloat = 20
     tool_rounds: NonNegativeInt = 8
     tool_seconds: PositiveFloat = 60
 

@@ -82,6 +82,8 @@ class Judge:
         self.checker = Checker(self._context.supplied, self._context.supposes)
         self._marks = DecimalMarks()
         self._sources: list[Source] = []
+        # Whoever keeps the time turns this off. Figures are then found, but not looked for.
+        self.has_time = True
         for source in sources:
             self.add(source)
 
@@ -98,10 +100,12 @@ class Judge:
         if not self._sources:
             return None
         reading = self._context.read(statement, decimal_comma=self._marks.has_comma(statement.plain))
+        if not self.has_time and (findings := _unchecked(reading, "the time for checking had run out")):
+            return Judgement(statement, tuple(findings), prose.Support(Verdict.UNSUPPORTED))
         if reading.queries or reading.equations:
             findings = self._findings(reading)
             return self.with_findings(statement, findings) if findings else None
-        if statement.kind == "heading" or not prose.asserts(statement):
+        if not self.has_time or statement.kind == "heading" or not prose.asserts(statement):
             return None
         return Judgement(
             statement, (), self._asserted(reading) or prose.support(statement, self._sources, self._question)
@@ -123,8 +127,7 @@ class Judge:
         except Exception:
             # One odd table must not cost the reader the rest of the answer.
             log.exception("a claim could not be checked")
-            queries = (*reading.queries, *(each.query for each in reading.equations))
-            return [Finding(each, Verdict.UNSUPPORTED, reasons=["the checker failed on it"]) for each in queries]
+            return _unchecked(reading, "the checker failed on it")
 
     def _asserted(self, reading: Reading) -> prose.Support | None:
         """The verdict of the tables on a direction, a comparison or a superlative, where they give one."""
@@ -154,6 +157,13 @@ class Judge:
         return prose.Support(Verdict.SUPPORTED if is_all else Verdict.PARTIAL, tuple(dict.fromkeys(cited)))
 
 
+def _unchecked(reading: Reading, reason: str) -> list[Finding]:
+    queries = sorted(
+        (*reading.queries, *(each.query for each in reading.equations)), key=lambda each: each.amount.start
+    )
+    return [Finding(each, Verdict.UNSUPPORTED, reasons=[reason], unchecked=True) for each in queries]
+
+
 def _figure(statement: Statement, finding: Finding) -> Figure:
     query, expr = finding.query, finding.expr
     start, end = inline.span_in(statement.text, statement.plain, query.amount.start, query.amount.end)
@@ -166,7 +176,7 @@ def _figure(statement: Statement, finding: Finding) -> Figure:
         fault = Fault(stated, finding.correction or instead(query, expr), cited)
     else:
         cited = derived.originals(place for each in finding.candidates for place in evidence(each, "candidate"))
-        fault = Fault(stated, None, cited)
+        fault = Fault(stated, None, cited, finding.unchecked)
     steps = (*derived.workings(expr), working(query, expr)) if expr and not finding.correction else ()
     return Figure(
         statement.start + start,

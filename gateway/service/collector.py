@@ -57,6 +57,8 @@ class Collector:
             gc.unfreeze()
             gc.collect()
             gc.freeze()
+            # This one finds nothing, and so tells Python not to wait for as many new objects before the next.
+            gc.collect()
             self._has_frozen, self._excess_since, self._swept = False, None, _resident()
 
     def _note(self, phase: str, info: dict[str, int]) -> None:

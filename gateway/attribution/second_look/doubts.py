@@ -69,7 +69,7 @@ class Doubts:
         statement, amount = judgement.statement, finding.query.amount
         start, end = inline.span_in(statement.text, statement.plain, amount.start, amount.end)
         is_label = _is_label(amount, statement.plain)
-        is_asked = not is_label and (self._everything or not finding.is_vouched)
+        is_asked = not (is_label or finding.unchecked) and (self._everything or not finding.is_vouched)
         name = f"F{next(self._figures)}"
         return Blank(name, finding, statement.start + start, statement.start + end, is_asked, is_label)
 
