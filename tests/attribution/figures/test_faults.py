@@ -56,7 +56,8 @@ SPENDING = source(records("company capex revenue", ("Tessilva", 41.5, 412.5), ("
         ("Revenue grew <15.6% [= 412.5 / 356.9 - 1]|6.3% [= 412.5 / 388.2 - 1]> year on year in Q2 2025.", [QUARTERS]),
         ("The median P/E is <17.2|20.0 [= (24.6 + 11.3 + 31.8 + 17.2 + 14.9) / 5]>.", [PEERS]),
         (
-            "<Non-GAAP EPS beat consensus by $0.57 [= 2.88 - 2.31]|EPS beat consensus by $0.16 [= 2.47 - 2.31]> in 2024.",
+            "<Non-GAAP EPS beat consensus by $0.57 [= 2.88 - 2.31]"
+            "|EPS beat consensus by $0.16 [= 2.47 - 2.31]> in 2024.",
             [ADJUSTED, CONSENSUS],
         ),
         ("Tessilva's capex was <10.1% [= 41.5 / 412.5]|4.3% [= 41.5 / 958.1]> of revenue.", [SPENDING]),
