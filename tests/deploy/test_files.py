@@ -51,10 +51,11 @@ def test_the_limits_around_the_service_are_wider_than_its_own(settings):
         assert int(replica["mem_limit"].removesuffix("g")) * 1024 > held + 1000
 
 
-@pytest.mark.parametrize("lock", ["requirements.txt", "requirements-dev.txt"])
-def test_the_lock_files_pin_every_dependency_within_its_bounds(lock):
+@pytest.mark.parametrize(("lock", "extras"), [("requirements.txt", []), ("requirements-dev.txt", ["ocr"])])
+def test_the_lock_files_pin_every_dependency_within_its_bounds(lock, extras):
     lines = [line for line in (ROOT / "deploy" / lock).read_text().splitlines() if not line.startswith("#")]
     pins = dict(re.fullmatch(r"([\w.-]+)==(\S+)(?: ;.*)?", line).groups() for line in lines)
-    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = project["dependencies"] + [each for extra in extras for each in project["optional-dependencies"][extra]]
     for requirement in map(Requirement, declared):
         assert pins[canonicalize_name(requirement.name)] in requirement.specifier

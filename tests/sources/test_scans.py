@@ -16,12 +16,9 @@ from gateway.domain.report import evidence_json
 from gateway.domain.source import Origin
 from gateway.rendering import place
 from gateway.sources import limits
-from gateway.sources.formats import ocr
 from gateway.sources.formats.pdf.jobs import render_page
 from tests.support.large_sources import read
 from tests.support.pdfs import drawn
-
-pytestmark = pytest.mark.skipif(not ocr.is_installed(), reason="needs the ocr extra")
 
 ROWS = [["Net sales", "1,250.5", "1,100.0"], ["Cost of sales", "(700.2)", "(650.1)"], ["Net income", "90.3", "80.4"]]
 SIZE = (600, 200)
