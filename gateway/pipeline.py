@@ -164,10 +164,11 @@ class Pipeline:
 
         for round_number in count(question.progress.round):
             last = round_number >= self._settings.answer.tool_rounds
-            prompt, omissions = await toolbox.prompt(last=last)
+            prompt, transcript.omissions = await toolbox.prompt(last=last)
             prompt = replace(prompt, needs_words=not transcript.artifacts)
-            for step in omissions:
-                yield step
+            # With tools the model may yet read more, so only the report says what it did not see.
+            for words in () if prompt.tools else transcript.omissions:
+                yield Step(words, warning=True)
             calls: list[ToolCall] = []
             async with aclosing(_reply(model, prompt, attributor, transcript, calls)) as events:
                 async for event in events:

@@ -96,7 +96,8 @@ async def test_long_history_and_sources_are_fitted_to_the_context(answer, model)
     assert tokens(prompt) <= 3000
     assert "Turn 99." in prompt
     assert "Yard 1234 built" in prompt
-    assert len(warnings_of(events)) == 1
+    [notice] = events[-1].report.notices
+    assert notice.startswith("The model saw only part of notes")
 
 
 async def test_a_question_that_cannot_fit_is_refused(answer, model):

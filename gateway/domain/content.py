@@ -42,6 +42,13 @@ class Table:
     pointers: Sequence[Sequence[str]] | None = None
     # For the figures that a filing tags: where each row's is printed. Such a table only repeats, and is not shown.
     printed: Sequence[CellAt | Span] | None = None
+    # For a table that stands between paragraphs (DOCX, HTML): the last code point of `Content.text` before it.
+    follows: int = -1
+
+    @property
+    def start(self) -> int:
+        """Where it stands in `Content.text`; -1 if nowhere."""
+        return self.extent.start if self.extent else self.follows
 
 
 @dataclass(frozen=True, slots=True, eq=False)

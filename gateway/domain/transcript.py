@@ -16,6 +16,8 @@ class Transcript:
     claims: list[Claim] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    # What the model has not seen of its sources. Each round says it anew.
+    omissions: list[str] = field(default_factory=list)
     artifacts: int = 0
     model: str | None = None
     input_tokens: int = 0
@@ -48,7 +50,7 @@ class Transcript:
             "".join(self.texts),
             tuple(self.claims),
             tuple(self.sources),
-            tuple(dict.fromkeys(self.notices)),
+            tuple(dict.fromkeys((*self.notices, *self.omissions))),
             self.model,
             self.input_tokens,
             self.output_tokens,

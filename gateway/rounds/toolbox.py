@@ -17,10 +17,13 @@ from gateway.rounds.briefing import SPARE, Briefing, Use
 from gateway.rounds.calling import alias_for, checked_arguments, kept_results
 from gateway.settings import Settings
 from gateway.tools.artifacts import artifact_tool
+from gateway.tools.comparing import COMPARING, comparing_tool
+from gateway.tools.documents import documents
 from gateway.tools.mcp.catalogue import ToolCatalogue
 from gateway.tools.mcp.servers import McpServers
 from gateway.tools.query.tool import TableQueries, queryable
-from gateway.tools.search import search_tool, searchable
+from gateway.tools.reading import READING, reading_tool
+from gateway.tools.search import search_tool
 from gateway.tools.tool import Result, Tool
 from gateway.tools.widgets import Catalogue
 
@@ -111,11 +114,11 @@ class Toolbox:
             return result
         return Result(NOT_REPEATED)
 
-    async def prompt(self, *, last: bool) -> tuple[Prompt, list[Step]]:
-        """The prompt for the next round, and warnings of what it leaves out."""
+    async def prompt(self, *, last: bool) -> tuple[Prompt, list[str]]:
+        """The prompt for the next round, and what the model will then still not have seen."""
         await self._offer()
         specs = tuple(tool.spec for tool in self._offered.values())
-        return self._briefing.prompt(specs, last=last), self._briefing.omissions()
+        return self._briefing.prompt(specs, last=last), await self._briefing.omissions()
 
     async def run(self, calls: Sequence[ToolCall], round_number: int) -> AsyncIterator[Step | Artifact | ToolRequest]:
         """Carry out one round's calls. Ends with a request if any is for the client."""
@@ -151,14 +154,24 @@ class Toolbox:
         """Tools open the prompt. So one that a later result may call for is there from the start, and none leaves."""
         briefing = self._briefing
         searches = self._searches and self._settings.answer.tool_rounds > 0
-        await briefing.fit([tool.spec for tool in self._standing.values()], SPARE if searches else 0)
+        specs = [tool.spec for tool in self._standing.values()]
+        await briefing.fit([*specs, READING, COMPARING] if searches else specs, SPARE if searches else 0)
         sources, partial, own = briefing.sources, tuple(briefing.partial), []
         if searches:
             has_tables = any(source.content.tables for source in sources)
-            wanted = {"search": searchable(partial), "query": queryable(partial), "show": has_tables}
+            has_more = bool(documents(partial))
+            wanted = {
+                "search": has_more,
+                "compare": has_more and len(documents(sources)) > 1,
+                "query": queryable(partial),
+                "show": has_tables,
+            }
             self._own.update(kind for kind, is_wanted in wanted.items() if is_wanted or self._standing)
             if "search" in self._own:
-                own.append(search_tool(sources, briefing.excerpts, briefing.search_tokens))
+                own.append(search_tool(sources, briefing.excerpts, briefing.search_tokens, briefing.part_tokens))
+                own.append(reading_tool(sources, briefing.part_tokens))
+            if "compare" in self._own:
+                own.append(comparing_tool(sources, briefing.part_tokens))
             if "query" in self._own:
                 own.append(self.queries.tool(sources))
             if "show" in self._own and self._question.shows_artifacts:

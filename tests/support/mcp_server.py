@@ -21,7 +21,9 @@ def calling(name, arguments=None):
 def offered(request):
     """Without the tools for long results, which come with any others."""
     names = [tool["function"]["name"] for tool in request.get("tools", [])]
-    return [name for name in names if name not in ("search_documents", "query_table")]
+    return [
+        name for name in names if name not in ("search_documents", "read_document", "compare_documents", "query_table")
+    ]
 
 
 @asynccontextmanager

@@ -22,25 +22,25 @@ def report():
 
 
 async def test_a_search_finds_a_passage_once(report):
-    [excerpt] = (await search_tool([report], (), 1000).run({"query": "Narvik's smelter: (people"})).excerpts[:1]
-    again = await search_tool([report], [excerpt], 1000).run({"query": "Narvik"})
+    [excerpt] = (await search_tool([report], (), 1000, 1000).run({"query": "Narvik's smelter: (people"})).excerpts[:1]
+    again = await search_tool([report], [excerpt], 1000, 1000).run({"query": "Narvik"})
     assert SENTENCE in excerpt.text
     assert (again.excerpts, again.reply) == ((), "Nothing was found beyond what you have been shown.")
 
 
 async def test_a_search_keeps_to_its_budget(report):
-    found = (await search_tool([report], (), 1000).run({"query": "board"})).excerpts
+    found = (await search_tool([report], (), 1000, 1000).run({"query": "board"})).excerpts
     assert 500 < sum(tokens(excerpt.text) for excerpt in found) <= 1000
 
 
 async def test_a_page_is_read_by_its_number(report):
-    [excerpt] = (await search_tool([report], (), 2000).run({"page": 59})).excerpts
+    [excerpt] = (await search_tool([report], (), 2000, 2000).run({"page": 59})).excerpts
     assert excerpt.text.startswith("Consolidated Balance Sheets")
 
 
 async def test_a_search_covers_every_document_or_the_one_named(report):
     note = await read(f"{FILLER * 50} Narvik is in Norway.", "note.txt")
-    tool = search_tool([report, note], (), 2000)
+    tool = search_tool([report, note], (), 2000, 2000)
     assert {each.source for each in (await tool.run({"query": "Narvik"})).excerpts} == {report, note}
     assert {each.source for each in (await tool.run({"query": "Narvik", "document": "NOTE"})).excerpts} == {note}
 
@@ -51,7 +51,7 @@ async def test_a_search_covers_every_document_or_the_one_named(report):
 )
 async def test_a_bad_call_tells_the_model_what_to_do(report, arguments, message):
     with pytest.raises(ToolError, match=message):
-        await search_tool([report], (), 1000).run(arguments)
+        await search_tool([report], (), 1000, 1000).run(arguments)
 
 
 async def test_what_a_model_finds_by_searching_is_cited_to_its_page(model, answer):

@@ -113,7 +113,7 @@ class Document:
         return list(map(_without_spacers, [self._above, *others]))
 
     def _keep(self, tables: Sequence[Table]) -> None:
-        self._tables += tables
+        self._tables += (replace(table, follows=max(self._length - 1, 0)) for table in tables)
         self._titled = len(self._paragraphs)
 
     def _append(self, block: str) -> None:

@@ -6,13 +6,15 @@ Search and Polars are imported only once something does not fit.
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, groupby
+from itertools import chain
 from math import inf
 
 from gateway.domain.source import Excerpt, Source
+from gateway.facts.sections import section_in
 from gateway.sources.selection import tabulation
-from gateway.sources.selection.passages import excerpts, holds_articles, passages, stands_alone
-from gateway.sources.selection.tokens import overhead, tokens
+from gateway.sources.selection.coverage import omission
+from gateway.sources.selection.passages import excerpts, passages, stands_alone
+from gateway.sources.selection.tokens import cost, overhead, tokens
 
 __all__ = ["Selection", "select", "tokens"]
 
@@ -23,7 +25,6 @@ _FAVOUR = 6
 _OPENING_LENGTH = 4000
 _OPENING_ROWS = 40
 _MOST_CHARACTERS_A_TOKEN = 12
-_MOST_NAMED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,16 +51,12 @@ def select(query: str, sources: Sequence[Source], budget_tokens: int, spare_toke
     """If anything must be cut, `spare_tokens` of the budget are left over."""
     parts = [part for source in sources for part in _parts(source)]
     wholes = {part: _whole(part, budget_tokens) for part in parts}
-    costs = {part: _cost(whole) if whole else inf for part, whole in wholes.items()}
+    costs = {part: cost(whole) if whole else inf for part, whole in wholes.items()}
     cuts = _cuts(query, costs, budget_tokens - spare_tokens) if sum(costs.values()) > budget_tokens else {}
-    partial: dict[Source, dict[_Part, list[Excerpt]]] = {}
-    for part in filter(cuts.__contains__, parts):
-        partial.setdefault(part.source, {})[part] = cuts[part]
-    return Selection(
-        tuple(chain.from_iterable((wholes | cuts).values())),
-        tuple(_omission(source, portions) for source, portions in partial.items()),
-        tuple(partial),
-    )
+    shown = tuple(chain.from_iterable((wholes | cuts).values()))
+    partial = tuple(dict.fromkeys(part.source for part in parts if part in cuts))
+    omissions = {source: words for source in partial if (words := omission(source, shown))}
+    return Selection(shown, tuple(omissions.values()), tuple(omissions))
 
 
 def _cuts(query: str, costs: Mapping[_Part, float], budget_tokens: int) -> dict[_Part, list[Excerpt]]:
@@ -76,7 +73,7 @@ def _cuts(query: str, costs: Mapping[_Part, float], budget_tokens: int) -> dict[
         share = int(min(left, max(_SMALLEST_SHARE, left * waiting[part] / weight_left)))
         if costs[part] > share:
             cuts[part] = _best_of(query, part, share)
-        left, weight_left = left - (_cost(cuts[part]) if part in cuts else costs[part]), weight_left - waiting[part]
+        left, weight_left = left - (cost(cuts[part]) if part in cuts else costs[part]), weight_left - waiting[part]
     return cuts
 
 
@@ -99,10 +96,6 @@ def _whole(part: _Part, budget_tokens: int) -> list[Excerpt]:
     return [Excerpt(part.source, tabulation.whole(table), table.extent, part.table)]
 
 
-def _cost(shown: Sequence[Excerpt]) -> int:
-    return sum(tokens(excerpt.text) + overhead(excerpt.source) for excerpt in shown)
-
-
 def _weights(query: str, parts: Sequence[_Part]) -> dict[_Part, float]:
     """A part weighs more if its name or its opening has words of the query that few other parts have."""
     if len(parts) == 1:
@@ -117,11 +110,21 @@ def _weights(query: str, parts: Sequence[_Part]) -> dict[_Part, float]:
         for part in parts:
             scores[part] += sum(worth / holders[word] for word in sorted(found[part]) if holders[word] < len(parts))
     best = max(3, *scores.values())
+    sections = _section_lengths(query, parts)
     # The model asked for a query's result, so that comes before all else.
     return {
-        part: _FAVOUR * len(parts) if part.source.origin.kind == "query" else 1 + (_FAVOUR - 1) * score / best
+        part: _FAVOUR * len(parts)
+        if part.source.origin.kind == "query"
+        else (1 + (_FAVOUR - 1) * score / best) * (1 + sections.get(part, 0))
         for part, score in scores.items()
     }
+
+
+def _section_lengths(query: str, parts: Sequence[_Part]) -> dict[_Part, float]:
+    """For each document that has a section which the query names: its length, as a share of the longest such."""
+    found = {part: section_in(part.source.content, query) for part in parts if part.table is None}
+    lengths = {part: section.span.end - section.span.start for part, section in found.items() if section}
+    return {part: length / max(lengths.values()) for part, length in lengths.items()}
 
 
 def _opening(part: _Part) -> str:
@@ -152,33 +155,3 @@ def _best_of(query: str, part: _Part, share: int) -> list[Excerpt]:
     from gateway.sources.selection.overview import overview
 
     return [excerpt] if (excerpt := overview(query, source, table, share)) else []
-
-
-def _omission(source: Source, cut: dict[_Part, list[Excerpt]]) -> str:
-    name = tabulation.table_name(source, None)
-    if len(cut) == len(_parts(source)) and not any(cut.values()):
-        return f"There was no room to show the model any of {name}."
-    portions = [
-        _portion(part, shown) + (f" in {place}" if (place := part.name.removeprefix(name).lstrip(", ")) else "")
-        for part, shown in cut.items()
-    ]
-    more = f"; and so for {len(portions) - _MOST_NAMED:,} more tables" if len(portions) > _MOST_NAMED else ""
-    return f"The model saw only part of {name}, which is too long for it: {'; '.join(portions[:_MOST_NAMED])}{more}."
-
-
-def _portion(part: _Part, shown: Sequence[Excerpt]) -> str:
-    content = part.source.content
-    if not shown:
-        return "none of the text" if part.table is None else "none of the rows"
-    if (rows := shown[0].rows) is not None and not holds_articles(table := content.tables[shown[0].table or 0]):
-        which = " of one table" if part.table is None else ""
-        which += "" if tabulation.line(tabulation.column_names(table)) in shown[0].text else ", in some columns only"
-        return f"a description of the columns and {len(rows):,} of the {len(table.rows) - table.body:,} rows{which}"
-    if content.pages:
-        pages = sorted({content.page_at(excerpt.span.start) for excerpt in shown if excerpt.span})
-        runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), lambda each: each[1] - each[0])]
-        named = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-        return f"text from {len(pages):,} of its {len(content.pages):,} pages ({named})"
-    length = sum(len(passage.text(content)) for passage in content.derive(passages))
-    share = min(99, round(100 * sum(len(excerpt.text) for excerpt in shown) / length))
-    return f"the passages nearest to the question, {f'about {share}%' if share else 'under 1%'} of the whole"

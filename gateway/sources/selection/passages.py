@@ -10,6 +10,7 @@ from gateway.domain.content import Content, Table, cell_text
 from gateway.domain.locator import Span
 from gateway.domain.source import Excerpt, Source
 from gateway.sources.selection import tabulation
+from gateway.sources.selection.tokens import overhead, tokens
 
 _LENGTH = 1200
 # Adjacent passages are shown under one pointer, up to this length or the end of their page.
@@ -113,21 +114,57 @@ def excerpts(source: Source, numbers: Iterable[int]) -> list[Excerpt]:
             runs[-1] = joined
         else:
             runs.append(every[number])
-    return [
-        Excerpt(source, run.text(content), run.span, run.table, None if run.row is None else (run.row,)) for run in runs
-    ]
+    return [_excerpt(source, run) for run in runs]
+
+
+def excerpts_within(source: Source, span: Span, most_tokens: int) -> list[Excerpt]:
+    """All that stands in a stretch of the text, tables included, in order. Only a table exceeds `most_tokens`."""
+    content = source.content
+    every = content.derive(passages)
+    runs: list[Passage] = []
+    for passage in (every[number] for number in numbers_over(content, span)):
+        if passage.span:
+            passage = replace(passage, span=Span(max(passage.span.start, span.start), min(passage.span.end, span.end)))
+        joined = _joined(runs[-1], passage, content) if runs else None
+        if joined and tokens(joined.text(content)) + overhead(source) <= most_tokens:
+            runs[-1] = joined
+        else:
+            runs.append(passage)
+    return [_excerpt(source, run) for run in runs]
+
+
+def numbers_over(content: Content, span: Span) -> list[int]:
+    """The passages that have some of a stretch of the text, in the order in which they are read."""
+    places = []
+    for number, passage in enumerate(content.derive(passages)):
+        at = content.tables[passage.table].start if passage.table is not None else -1
+        own = passage.span or Span(at, at + 1)
+        if own.start < span.end and span.start < own.end:
+            places.append((own.start, number))
+    return [number for _, number in sorted(places)]
+
+
+def _excerpt(source: Source, run: Passage) -> Excerpt:
+    return Excerpt(source, run.text(source.content), run.span, run.table, None if run.row is None else (run.row,))
 
 
 def numbers_within(source: Source, shown: Iterable[Excerpt]) -> set[int]:
     """The passages of a source that these excerpts show in full."""
     own = [excerpt for excerpt in shown if excerpt.source is source]
-    every = source.content.derive(passages)
-    return {number for number, passage in enumerate(every) if any(_shows(excerpt, passage) for excerpt in own)}
+    spans: list[Span] = []
+    for start, end in sorted((excerpt.span.start, excerpt.span.end) for excerpt in own if excerpt.span):
+        if spans and start <= spans[-1].end:
+            start, end = spans[-1].start, max(end, spans.pop().end)
+        spans.append(Span(start, end))
+    return {
+        number
+        for number, passage in enumerate(source.content.derive(passages))
+        if (passage.span and any(span.start <= passage.span.start and passage.span.end <= span.end for span in spans))
+        or any(_shows(excerpt, passage) for excerpt in own if not (excerpt.span and passage.span))
+    }
 
 
 def _shows(excerpt: Excerpt, passage: Passage) -> bool:
-    if excerpt.span and passage.span:
-        return excerpt.span.start <= passage.span.start and passage.span.end <= excerpt.span.end
     rows = None if passage.row is None else (passage.row,)
     same = passage.table is not None and (excerpt.table, excerpt.rows) == (passage.table, rows)
     return same and passage.piece.strip() in excerpt.text

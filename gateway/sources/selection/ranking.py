@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from gateway.domain.content import Content
 from gateway.domain.source import Source
+from gateway.facts.sections import section_in
 from gateway.sources.selection import financials
 from gateway.sources.selection.index import Phrase, keywords, page_index, passage_index, stems
-from gateway.sources.selection.passages import leaves, passages
+from gateway.sources.selection.passages import leaves, numbers_over, passages
 from gateway.sources.selection.tokens import overhead, tokens
 
 # With this many tokens to spend, a passage is shown with the rest of its page.
@@ -27,7 +28,7 @@ class Hit:
 
 
 def hits(query: str, content: Content, budget_tokens: int) -> list[Hit]:
-    """Best first: the financial statements that the query needs, then whatever shares its words."""
+    """Best first: the financial statements that the query needs, a section that it names, and what shares its words."""
     phrases = _phrases(query, content)
     every = content.derive(leaves)
     scores = content.derive(passage_index).scores(phrases)
@@ -43,6 +44,8 @@ def hits(query: str, content: Content, budget_tokens: int) -> list[Hit]:
             for at, score in own.items()
         ]
         found = sorted(pages, key=_best_first) + found
+    if section := section_in(content, query):
+        found = _section_first(found, numbers_over(content, section.span))
     best = max((hit.score for hit in found), default=1)
     statements = []
     for statement in financials.statements_for(query):
@@ -68,6 +71,13 @@ def fitting(groups: Iterable[tuple[Source, Sequence[int]]], budget_tokens: int) 
         if budget_tokens < _SMALLEST_PASSAGE:
             break
     return chosen
+
+
+def _section_first(found: list[Hit], numbers: Sequence[int]) -> list[Hit]:
+    """Its passages that share the query's words, then the rest of it in order, then the other hits."""
+    within, best = set(numbers), max((hit.score for hit in found), default=1)
+    matching = [Hit(own, best + hit.score) for hit in found if (own := [at for at in hit.numbers if at in within])]
+    return [*matching, *(Hit([number], best) for number in numbers), *found]
 
 
 def _phrases(query: str, content: Content) -> dict[Phrase, float]:

@@ -1,9 +1,10 @@
 """How many tokens a text takes, estimated without a tokenizer."""
 
 import string
+from collections.abc import Iterable
 from math import ceil
 
-from gateway.domain.source import Source
+from gateway.domain.source import Excerpt, Source
 
 # Each byte of UTF-8 as its class: a small letter, a capital, a digit, a space, a sign, or part of another character.
 _CLASSES = bytes(
@@ -47,3 +48,7 @@ def overhead(source: Source) -> int:
     """What the prompt spends on introducing one excerpt of a source."""
     origin = source.origin
     return _FRAME + tokens(f"{origin.name} {origin.filename or ''} {origin.description[:300]} {origin.params or ''}")
+
+
+def cost(excerpts: Iterable[Excerpt]) -> int:
+    return sum(tokens(excerpt.text) + overhead(excerpt.source) for excerpt in excerpts)
