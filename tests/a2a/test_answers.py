@@ -50,7 +50,7 @@ async def test_offsets_count_utf16_units_of_the_text_with_its_marks(agent, model
     model.script(f"## 📈 Results 𝒳\n\n{WRONG} {RIGHT}")
     answer = await agent.ask(QUESTION, REVENUE)
 
-    assert "$999.9 million ⚠" in answer.text
+    assert "$311.9 million ⚠" in answer.text
     assert "Check before you rely on this" in answer.text
     assert answer.cited(answer.citations[-1]) == RIGHT
     wrong, right = (answer.between(claim["start_index"], claim["end_index"]) for claim in answer.claims)
@@ -80,7 +80,7 @@ async def test_a_withheld_claim_leaves_the_others_in_place(gateway, model):
     model.script(f"{WRONG} {RIGHT}")
     async with connect(await gateway(answer={"on_warning": "withhold"})) as agent:
         answer = await agent.ask(QUESTION, REVENUE)
-    assert "999.9" not in answer.text
+    assert "311.9" not in answer.text
     assert answer.cited(answer.citations[-1]) == RIGHT
 
 

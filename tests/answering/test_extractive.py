@@ -106,7 +106,7 @@ async def test_it_asks_for_sources_when_there_are_none(ask):
     ("question", "source", "expected"),
     [
         ("Which has the highest market cap?", PEERS, ["Market cap for AAPL: $3,510 billion."]),
-        ("Compare the price of AAPL and XOM", PEERS, ["Price for AAPL: 231.5.", "Price for XOM: 118.2."]),
+        ("Compare the price of AAPL and XOM", PEERS, ["Price for AAPL: $231.5.", "Price for XOM: $118.2."]),
         ("What was the price on March 4, 2025?", PRICES, ["Close on 2025-03-04: 104."]),
         ("What was the worst day?", PRICES, ["Close on 2025-03-05 fell 12.50% to 91, from 104 on 2025-03-04."]),
         (

@@ -1,4 +1,6 @@
 import asyncio
+import json
+import re
 import signal
 import socket
 from contextlib import asynccontextmanager
@@ -153,7 +155,8 @@ async def test_a_client_that_does_not_read_holds_up_nobody_and_loses_nothing(clu
         opened.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2048)
         return opened
 
-    cluster.model.script(Reply(["```\n", *["x" * 999 + "\n"] * 500, "```\n\nThe end."]), CLAIM)
+    lines = ["```\n", *(f"{number:x>999}\n" for number in range(500)), "```\n\nThe end."]
+    cluster.model.script(Reply(lines), CLAIM)
     call = {"jsonrpc": "2.0", "id": 1, "method": "message/stream", "params": {"message": message("Go.")}}
     asked = len(cluster.model.requests)
     async with (
@@ -164,8 +167,8 @@ async def test_a_client_that_does_not_read_holds_up_nobody_and_loses_nothing(clu
         others = await asyncio.gather(*(workspace(cluster).ask("Revenue?") for _ in range(4)))
         whole = await slow.text()
     assert [other.text for other in others] == [CLAIM] * 4
-    assert whole.partition("artifact-update")[0].count("x" * 999) == 500
-    assert "The end." in whole
+    pieces = re.findall(r'"(?:delta|text)":("[^"]*")', whole.partition("artifact-update")[0])
+    assert "".join(lines) in "".join(map(json.loads, pieces))
 
 
 async def test_a_rolling_restart_under_load_loses_no_answer(cluster):
