@@ -116,7 +116,8 @@ _AMOUNT = re.compile(
     rf"(?P<close> ?\))?(?:[ -]?(?P<scale>(?:{_SCALE_WORDS})s?|{_LONG_LETTERS}|(?<![ -])[kmbt]|(?<!-)(?-i:[KMB]))"
     r"(?![\w&])(?:\.(?= ?(?:€|eur|usd)))?)?"
     rf"(?:[ \xa0\u202f-]?(?:{_UNIT})(?![^\W\d]))?"
-    rf"(?: ?(?P<after>(?:{_CODES}|(?:US )?(?:{'|'.join(CURRENCY_WORDS)})s?|cents?)\b|[€¢$])(?! ?[\d(]))?"
+    rf"(?: ?(?P<after>(?:{_CODES}|(?:US )?(?:{'|'.join(CURRENCY_WORDS)})s?|cents?)\b|[€¢$])(?! ?[\d(])"
+    r"|(?P<pence> ?pence|(?-i:p)(?!\.m\b))\b)?"
     r"(?P<late_close>\))?",
     re.IGNORECASE,
 )
@@ -232,9 +233,9 @@ def _amount(match: re.Match[str], decimal_comma: bool, in_cell: bool = False) ->
     scale = _scale(match["scale"]) if match["scale"] else None
     unit = next((unit for unit in _UNITS if match[unit.name]), Unit.PLAIN)
     after = (match["after"] or "").lower()
-    if after.startswith(("cent", "¢")):
+    if after.startswith(("cent", "¢")) or match["pence"]:
         scale = 0.01
-    currency = currency_named(after) or currency_named(match["currency"] or "")
+    currency = currency_named("GBP" if match["pence"] else after) or currency_named(match["currency"] or "")
     return Amount(size, decimals, sign, scale, unit, currency, start, end) if math.isfinite(size) else None
 
 

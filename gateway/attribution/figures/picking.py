@@ -83,7 +83,8 @@ def _columns(grid: Grid, query: Query, names: dict[Dimension, Named], fits: list
     names.pop(across, None)
     # A table's one column of values is what it is about, unless the words name something else.
     is_only = len({each.telling for each in map(across.label, range(min(len(across.keys), 50)))}) == 1
-    if not (bare or is_only):
+    is_other = across.has_measures and not any(each.has_measures for each in names)
+    if not (bare or (is_only and not (is_other and any(each.measures for each in query.layers[: query.near])))):
         fits.append(Fit("the column", Agreement.SILENT))
     return bare or grid.columns
 

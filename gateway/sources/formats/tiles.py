@@ -13,7 +13,7 @@ from gateway.sources.formats.notation import SCALE, is_period, is_year
 
 AMOUNT = (
     r"[-−–(~>]?(?:[A-Z]{0,3}[$€£¥₹] ?|[A-Z]{3} )?[-−(]?\d[\d.,]*(?: \d{3}(?:[.,]\d+)?)*\)?"
-    r"(?: ?(?:[%xX×€kKmMbBT]|[bmt]n|MM|mm|bps|[Tt]housand|[MmBb]illion|[Tt]rillion))?(?: [A-Z]{3})?\)?[+*]?"
+    r"(?: ?(?:[%xX×€kKmMbBT]|(?<! )p|[bmt]n|MM|mm|bps|[Tt]housand|[MmBb]illion|[Tt]rillion))?(?: [A-Z]{3})?\)?[+*]?"
 )
 _AMOUNT = re.compile(AMOUNT)
 # What a tile adds about its figure, such as "+12% YoY" or "up from $150M".

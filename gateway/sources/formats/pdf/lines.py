@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 
-_NUMBER = r"[-−–+]?[$€£¥]?\(?[-−–]?[$€£¥]?(?:\d+(?:[,.'’]\d+)*|\.\d+)[%x]?\)?%?"
+_NUMBER = r"[-−–+]?[$€£¥]?\(?[-−–]?[$€£¥]?(?:\d+(?:[,.'’]\d+)*|\.\d+)[%xpc¢]?\)?[%pc]?"
 _FIGURE = re.compile(rf"{_NUMBER}\**|[$€£¥]?(?:[-−–—]+|\*+|N/?[AM]|n[/.]?[am]\.?)%?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SIGNS = frozenset("$€£¥(") | {"$(", "US$"}

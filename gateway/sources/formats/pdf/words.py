@@ -8,7 +8,7 @@ from gateway.sources.formats.pdf.page import Page
 from gateway.sources.formats.tiles import AMOUNT
 
 # A figure that another figure or the end of its line follows, as in a table and seldom in a sentence.
-_TABULAR = re.compile(r"\d[ )%]*(?:\n|\Z| [ $€£¥(]*[-−]?[\d—–])")
+_TABULAR = re.compile(r"\d[pcx¢]?[ )%]*(?:\n|\Z| [ $€£¥(]*[-−]?[\d—–])")
 _ONLY_AMOUNTS = re.compile(rf"^(?=[^\n]{{0,12}}[$€£¥%.,MBKmb])(?>{AMOUNT} ?){{1,8}}$", re.MULTILINE)
 _LINE = re.compile(r"\S.*\S|\S")
 # A dollar sign that follows a figure opens the next.
