@@ -7,7 +7,7 @@ import tomllib
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -203,6 +203,26 @@ class VocabularySettings(Section):
         return tuple(Path(info.context or "") / each for each in files)
 
 
+class LibrarySettings(Section):
+    name: Name
+    path: Path
+    # Names under auth.keys, or "platform:<user id>". None is everyone.
+    callers: tuple[Name, ...] | None = None
+    # Holds a folder for each library that names it.
+    index: Path = Field(Path("citation-gateway-index"), validate_default=True)
+
+    @property
+    def place(self) -> Path:
+        return self.index / quote(self.name, safe=" ").replace(".", "%2E")
+
+    @field_validator("path", "index", mode="before")
+    @classmethod
+    def _beside_the_configuration(cls, path: object, info: ValidationInfo) -> Path:
+        if not (path and isinstance(path, str | Path)):
+            raise ValueError("must name a folder")
+        return Path(info.context or "") / Path(path).expanduser()
+
+
 class AgentStackSettings(Section):
     platform_url: BaseUrl | None = None
     platform_model: bool = False
@@ -262,6 +282,7 @@ class Settings(Section):
     log: LogSettings = LogSettings()
     mcp_servers: tuple[McpServerSettings, ...] = ()
     widget_backends: tuple[Remote, ...] = ()
+    libraries: tuple[LibrarySettings, ...] = ()
 
     @property
     def authenticates(self) -> bool:
@@ -283,12 +304,12 @@ class Settings(Section):
         allowed = self.second_look.model_copy(update={"drafts": "doubts"})
         return self if self.looks_at_drafts else self.model_copy(update={"second_look": allowed})
 
-    @field_validator("mcp_servers", "widget_backends")
+    @field_validator("mcp_servers", "widget_backends", "libraries")
     @classmethod
-    def _distinct_names(cls, remotes: tuple[Peer, ...]) -> tuple[Peer, ...]:
-        if len({remote.name.strip().lower() for remote in remotes}) < len(remotes):
+    def _distinct_names(cls, entries: tuple[Peer | LibrarySettings, ...]) -> tuple[Peer | LibrarySettings, ...]:
+        if len({each.name.strip().lower() for each in entries}) < len(entries):
             raise ValueError("two entries have the same name")
-        return remotes
+        return entries
 
 
 def load_settings(path: Path | None = None, *, host: str | None = None, port: int | None = None) -> Settings:

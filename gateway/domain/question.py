@@ -17,11 +17,13 @@ LONGEST_TEXT = 2_000_000
 class Caller:
     """Who asks. Tasks, conversations and rate limits belong to `id`."""
 
-    # "key:<name>", "platform:<user id>" or "anonymous".
+    # "key:<name>", "platform:<user id>", "anonymous" or "operator".
     id: str
 
 
 ANONYMOUS = Caller("anonymous")
+# At the command line, with the configuration and its folders at hand.
+OPERATOR = Caller("operator")
 
 
 @dataclass(frozen=True, slots=True)

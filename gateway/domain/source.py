@@ -49,6 +49,8 @@ class Origin:
     # False where a backend asks not to be cited: claims are checked against it, but it gets no citation.
     citable: bool = True
     read_at: datetime | None = None
+    # The library that a file was found in, where the user did not bring it.
+    library: str | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -54,6 +54,10 @@ def _run(options: argparse.Namespace) -> int:
         from gateway.service.doctor import examine
 
         return asyncio.run(examine(settings))
+    if options.command == "index":
+        from gateway.service.indexing import index
+
+        return asyncio.run(index(settings))
     if options.command == "evaluate":
         from gateway.service.evaluation.command import evaluate
 
@@ -93,7 +97,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 
     ask = commands.add_parser("ask", help="answer a question in the terminal")
     ask.add_argument("question", metavar="QUESTION")
-    ask.add_argument("files", metavar="FILE", nargs="*", help="a source: a file or an http(s) link")
+    ask.add_argument("files", metavar="FILE", nargs="*", help="a source: a file, a folder or an http(s) link")
 
     check = commands.add_parser(
         "check",
@@ -116,7 +120,8 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     evaluate = commands.add_parser("evaluate", help="score the configured model's second look on labelled answers")
     evaluate.add_argument("--jobs", metavar="N", type=_count, default=1, help="how many answers run at once")
 
-    doctor = commands.add_parser("doctor", help="try the configuration, model, storage, MCP servers and backends")
+    index = commands.add_parser("index", help="bring the libraries' indexes up to date")
+    doctor = commands.add_parser("doctor", help="try everything that the configuration names")
     for command in (ask, check):
         command.add_argument("--json", action="store_true", help="print the report as JSON")
         command.add_argument(
@@ -127,7 +132,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             default=[],
             help="also write FILE.docx (with comments or source notes) or FILE.xlsx (the tie-out); may be repeated",
         )
-    for command in (serve, ask, check, evaluate, doctor):
+    for command in (serve, ask, check, evaluate, index, doctor):
         command.add_argument("--config", metavar="F", type=Path, help="default: ./config.toml, if there is one")
 
     # Flags may stand between the files, which argparse allows only within a single command.

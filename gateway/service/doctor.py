@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing
 from datetime import date
 from typing import Literal
@@ -12,8 +12,11 @@ from gateway.answering.model import Notice, Prompt
 from gateway.answering.models import Models
 from gateway.domain.calls import ToolSpec
 from gateway.domain.errors import GatewayError
+from gateway.library import folder, store
+from gateway.library.update import stale
 from gateway.service.access import exposure, is_loopback
-from gateway.settings import EXTRACTIVE, ModelSettings, Settings
+from gateway.service.console import CONTROLS
+from gateway.settings import EXTRACTIVE, LibrarySettings, ModelSettings, Settings
 from gateway.sources.fetch import Fetcher
 from gateway.storage.database import Database
 from gateway.storage.engines import sqlite_file
@@ -30,10 +33,10 @@ async def examine(settings: Settings) -> int:
     """Returns 1 if there is something to fix."""
     healthy = True
     checks = {"config": _config, "model": _models, "storage": _storage, "tools": _tools, "platform": _platform}
-    for part, check in checks.items():
+    for part, check in (checks | {"library": _libraries}).items():
         async for level, message in check(settings):
             healthy &= level != "FIX"
-            print(f"{level:<5} {part:<8} {message}", flush=True)
+            print(f"{level:<5} {part:<8} {CONTROLS.sub('', message)}", flush=True)
     return 0 if healthy else 1
 
 
@@ -123,6 +126,31 @@ async def _tools(settings: Settings) -> AsyncIterator[Finding]:
             yield "ok", f"{backend.name} answers."
     for problem in servers.misnamed():
         yield "FIX", problem
+
+
+async def _libraries(settings: Settings) -> AsyncIterator[Finding]:
+    for library in settings.libraries:
+        for name in library.callers or ():
+            if not (settings.agentstack.platform_url if name.startswith("platform:") else name in settings.auth.keys):
+                yield "FIX", f"{library.name}: nobody can call as {name}. Correct `callers`, or add it to auth.keys."
+        try:
+            for level, message in _index(library):
+                yield level, f"{library.name}: {message}"
+        except GatewayError as error:
+            yield "FIX", f"{library.name}: {error}."
+
+
+def _index(library: LibrarySettings) -> Iterator[Finding]:
+    files = folder.listing(library.path, library.index)
+    if store.version(library.place) is None:
+        yield "FIX", "It has no index yet. Run: citation-gateway index"
+        return
+    entries = store.Snapshot(library.place).entries
+    yield "ok", f"The index opens. Documents: {sum(not each.fault for each in entries):,}."
+    if behind := len(stale(files, entries)) + len({each.path for each in entries} - {each.path for each in files}):
+        yield "note", f"Files added, changed or deleted since: {behind:,}. Run: citation-gateway index"
+    if skipped := len([each for each in files if each.fault] + [each for each in entries if each.fault]):
+        yield "note", f"Files that are skipped: {skipped:,}. citation-gateway index names them."
 
 
 async def _platform(settings: Settings) -> AsyncIterator[Finding]:

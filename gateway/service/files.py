@@ -1,5 +1,6 @@
 """Files that a command names."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -13,6 +14,11 @@ def read_bytes(path: str) -> bytes:
         return Path(path).read_bytes()
     except (OSError, ValueError) as error:
         raise Unreadable(getattr(error, "strerror", None) or str(error)) from None
+
+
+def is_folder(argument: str) -> bool:
+    # Path.is_dir raises for a link that is too long to be a file's name.
+    return os.path.isdir(argument)  # noqa: PTH112
 
 
 def file_material(material_id: str, path: str) -> Material:

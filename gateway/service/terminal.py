@@ -2,28 +2,31 @@
 
 import json
 import re
-import sys
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import aclosing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from gateway import rendering
 from gateway.domain.claim import Claim, Verdict
 from gateway.domain.errors import GatewayError, Unreadable
 from gateway.domain.events import Failure, Finished, Mark, Step, Text
-from gateway.domain.material import Material
-from gateway.domain.question import Question
+from gateway.domain.material import File, Material
+from gateway.domain.question import OPERATOR, Question
 from gateway.domain.report import Report
 from gateway.domain.source import Origin
 from gateway.domain.web import links_in, web_material
+from gateway.library import folder
 from gateway.pipeline import Pipeline
-from gateway.service.files import file_material, piped_material
-from gateway.settings import Settings
+from gateway.service.console import progress, write
+from gateway.service.files import file_material, is_folder, piped_material
+from gateway.settings import MEGABYTE, LibrarySettings, Settings
 
 WARNED, FAILED = 1, 2
-# A source or a model could otherwise move the cursor, or reverse the text, and so hide a warning.
-CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# `ask` chooses among the files of a folder that has more than both, as it would in a library.
+FOLDER_FILES, FOLDER_BYTES = 4, MEGABYTE
 
 
 class Output(NamedTuple):
@@ -36,15 +39,26 @@ class Output(NamedTuple):
 async def ask(settings: Settings, text: str, files: Sequence[str], output: Output) -> int:
     if not text.strip():
         raise GatewayError("the question is empty")
-    question = Question(text, _materials([*files, *links_in(text)]))
-    async with aclosing(Pipeline(settings)) as pipeline:
-        await pipeline.start()
-        return 0 if await _show(pipeline, question, output) else FAILED
+    large = [each for each in files if _is_large_folder(each)]
+    question = Question(
+        text, _materials([*(each for each in files if each not in large), *links_in(text)]), (), OPERATOR
+    )
+    with TemporaryDirectory() as indexes:
+        own = [LibrarySettings(name=str(at), path=Path(each), index=Path(indexes)) for at, each in enumerate(large)]
+        async with aclosing(Pipeline(settings.model_copy(update={"libraries": own or settings.libraries}))) as pipeline:
+            for library in own:
+                from gateway.library.update import update
+
+                await update(library, pipeline.reader, progress)
+            await pipeline.start()
+            return 0 if await _show(pipeline, question, output) else FAILED
 
 
 async def check(
     settings: Settings, answer_file: str, files: Sequence[str], output: Output, *, second_look: bool = False
 ) -> int:
+    if is_folder(answer_file):
+        raise GatewayError(f"{answer_file} is a folder. Name the draft first, and then its sources")
     draft = piped_material() if answer_file == "-" else _materials([answer_file])[0]
     question = Question("", _materials(files), draft=draft, second_look=second_look)
     if not question.materials:
@@ -60,18 +74,40 @@ async def check(
 
 def _materials(arguments: Sequence[str]) -> tuple[Material, ...]:
     """Each file goes by its name, or by its path where two share a name."""
-    arguments = list(dict.fromkeys(arguments))
-    names = [Path(argument).name for argument in arguments]
+    found: dict[str, File | None] = {}
+    for argument in arguments:
+        found |= _files_in(Path(argument)) if is_folder(argument) else {argument: None}
+    names = Counter(Path(argument).name for argument in found)
     materials = []
-    for number, (argument, name) in enumerate(zip(arguments, names, strict=True), 1):
+    for number, (argument, file) in enumerate(found.items(), 1):
+        name = Path(argument).name if names[Path(argument).name] == 1 else argument
         if re.match("https?://", argument, re.IGNORECASE):
             materials.append(web_material(f"link-{number}", argument))
             continue
         try:
-            materials.append(file_material(name if names.count(name) == 1 else argument, argument))
+            materials.append(Material(name, Origin("file", name), file) if file else file_material(name, argument))
         except Unreadable as error:
             raise GatewayError(f"{argument} could not be read: {error}") from None
     return tuple(materials)
+
+
+def _is_large_folder(argument: str) -> bool:
+    files = [each for each in folder.listing(Path(argument)) if not each.fault] if is_folder(argument) else []
+    return len(files) > FOLDER_FILES and sum(each.size for each in files) > FOLDER_BYTES
+
+
+def _files_in(place: Path) -> dict[str, File]:
+    files = {}
+    for each in folder.listing(place):
+        try:
+            if each.fault:
+                raise Unreadable(each.fault)
+            files[str(place / each.path)] = File(folder.read(place, each.path), Path(each.path).name)
+        except Unreadable as error:
+            progress(f"warning: {place / each.path} was skipped: {error}.")
+    if not files:
+        raise GatewayError(f"{place} holds no file that can be read")
+    return files
 
 
 async def _show(pipeline: Pipeline, question: Question, output: Output) -> Report | None:
@@ -81,13 +117,13 @@ async def _show(pipeline: Pipeline, question: Question, output: Output) -> Repor
     async for event in pipeline.answer(question):
         match event:
             case Text(text) if not output.as_json:
-                _write(text)
+                write(text)
             case Mark(about) if not output.as_json:
                 numbers = [citations.setdefault(entry, len(citations) + 1) for entry in _entries(about)]
-                _write(rendering.mark(about) + (f" [{', '.join(map(str, numbers))}]" if numbers else ""))
+                write(rendering.mark(about) + (f" [{', '.join(map(str, numbers))}]" if numbers else ""))
             case Step(message, warning=warning):
                 said.add(message)
-                _progress(f"{'warning: ' if warning else ''}{message}")
+                progress(f"{'warning: ' if warning else ''}{message}")
             case Finished():
                 report = event.report
             case Failure():
@@ -96,23 +132,23 @@ async def _show(pipeline: Pipeline, question: Question, output: Output) -> Repor
     if output.as_json:
         print(json.dumps(report.as_json("1", explain=output.explain) | ({"error": failure} if failure else {})))
     else:
-        _write("" if report.answer.endswith("\n") or not report.answer else "\n")
+        write("" if report.answer.endswith("\n") or not report.answer else "\n")
         _section("Sources", [f"[{number}] {entry}" for entry, number in citations.items()])
         _section(f"⚠ {rendering.CLOSING_TITLE}", [f"- {line}" for line in rendering.warning_lines(report.claims)])
         if output.explain:
             _section("Why each figure got its verdict", [line for claim in report.claims for line in _reasons(claim)])
     for notice in report.notices:
         if notice not in said:
-            _progress(f"warning: {notice}")
+            progress(f"warning: {notice}")
     if failure:
-        _progress(f"citation-gateway: {failure}")
+        progress(f"citation-gateway: {failure}")
     if failure or (question.materials and not report.sources):
         return None
     for target in output.files:
         from gateway.service.exports.saving import save
 
         await save(target, question.text, report, pipeline.reader)
-        _progress(f"Wrote {target}")
+        progress(f"Wrote {target}")
     return report
 
 
@@ -147,12 +183,4 @@ def _title(origin: Origin, verdict: str) -> str:
 
 def _section(title: str, lines: Sequence[str]) -> None:
     if lines:
-        _write(f"\n{title}\n" + "".join(f"{line}\n" for line in lines))
-
-
-def _write(text: str) -> None:
-    print(CONTROLS.sub("", text), end="", flush=True)
-
-
-def _progress(line: str) -> None:
-    print(CONTROLS.sub("", line), file=sys.stderr, flush=True)
+        write(f"\n{title}\n" + "".join(f"{line}\n" for line in lines))

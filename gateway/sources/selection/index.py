@@ -47,6 +47,21 @@ def keywords(query: str) -> dict[Phrase, float]:
     return dict(list(weights.items())[:_MOST_PHRASES])
 
 
+def use_stems(index: tantivy.Index) -> None:
+    """For the field "text", which is given `stems` with spaces between them."""
+    index.register_tokenizer("stems", tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace()).build())
+
+
+def any_phrase(schema: tantivy.Schema, phrases: Mapping[Phrase, float]) -> tantivy.Query:
+    def one(phrase: Phrase) -> tantivy.Query:
+        if len(phrase) == 1:
+            return tantivy.Query.term_query(schema, "text", phrase[0])
+        return tantivy.Query.phrase_query(schema, "text", list(phrase))
+
+    boosted = (tantivy.Query.boost_query(one(phrase), weight) for phrase, weight in phrases.items() if phrase)
+    return tantivy.Query.boolean_query([(tantivy.Occur.Should, each) for each in boosted])
+
+
 class Index:
     """BM25 over a list of texts."""
 
@@ -57,7 +72,7 @@ class Index:
         self._schema = builder.build()
         index = tantivy.Index(self._schema)
         index.config_reader("manual")
-        index.register_tokenizer("stems", tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace()).build())
+        use_stems(index)
         writer = index.writer(_WRITER_BYTES, 1)
         self._characters = 0
         for number, text in enumerate(texts):
@@ -77,18 +92,9 @@ class Index:
 
     def scores(self, phrases: Mapping[Phrase, float]) -> dict[int, float]:
         """The score of each text that has any of the phrases, by its place in the list."""
-        clauses = [
-            (tantivy.Occur.Should, tantivy.Query.boost_query(self._query(phrase), weight))
-            for phrase, weight in phrases.items()
-        ]
-        hits = self._searcher.search(tantivy.Query.boolean_query(clauses), _MOST_HITS, count=False).hits
+        hits = self._searcher.search(any_phrase(self._schema, phrases), _MOST_HITS, count=False).hits
         numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
         return {int(number or 0): score for number, (score, _) in zip(numbers, hits, strict=True)}
-
-    def _query(self, phrase: Phrase) -> tantivy.Query:
-        if len(phrase) == 1:
-            return tantivy.Query.term_query(self._schema, "text", phrase[0])
-        return tantivy.Query.phrase_query(self._schema, "text", list(phrase))
 
 
 def passage_index(content: Content) -> Index:

@@ -1,0 +1,145 @@
+"""The libraries that a caller may use, and their documents as materials of a question.
+
+An index only says which files to read. They are read as they are now, so nothing is cited from old content.
+"""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+import structlog
+
+from gateway.domain.errors import GatewayError, Unreadable
+from gateway.domain.events import Step
+from gateway.domain.material import File, Material
+from gateway.domain.question import OPERATOR, Caller, Turn
+from gateway.domain.source import Origin, Source
+from gateway.library import folder
+from gateway.library.choice import Catalogue, Held
+from gateway.library.identity import Identity, identify
+from gateway.library.store import Snapshot, version
+from gateway.settings import LibrarySettings
+from gateway.sources.reader import Reader
+from gateway.sources.selection.index import Phrase
+from gateway.threads import compute
+
+log = structlog.get_logger()
+
+NOTHING_FITS = "No document in the library fits the question."
+
+
+class Found(NamedTuple):
+    materials: list[Material]
+    # What the user should know.
+    steps: list[Step]
+
+
+class Shelf:
+    """What some libraries held when they were last indexed."""
+
+    def __init__(self, opened: Mapping[LibrarySettings, Snapshot], faults: Sequence[str], reader: Reader) -> None:
+        self.opened, self.faults = opened, faults
+        self._reader = reader
+        self._folders = {library.name: library.path for library in opened}
+        self._held = {
+            library.name: {
+                each.path: Held(library.name, each.path, each.digest, each.identity)
+                for each in snapshot.entries
+                if not each.fault
+            }
+            for library, snapshot in opened.items()
+        }
+        self.catalogue = Catalogue([each for held in self._held.values() for each in held.values()], self._search)
+
+    async def find(
+        self, question: str, history: Sequence[Turn] = (), at_hand: Sequence[Source] = (), *, asked_for: bool = False
+    ) -> Found:
+        """The documents for a question. Sources `at_hand` come first, unless the library is `asked_for`."""
+        attached = None
+        if at_hand and not asked_for:
+            files = [each for each in at_hand if each.origin.kind in ("file", "web") or each.origin.filename]
+            attached = [
+                await compute(identify, each.content, each.origin.filename or each.origin.name) for each in files
+            ]
+        documents, remarks = await asyncio.to_thread(self.catalogue.choose, question, history, attached)
+        digests, ids = {each.content.digest for each in at_hand}, {each.id for each in at_hand}
+        materials = []
+        for held in (each for each in documents if each.digest not in digests):
+            name = f"{held.library}/{held.path}" if held.path in ids else held.path
+            try:
+                materials.append(await self._material(held, name))
+                ids.add(name)
+            except Unreadable as error:
+                remarks.append(f"{held.path} is in the library's index, but could not be read: {error}.")
+        steps = [Step(each, warning=True) for each in remarks]
+        return Found(materials, steps if documents or remarks or at_hand else [Step(NOTHING_FITS)])
+
+    async def _material(self, held: Held, name: str) -> Material:
+        file = File(await asyncio.to_thread(folder.read, self._folders[held.library], held.path), held.path)
+        identity = held.identity
+        if (await asyncio.to_thread(sha256, file.data)).hexdigest() != held.digest:
+            # It may be another company's by now.
+            source = await self._reader.read(Material(name, Origin("file", name), file))
+            identity = await compute(identify, source.content, held.path)
+        return Material(name, self._origin(held, name, identity), file)
+
+    def _origin(self, held: Held, name: str, identity: Identity) -> Origin:
+        company = self.catalogue.companies.of(identity)
+        owner = identity.company or (company.name if company else identity.filed_under)
+        return Origin("file", name, identity.description, {"company": owner} if owner else {}, library=held.library)
+
+    def _search(
+        self, phrases: Mapping[Phrase, float], among: Sequence[Held] | None = None, naming: Sequence[Phrase] = ()
+    ) -> dict[Held, float]:
+        found: dict[Held, float] = {}
+        for library, snapshot in self.opened.items():
+            paths = None if among is None else [each.path for each in among if each.library == library.name]
+            scores = snapshot.scores(phrases, paths, naming)
+            found |= {self._held[library.name][path]: score for path, score in scores.items()}
+        return found
+
+
+class Libraries:
+    def __init__(self, libraries: Sequence[LibrarySettings], reader: Reader) -> None:
+        self._libraries, self._reader = libraries, reader
+        self._snapshots: dict[LibrarySettings, tuple[object, Snapshot]] = {}
+        self._shelves: dict[tuple[LibrarySettings, ...], Shelf] = {}
+        self._opening = asyncio.Lock()
+
+    async def shelf(self, caller: Caller) -> Shelf | None:
+        """As of the latest commit of each index. None if there is no library for this caller."""
+        allowed = tuple(each for each in self._libraries if _admits(each, caller))
+        if not allowed:
+            return None
+        async with self._opening:
+            return await asyncio.to_thread(self._shelf, allowed)
+
+    def _shelf(self, allowed: tuple[LibrarySettings, ...]) -> Shelf:
+        opened, faults = {}, []
+        for library in allowed:
+            try:
+                if snapshot := self._snapshot(library):
+                    opened[library] = snapshot
+                else:
+                    faults.append(f"The library {library.name} has no index yet: run citation-gateway index.")
+            except GatewayError as error:
+                log.error("library not opened", library=library.name, cause=str(error))
+                faults.append(f"The library {library.name} could not be opened: run citation-gateway doctor.")
+        shelf = self._shelves.get(allowed)
+        if shelf is None or (shelf.opened, shelf.faults) != (opened, faults):
+            shelf = self._shelves[allowed] = Shelf(opened, faults, self._reader)
+        return shelf
+
+    def _snapshot(self, library: LibrarySettings) -> Snapshot | None:
+        if (now := version(library.place)) is None:
+            return None
+        if library not in self._snapshots or self._snapshots[library][0] != now:
+            self._snapshots[library] = now, Snapshot(library.place)
+        return self._snapshots[library][1]
+
+
+def _admits(library: LibrarySettings, caller: Caller) -> bool:
+    if library.callers is None or caller == OPERATOR:
+        return True
+    return any(caller.id == (name if name.startswith("platform:") else f"key:{name}") for name in library.callers)

@@ -1,0 +1,31 @@
+"""The tool with which a model opens further documents of the library."""
+
+from gateway.domain.calls import ToolSpec
+from gateway.domain.source import Arguments
+from gateway.gathering.gathered import Gathered
+from gateway.library.libraries import Shelf
+from gateway.tools.tool import Result, Tool
+
+_COMPANIES_NAMED = 30
+_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "query": {"type": "string", "maxLength": 500, "description": "The company, period and subject, and any form."}
+    },
+    "required": ["query"],
+    "additionalProperties": False,
+}
+
+
+def library_tool(shelf: Shelf, gathered: Gathered) -> Tool:
+    async def run(arguments: Arguments) -> Result:
+        materials, steps = await shelf.find(arguments["query"], at_hand=gathered.sources, asked_for=True)
+        reply = "" if materials else "The library has no further document for that."
+        return Result(" ".join([reply, *(each.message for each in steps if each.warning)]), materials=tuple(materials))
+
+    names = sorted(company.name for company in shelf.catalogue.by_company if company)
+    whose = ", ".join(names) if len(names) <= _COMPANIES_NAMED else f"{len(names):,} companies"
+    description = (
+        "Open documents of the user's library that are not among the sources, such as another company's or year's."
+    )
+    return Tool(ToolSpec("open_library", description + (f" It covers: {whose}." if names else ""), _SCHEMA), run)
