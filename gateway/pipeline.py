@@ -54,6 +54,12 @@ class Pipeline:
         self.models = Models(settings.model)
         self.lookout = Lookout(settings, self.models)
         self.servers = McpServers(settings, self.fetcher)
+        self.libraries = None
+        if settings.libraries:
+            # Search is imported only where it is needed.
+            from gateway.library.libraries import Libraries
+
+            self.libraries = Libraries(settings.libraries, self.reader)
 
     async def start(self) -> None:
         """Get the models and the MCP servers ready. A draft needs only `lookout.models`, for a second look."""
@@ -108,6 +114,10 @@ class Pipeline:
             return
         async for step in gathered.read([material for material in question.materials if not material.earlier]):
             yield step
+        if self.libraries and not checking:
+            gathered.shelf = await self.libraries.shelf(question.caller)
+            async for step in gathered.consult(question):
+                yield step
 
         yield Begun(transcript.report)
         writing = self._write(question, model, gathered, transcript)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
+from typing import TYPE_CHECKING
 
 from gateway.attribution.judge import Judge, prepare
 from gateway.domain.claim import Claim
@@ -17,6 +18,9 @@ from gateway.sources import limits
 from gateway.sources.reader import Reader
 from gateway.threads import compute_if
 
+if TYPE_CHECKING:
+    from gateway.library.libraries import Shelf
+
 READS_AT_ONCE = 4
 
 
@@ -30,6 +34,8 @@ class Gathered:
         # Why a material gave no source, by its id.
         self.failures: dict[str, str] = {}
         self.judge = Judge(question.text, (), question.history)
+        # The libraries that the caller may use.
+        self.shelf: Shelf | None = None
 
     def close(self) -> None:
         while self._held:
@@ -72,6 +78,20 @@ class Gathered:
         """Add what earlier turns brought. What there is to say of it was said then."""
         async for _ in self.read(materials):
             pass
+
+    async def consult(self, question: Question) -> AsyncIterator[Step]:
+        """Add the library's documents for the question, after the sources that the user brought."""
+        if self.shelf is None:
+            return
+        for fault in self.shelf.faults:
+            yield Step(fault, warning=True)
+        # The library does not stand in for a file that could not be read.
+        has_own = bool(question.materials or question.exchanges)
+        materials, steps = await self.shelf.find(question.text, question.history, self.sources, beside=has_own)
+        for step in steps:
+            yield step
+        async for step in self.read(materials):
+            yield step
 
     async def add(self, source: Source) -> None:
         """Raises Unreadable if there is no memory for a source that was read from a file."""

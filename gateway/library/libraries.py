@@ -53,11 +53,11 @@ class Shelf:
         self.catalogue = Catalogue([each for held in self._held.values() for each in held.values()], self._search)
 
     async def find(
-        self, question: str, history: Sequence[Turn] = (), at_hand: Sequence[Source] = (), *, asked_for: bool = False
+        self, question: str, history: Sequence[Turn] = (), at_hand: Sequence[Source] = (), *, beside: bool = False
     ) -> Found:
-        """The documents for a question. Sources `at_hand` come first, unless the library is `asked_for`."""
+        """The documents for a question. `beside` the user's own sources, only those that it names and they lack."""
         attached = None
-        if at_hand and not asked_for:
+        if beside:
             files = [each for each in at_hand if each.origin.kind in ("file", "web") or each.origin.filename]
             attached = [
                 await compute(identify, each.content, each.origin.filename or each.origin.name) for each in files
@@ -73,7 +73,7 @@ class Shelf:
             except Unreadable as error:
                 remarks.append(f"{held.path} is in the library's index, but could not be read: {error}.")
         steps = [Step(each, warning=True) for each in remarks]
-        return Found(materials, steps if documents or remarks or at_hand else [Step(NOTHING_FITS)])
+        return Found(materials, steps if documents or remarks or beside or not self.opened else [Step(NOTHING_FITS)])
 
     async def _material(self, held: Held, name: str) -> Material:
         file = File(await asyncio.to_thread(folder.read, self._folders[held.library], held.path), held.path)

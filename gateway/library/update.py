@@ -21,8 +21,8 @@ from gateway.threads import compute
 Outcome = Literal["added", "changed", "removed", "unchanged", "skipped"]
 
 READS_AT_ONCE = 2
-# A kill loses no more than the work of this long, and the files that were being read.
-COMMIT_SECONDS = 2
+# A kill loses no more work than either, and the files that were being read.
+COMMIT_SECONDS, COMMIT_FILES = 2, 100
 
 
 async def update(library: LibrarySettings, reader: Reader, tell: Callable[[str], None]) -> Counter[Outcome]:
@@ -52,7 +52,7 @@ async def update(library: LibrarySettings, reader: Reader, tell: Callable[[str],
                     reads.append(asyncio.create_task(_read(library, reader, ahead, known.get(ahead.path))))
                 entry, pages = await reads.popleft()
                 writer.put(entry, pages)
-                if not reads or time.monotonic() - committed > COMMIT_SECONDS:
+                if not reads or (number + 1) % COMMIT_FILES == 0 or time.monotonic() - committed > COMMIT_SECONDS:
                     writer.commit()
                     committed = time.monotonic()
                 is_new = file.path not in known or known[file.path].fault

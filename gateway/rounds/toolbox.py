@@ -19,6 +19,7 @@ from gateway.settings import Settings
 from gateway.tools.artifacts import artifact_tool
 from gateway.tools.comparing import COMPARING, comparing_tool
 from gateway.tools.documents import documents
+from gateway.tools.library import library_tool
 from gateway.tools.mcp.catalogue import ToolCatalogue
 from gateway.tools.mcp.servers import McpServers
 from gateway.tools.query.tool import TableQueries, queryable
@@ -75,7 +76,9 @@ class Toolbox:
             named[name] = replace(tool, spec=replace(tool.spec, name=name))
         self._mcp = ToolCatalogue(named, self._settings.model.context_tokens)
         mcp_tools = await (self._mcp.offer(question) if self._searches else self._mcp.nameable(question))
-        self._standing = {tool.spec.name: tool for tool in [*widget_tools, *mcp_tools]}
+        shelf = self._gathered.shelf
+        library = [library_tool(shelf, self._gathered)] if shelf and self._searches else []
+        self._standing = {tool.spec.name: tool for tool in [*widget_tools, *library, *mcp_tools]}
         return problems
 
     async def _resume(self) -> AsyncIterator[Step]:

@@ -1,10 +1,14 @@
 """The tool with which a model opens further documents of the library."""
 
+from typing import TYPE_CHECKING
+
 from gateway.domain.calls import ToolSpec
 from gateway.domain.source import Arguments
 from gateway.gathering.gathered import Gathered
-from gateway.library.libraries import Shelf
 from gateway.tools.tool import Result, Tool
+
+if TYPE_CHECKING:
+    from gateway.library.libraries import Shelf
 
 _COMPANIES_NAMED = 30
 _SCHEMA = {
@@ -17,9 +21,9 @@ _SCHEMA = {
 }
 
 
-def library_tool(shelf: Shelf, gathered: Gathered) -> Tool:
+def library_tool(shelf: "Shelf", gathered: Gathered) -> Tool:
     async def run(arguments: Arguments) -> Result:
-        materials, steps = await shelf.find(arguments["query"], at_hand=gathered.sources, asked_for=True)
+        materials, steps = await shelf.find(arguments["query"], at_hand=gathered.sources)
         reply = "" if materials else "The library has no further document for that."
         return Result(" ".join([reply, *(each.message for each in steps if each.warning)]), materials=tuple(materials))
 
