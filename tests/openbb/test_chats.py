@@ -205,7 +205,7 @@ async def test_a_checked_drafts_figures_do_not_become_the_users_assumptions(work
     await workspace.ask(f"@Quarterly Revenue {draft}")
     workspace.options = {}
     model.script(draft)
-    assert (await workspace.ask("Polish it.")).text.startswith(f"{draft} ⚠")
+    assert (await workspace.ask("Polish it.")).text.startswith("Headcount is 9,140 ⚠ (not traced).")
     assert "could not be traced" in prompt_text(model.requests[0])
 
 

@@ -78,7 +78,7 @@ async def test_03_failed_and_empty_fetches_are_reported_and_never_cited(send, mo
     assert "HTTP 503" in answer.warnings[0]
     assert "Insider Trades" in answer.warnings[1]
     assert [chip.name for chip in answer.chips] == ["Quarterly Revenue"]
-    assert "$503 million. ⚠" in answer.text
+    assert "$503 million ⚠ (not traced)." in answer.text
     assert answer.text.count("could not be read") == 2
 
 

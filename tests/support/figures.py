@@ -18,6 +18,8 @@ _WORST_FIRST = (Verdict.CONTRADICTED, Verdict.UNSUPPORTED, Verdict.SUPPORTED)
 class SetJudge:
     """Its one source is RATES. A quotation is never traced."""
 
+    has_time = True
+
     def __init__(self, *_, **__):
         self._source = None
 
