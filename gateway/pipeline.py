@@ -138,6 +138,7 @@ class Pipeline:
             raise ModelError("The model gave an empty answer.")
         if not gathered.sources:
             transcript.notices.append(NO_SOURCES)
+        transcript.notices += gathered.judge.searches
         yield Finished(transcript.report())
 
     async def _write(self, question: Question, model: Model, gathered: Gathered, transcript: Transcript) -> Settled:

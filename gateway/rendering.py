@@ -154,6 +154,8 @@ def _warning(claim: Claim, fault: Fault) -> str:
     stated = "A claim was withheld" if claim.withheld else shorten(fault.stated, 120)
     if fault.unchecked:
         return "The figures marked “not checked” were not compared with the sources."
+    if fault.why and not claim.withheld:
+        return fault.why
     if fault.is_doubt:
         titles = dict.fromkeys(source_title(each.source.origin) for each in fault.evidence)
         return f"{stated} is {found_as(claim, fault)} ({', '.join(titles)}): confirm that this is what is meant."

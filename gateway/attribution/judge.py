@@ -65,7 +65,7 @@ class Judgement:
             tuple(places.values()),
             "; ".join(dict.fromkeys(each.working for each in figures if each.working)) or None,
             (*(each.fault for each in figures if each.fault), *self.words.faults),
-            " ".join(dict.fromkeys((*queries, *disagreements, *opinion))) or None,
+            " ".join(dict.fromkeys(filter(None, (*queries, *disagreements, *opinion, self.words.note)))) or None,
             in_row=statement.in_markdown_row,
             figures=figures,
             judged_by=self.words.judged_by,
@@ -84,6 +84,8 @@ class Judge:
         self._sources: list[Source] = []
         # Whoever keeps the time turns this off. Figures are then found, but not looked for.
         self.has_time = True
+        # What was searched for a statement that a document lacks something, where no citation will say so.
+        self.searches: list[str] = []
         for source in sources:
             self.add(source)
 
@@ -105,11 +107,15 @@ class Judge:
         if reading.queries or reading.equations:
             findings = self._findings(reading)
             return self.with_findings(statement, findings) if findings else None
-        if not self.has_time or statement.kind == "heading" or not prose.asserts(statement):
+        if not self.has_time or statement.kind == "heading":
             return None
-        return Judgement(
-            statement, (), self._asserted(reading) or prose.support(statement, self._sources, self._question)
-        )
+        absence, lack = self._lack(statement)
+        if absence and lack and (lack.faults or (absence.having and absence.lacking)):
+            return Judgement(statement, (), lack)
+        if (absence and absence.kind == "silent" and absence.is_all) or not prose.asserts(statement):
+            return None
+        words = self._asserted(reading) or prose.support(statement, self._sources, self._question)
+        return Judgement(statement, (), _at_most(words, lack))
 
     def with_findings(self, statement: Statement, findings: Sequence[Finding]) -> Judgement:
         """Adds what the sources say of the words around the figures."""
@@ -119,7 +125,20 @@ class Judge:
             return Judgement(statement, tuple(findings), prose.Support(Verdict.SUPPORTED))
         cited = [place for each in findings if each.is_vouched and each.expr for place in evidence(each.expr)]
         words = prose.beyond_figures if all(each.is_vouched for each in findings) else prose.untraced
-        return Judgement(statement, tuple(findings), words(statement, self._sources, cited, self._question))
+        _, lack = self._lack(statement)
+        if lack and lack.faults:
+            return Judgement(statement, tuple(findings), lack)
+        return Judgement(
+            statement, tuple(findings), _at_most(words(statement, self._sources, cited, self._question), lack)
+        )
+
+    def _lack(self, statement: Statement) -> tuple[prose.Absence | None, prose.Support | None]:
+        """What a statement says that a document lacks, and what a search of that document shows."""
+        absence = prose.absence(statement, self._sources, self._question)
+        lack = absence and prose.lacks(statement, absence)
+        if lack and not (lack.evidence or lack.faults):
+            self.searches.append(lack.note)
+        return absence, lack
 
     def _findings(self, reading: Reading) -> list[Finding]:
         try:
@@ -155,6 +174,14 @@ class Judge:
         )
         is_all = reading.is_all_assertions and all(each and each.is_firm for each in found)
         return prose.Support(Verdict.SUPPORTED if is_all else Verdict.PARTIAL, tuple(dict.fromkeys(cited)))
+
+
+def _at_most(words: prose.Support, lack: prose.Support | None) -> prose.Support:
+    """Nothing is vouched for as new or gone unless the other document was searched in vain."""
+    if not lack:
+        return words
+    is_open = words.verdict is Verdict.SUPPORTED and lack.verdict is not Verdict.SUPPORTED
+    return replace(words, verdict=Verdict.PARTIAL if is_open else words.verdict, note=lack.note)
 
 
 def _unchecked(reading: Reading, reason: str) -> list[Finding]:

@@ -46,6 +46,8 @@ class Fault:
     evidence: tuple[Evidence, ...] = ()
     # Whether it was never looked for.
     unchecked: bool = False
+    # What is wrong, for the closing list, where that is not a matter of another value.
+    why: str = ""
 
     @property
     def is_doubt(self) -> bool:

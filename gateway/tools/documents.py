@@ -6,7 +6,7 @@ from gateway.domain.errors import ToolError
 from gateway.domain.source import Excerpt, Source
 from gateway.facts.outline import Section, outline
 from gateway.facts.sections import section_called
-from gateway.rendering import shorten
+from gateway.rendering import shorten, source_title
 from gateway.sources.selection.contents import listing
 from gateway.sources.selection.passages import passages
 from gateway.sources.selection.tabulation import table_name
@@ -27,7 +27,7 @@ def title(source: Source) -> str:
 def named(sources: Sequence[Source], name: str) -> list[Source]:
     """The documents of that name or, if there is none, those that have it in theirs."""
     every, wanted = documents(sources), name.strip().casefold()
-    found = [each for each in every if wanted == title(each).casefold()]
+    found = [each for each in every if wanted in (title(each).casefold(), source_title(each.origin).casefold())]
     if not (found := found or [each for each in every if wanted in title(each).casefold()]):
         raise ToolError(f"There is no such document. The documents are: {_titles(every)}")
     return found

@@ -38,6 +38,13 @@ def quotations(text: str) -> Iterator[str]:
             yield words
 
 
+def masked(text: str) -> str:
+    """`text` with blanks for its quotations, so that all else keeps its place."""
+    for words in quotations(text):
+        text = text.replace(words, "\0" * len(words))
+    return text
+
+
 def unquoted(text: str) -> str:
     return _QUOTED.sub(" ", text)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from importlib.resources import files
 
-from gateway.language.spelling import ENGLISH, MONTHS, listed, stem
+from gateway.language.spelling import ENGLISH, MONTHS, any_of, listed, stem
 
 # Scripts without spaces: Thai, Lao, Burmese, Khmer, kana and Han. Their terms are pairs of characters.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -76,6 +76,11 @@ def word_terms(word: str) -> tuple[str, ...]:
         return ()
     root = stem(folded)
     return (_SAME.get(root, root),)
+
+
+def phrases(name: str) -> str:
+    """A pattern for any entry of one of the lists."""
+    return any_of(sorted(LISTS[name])).replace("'", "['’]")
 
 
 def term_set(words: Iterable[str]) -> frozenset[str]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from gateway.attribution.prose.assertion import beside_figures, clauses, further_clauses, gives_cause, unframed
 from gateway.attribution.prose.backing import backing
 from gateway.attribution.prose.cover import Sought
+from gateway.attribution.prose.editions import credited_with, subject_of
 from gateway.attribution.prose.passages import Passages
 from gateway.attribution.prose.quotations import places, quotations, wording
 from gateway.attribution.prose.speakers import is_credited, without_credit
@@ -20,9 +21,11 @@ from gateway.domain.claim import Evidence, Fault, Verdict
 from gateway.domain.content import Content
 from gateway.domain.locator import OnPage, Span
 from gateway.domain.source import Source
+from gateway.rendering import shorten, source_title
 
 # A list item of no more terms than this says something only together with its lead-in.
 _BARE_ITEM = 2
+_QUOTE_LENGTH = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,8 @@ class Support:
     faults: tuple[Fault, ...] = ()
     # The model whose judgement this is, if it is not the rules'.
     judged_by: str | None = None
+    # Which documents were searched, where the claim is about one. A model that is shown excerpts cannot better that.
+    note: str = ""
 
 
 def prepare(content: Content) -> None:
@@ -41,7 +46,20 @@ def prepare(content: Content) -> None:
 
 def support(statement: Statement, sources: Sequence[Source], question: str = "") -> Support:
     """The verdict on a claim without figures."""
-    quoted = _quoted(statement.plain, sources, question)
+    if not (subject := subject_of(statement.plain, sources)) or any(quotations(statement.plain)):
+        return _support(statement, sources, question)
+    bare = replace(statement, plain=subject[1])
+    found = _support(bare, subject[0], question)
+    if found.verdict is not Verdict.SUPPORTED:
+        other = _support(bare, [each for each in sources if each not in subject[0]], question)
+        if other.verdict is Verdict.SUPPORTED:
+            title = source_title(other.evidence[0].source.origin)
+            return Support(Verdict.PARTIAL, other.evidence, note=f"It is {title} that says so, not the one named.")
+    return found
+
+
+def _support(statement: Statement, sources: Sequence[Source], question: str) -> Support:
+    quoted = _quoted(statement, sources, question)
     if quoted.faults:
         return quoted if quoted.evidence else replace(untraced(statement, sources, (), question), faults=quoted.faults)
     text = unframed(statement.plain)
@@ -49,6 +67,8 @@ def support(statement: Statement, sources: Sequence[Source], question: str = "")
         text = f"{statement.row[0]}: {text}" if statement.row else text
     elif statement.in_list and statement.lead_ins and len(terms(text)) <= _BARE_ITEM:
         text = f"{unframed(statement.lead_ins[-1])} {text}"
+    if quoted.evidence and (subject := subject_of(text, sources)):
+        sources, text = subject[0] or sources, subject[1]
     found = _passages(text, statement, sources, question, quoted.evidence)
     if found.verdict is not Verdict.SUPPORTED and len(parts := clauses(text)) > 1:
         apart = _together(*(_passages(part, statement, sources, question) for part in parts))
@@ -60,7 +80,7 @@ def beyond_figures(
     statement: Statement, sources: Sequence[Source], evidence: Sequence[Evidence], question: str = ""
 ) -> Support:
     """The verdict on the rest of a claim whose figures stand on `evidence`, with any further evidence."""
-    found = [_quoted(statement.plain, sources, question)]
+    found = [_quoted(statement, sources, question)]
     if found[0].faults or statement.kind != "sentence":
         return found[0]
     text = unframed(statement.plain)
@@ -109,23 +129,36 @@ def _lies_within(inner: Evidence, outer: Evidence) -> bool:
     return one == other and inner.quote != outer.quote and outer.quote in inner.quote
 
 
-def _quoted(text: str, sources: Sequence[Source], question: str) -> Support:
+def _quoted(statement: Statement, sources: Sequence[Source], question: str) -> Support:
+    text = statement.plain
     evidence: list[Evidence] = []
     faults = []
     for quotation in quotations(text):
-        # Words that someone else said, or that were said on another call, are shown only as a place to look.
+        start = text.find(quotation)
+        meant = credited_with(statement, start, start + len(quotation), sources)
+        # Words from another speaker, call or filing are shown only as a place to look.
         elsewhere: list[Evidence] = []
-        for place in places(quotation, sources):
-            if all(is_credited(text, each) is not False for each in place):
+        for place in places(quotation, sorted(sources, key=lambda each: each not in (meant or ()))):
+            if all(is_credited(text, each) is not False and (meant is None or each.source in meant) for each in place):
                 evidence += place
                 break
             elsewhere = elsewhere or [replace(each, role="candidate") for each in place]
         else:
             if elsewhere or quotation.casefold().strip(".,") not in question.casefold():
-                faults.append(Fault(f"“{quotation}”", None, tuple(elsewhere)))
+                faults.append(
+                    Fault(f"“{quotation}”", None, tuple(elsewhere), why=_misfiled(quotation, elsewhere, meant))
+                )
     if faults:
         return Support(Verdict.UNSUPPORTED, tuple(each for fault in faults for each in fault.evidence), tuple(faults))
     return _credited(text, evidence, Support(Verdict.SUPPORTED, tuple(evidence)))
+
+
+def _misfiled(quotation: str, found: Sequence[Evidence], meant: Sequence[Source] | None) -> str:
+    if not found or meant is None or found[0].source in meant:
+        return ""
+    named = " or ".join(source_title(each.origin) for each in meant)
+    rest = f"a search of all of {named} did not find it" if meant else "the document named is not among the sources"
+    return f"“{shorten(quotation, _QUOTE_LENGTH)}” is from {source_title(found[0].source.origin)}: {rest}."
 
 
 def _credited(text: str, evidence: Sequence[Evidence], found: Support) -> Support:

@@ -60,7 +60,7 @@ class Doubts:
         asks_words = (
             is_open
             and verdict is not Verdict.CONTRADICTED
-            and not judgement.words.faults
+            and not (judgement.words.faults or judgement.words.note)
             and (not blanks or (has_prose and judgement.statement.kind == "sentence"))
         )
         return Entry(f"C{next(self._claims)}", judgement, blanks, asks_words, has_figures or (asks_words and has_prose))
