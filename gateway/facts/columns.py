@@ -30,6 +30,8 @@ class Holds(Enum):
 
 def holds(table: Table, column: int, heading: Wording, rows: Sequence[int]) -> Holds:
     """By its heading and by what most of its cells are. The size of its numbers plays no part."""
+    if heading.terms and heading.terms <= vocabulary()["note_column"] and not heading.period.is_dated and column:
+        return Holds.NOTES
     is_plain = heading.telling and not (heading.has("period_column") or heading.has("key_column"))
     if is_plain and all(type(table.rows[row][column]) in (int, float) for row in rows[:_SAMPLE]):
         return Holds.VALUES

@@ -16,7 +16,7 @@ from gateway.language.fiscal import Calendar
 from gateway.language.notation import UNSAID, Notation, read_notation
 from gateway.language.periods import UNDATED, Period
 from gateway.language.vocabulary import NO_TERMS, Terms, vocabulary
-from gateway.language.wording import Wording, joined, label, merged
+from gateway.language.wording import Wording, joined, label, merged, units_of
 
 _KINDS = {Holds.LABELS: Kind.LABEL, Holds.KEYS: Kind.LABEL, Holds.ENTITIES: Kind.ENTITY, Holds.NOTES: Kind.NOTE}
 # Only a table of at most this many rows is read for section headings, and for periods within its labels.
@@ -129,9 +129,12 @@ class Grid:
     ) -> Notation:
         texts = [cell_text(self.table.rows[row][at]) for at, each in enumerate(self.holds) if each is Holds.NOTATION]
         own = UNSAID
-        for text in (*(each.text for each in down), across.text, *texts):
+        # What stands over a column of one period holds for many measures, as a title does.
+        is_over = across.period.is_dated and not across.telling
+        for text in (*(each.text for each in down), "" if is_over else across.text, *texts):
             own = own.under(read_notation(text))
         above = read_notation(self._sections.get(row, "")).under(self.title.notation).under(outer)
+        above = read_notation(across.text).under(above) if is_over else above
         unit = _unit_of(whole)
         if unit == "count" or (unit is None and whole.has("counted") and not whole.has("unscaled")):
             above = replace(above, scale=above.share_scale or above.scale, currency=NO_CURRENCY)
@@ -252,6 +255,9 @@ def _read_key(table: Table, key: tuple[str, ...]) -> Wording:
     if not any(key[1:2]):
         return own
     section = label(key[1], table.day_first)
+    if units_of(section) == {"per share"} and units_of(own) == {"money"} and own.terms & section.written:
+        # "Net income" under "Earnings per share" is so much a share.
+        own = own.without(own.measures)
     whole = joined([own, section])
     # A section's heading need not be said, unless the label means nothing without it.
     is_part = not own.telling or (not own.measures and len(whole.measures - section.measures) == 1)

@@ -52,6 +52,8 @@ class Mention:
     has_odd_verb: bool = False
     # Whether the level that it moved from is given too.
     has_base: bool = False
+    # Whether it is of another time than the rest of its sentence, as in "after a loss of 5".
+    is_apart: bool = False
 
 
 def mentions(run: Run) -> list[Mention]:
@@ -61,10 +63,11 @@ def mentions(run: Run) -> list[Mention]:
     # The periods of the clauses so far, for amounts that have none.
     standing: list[Period] = []
     since = None
-    for part in parts:
+    for last, part in pairwise([Clause([]), *parts]):
         subject = wording(until(part.before, "cause"))
         if part.amount:
             mention = _mention(part, part.amount)
+            mention.is_apart = _is_apart(last, part)
             mention.borrowed = tuple(each for each in earlier[:_REACH] if each.terms)
             if found and not part.apart:
                 _relate(found[-1], mention, part, is_bare=not subject.telling)
@@ -78,10 +81,11 @@ def mentions(run: Run) -> list[Mention]:
                 mention.periods = [each if each.named_year else each.in_year(year) for each in mention.periods] or list(
                     standing
                 )
-                standing = standing if part.aside else periods_in(part.before)[0] or standing or mention.periods
+                is_lent = not (part.aside or mention.is_apart)
+                standing = (periods_in(part.before)[0] or standing or mention.periods) if is_lent else standing
             mention.base = mention.base or (since if mention.role is Role.CHANGE else None)
             found.append(mention)
-            subject = subject if subject.telling else mention.own
+            subject = subject if subject.telling - subject.names else mention.own
         elif not part.aside:
             periods, base = periods_in(part.before)
             standing, since = periods or standing, base or since
@@ -89,7 +93,23 @@ def mentions(run: Run) -> list[Mention]:
             earlier = [subject, *earlier[:_REACH]]
     if any(token.term in vocabulary()["respectively"] for token in run):
         _pair_up(found, parts)
+    elif _is_pair(with_amounts := [part for part in parts if part.amount][:2]):
+        _pair_up(found[:2], with_amounts)
     return found
+
+
+def _is_apart(last: Clause, part: Clause) -> bool:
+    """The word that says so opens its clause, or comes straight after the date of the figure before."""
+    opening = [each for each in part.before[:2] if each.term != "and"][:1]
+    linking = [each for before, each in pairwise(last.after) if before.period]
+    return any(each.term in vocabulary()["sequence"] for each in (*opening, *linking))
+
+
+def _is_pair(parts: Sequence[Clause]) -> bool:
+    """ "A and B stand at 5 and 6" lists in order too."""
+    if len(parts) < 2 or parts[0].after or [each.term for each in parts[1].before] != ["and"]:
+        return False
+    return sum(each.term == "and" for each in parts[0].before) == 1 and parts[0].before[0].term != "and"
 
 
 def _mention(part: Clause, amount: Amount) -> Mention:
@@ -199,6 +219,9 @@ def _relate(last: Mention, mention: Mention, part: Clause, *, is_bare: bool) -> 
     is_pair = link == "and" and not has_verb and mention.amount.unit is last.amount.unit is Unit.PERCENT
     if ((link == "or" and is_bare) or is_pair) and is_level and last.role is Role.CHANGE:
         mention.role, mention.direction, mention.base, mention.other = last.role, last.direction, last.base, last.other
+    if part.aside and is_bare and last.role is Role.CHANGE and last.other.telling:
+        # "5 points ahead of utilities (11%)"
+        mention.borrowed = (last.other, *mention.borrowed)
     if part.aside and is_level and mention.amount.sign and mention.amount.is_rate and not last.amount.is_rate:
         mention.role = Role.CHANGE
     if not mention.periods and mention.role in (Role.CHANGE, Role.SHARE) and last.role is not Role.BASE:

@@ -12,8 +12,10 @@ from gateway.language.spelling import stem
 from gateway.language.tokens import MARKS, Token, tokens
 from gateway.language.vocabulary import BASIS, ENTITY, MEASURE, NO_TERMS, Terms, Vocabulary, vocabulary
 
-# Footnote marks on a label: "Revenue (1)", "Adjusted EPS1,4", "dividends1".
-_FOOTNOTES = re.compile(r"\((?:\d|[a-z])\)|(?<=[a-z]{5})\d(?:,\d)*(?=\s|$)|(?<=\))\d(?:,\d)*$|(?<=[a-z]{6}s) \d$")
+# Footnote marks on a label: "Revenue (1)", "Adjusted EPS1,4", "dividends1"; and the letter of "d. Rent".
+_FOOTNOTES = re.compile(
+    r"\((?:\d|[a-z])\)|(?<=[a-z]{5})\d(?:,\d)*(?=\s|$)|(?<=\))\d(?:,\d)*$|(?<=[a-z]{6}s) \d$|^[a-z]\. "
+)
 _LONGEST_LABEL = 300
 T = TypeVar("T")
 
@@ -38,6 +40,8 @@ class Wording:
     sign: int = 0
     # The words that each measure or entity is written in.
     stems: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Each term as it was written.
+    spelled: Mapping[str, str] = field(default_factory=dict)
     period: Period = UNDATED
     # For a label: as written.
     text: str = ""
@@ -76,9 +80,8 @@ class Wording:
     @cached_property
     def is_outflow(self) -> bool:
         """Whether a statement may print it as a negative number, which people say without the sign."""
-        return not self.written.isdisjoint(vocabulary()["outflow"]) and self.written.isdisjoint(
-            vocabulary()["positive"]
-        )
+        outflow, positive = vocabulary()["outflow"], vocabulary()["positive"]
+        return bool(self.measures & outflow) or (bool(self.written & outflow) and self.written.isdisjoint(positive))
 
     @cached_property
     def written(self) -> Terms:
@@ -147,6 +150,7 @@ def wording(run: Sequence[Token]) -> Wording:
             frozenset(word for word, following in narrowing if word in names and following in known["segment"]),
             -1 if written & known["negative"] and not is_either else 0,
             stems,
+            {each.term: each.text for _, each in said},
         )
     )
 
@@ -160,6 +164,8 @@ def units_of(label: Wording) -> frozenset[str]:
         return frozenset(["percent"])
     if label.has("number") or (len(label.terms) == 1 and label.has("counted")):
         return frozenset(["count"])
+    if label.has("price"):
+        return frozenset(["price"])
     units = {known.measures[term].unit for term in label.measures}
     is_relative = any(label.has(each) for each in ("change", "share", "ratio", "year_on_year", "per_share"))
     return frozenset(filter(None, units)) if len(units) == 1 and not is_relative else frozenset()
@@ -223,6 +229,7 @@ def joined(parts: Iterable[Wording]) -> Wording:
             whole.segments | part.segments,
             min(whole.sign, part.sign),
             {**whole.stems, **part.stems},
+            {**whole.spelled, **part.spelled},
             merged([whole.period, part.period]),
             f"{whole.text} {part.text}".strip(),
         )

@@ -12,7 +12,7 @@ from gateway.language.mentions import Mention, Role, assertions, mentions
 from gateway.language.notation import UNSAID, Notation, read_notation
 from gateway.language.periods import Period, blanked
 from gateway.language.tokens import tokens
-from gateway.language.vocabulary import vocabulary
+from gateway.language.vocabulary import NO_TERMS, vocabulary
 from gateway.language.wording import NOTHING, Wording, bare, joined, label, wording
 
 _SENTENCES_RECALLED = 3
@@ -103,14 +103,16 @@ class Context:
         ]
 
         headers, above, before = self._surroundings(statement)
-        found = [self._query(each, statement, headers, above, before) for each in mentions(outer)]
+        mentioned = mentions(outer)
+        found = [self._query(each, statement, headers, above, before) for each in mentioned]
         queries = _with_formulas([each for each in found if each.amount not in inside], statement)
         whole = wording(run)
         periods, base = periods_in(run)
         clauses = [] if found or statement.kind != "sentence" else assertions(run)
         asserted = [self._query(each, statement, headers, above, before) for each in clauses if each]
         if statement.kind == "sentence":
-            self._remember(statement, found, Stretch(whole, tuple(periods), base))
+            main = [query for query, each in zip(found, mentioned, strict=True) if not each.is_apart]
+            self._remember(statement, main or found, Stretch(whole, tuple(periods), base))
         worked = [
             Equation(
                 firsts[each.amount],
@@ -147,12 +149,13 @@ class Context:
 
     def _remember(self, statement: Statement, found: Sequence[Query], whole: Stretch) -> None:
         """The next sentence may go on about the last figure's subject, or about anything that this one names."""
-        main = [
-            each for each in found if each.role is not Role.BASE and each.when.is_stated and each.when.back is Back.NOT
-        ]
-        periods = main[0].when.periods if main else () if found else whole.periods
+        main = [each.when for each in found if each.role is not Role.BASE and each.when.back is Back.NOT]
+        periods = main[0].periods if main and main[0].is_stated else () if found else whole.periods
         subject = [Stretch(found[0].own)] if found else []
-        self._earlier.insert(0, [*([_IN_LIST] if statement.in_list else []), *subject, replace(whole, periods=periods)])
+        # What a figure is only compared with does not become the subject.
+        words = whole.words.without(NO_TERMS.union(*(each.other.names for each in found if each.role is Role.CHANGE)))
+        rest = replace(whole, words=words, periods=periods)
+        self._earlier.insert(0, [*([_IN_LIST] if statement.in_list else []), *subject, rest])
         del self._earlier[_SENTENCES_RECALLED:]
 
     def _query(
@@ -225,7 +228,8 @@ def _timing(
     dated = tuple(each if each.named_year or not year else each.in_year(year) for each in periods)
     is_understood = len(own.telling - own.measures - own.names) < 2 and dated == periods
     is_own = (mention.is_dated or bool(headed)) and is_understood
-    when = When(dated, Back.NOT, bool(stated), is_own, own.has("sometime") and not mention.is_dated, mention.is_range)
+    is_vague = (own.has("sometime") or (mention.is_apart and bool(mention.periods))) and not mention.is_dated
+    when = When(dated, Back.NOT, bool(stated), is_own, is_vague, mention.is_range)
     base = mention.base or next((each.base for each in headers if each.base), None)
     if base and not base.named_year and (year := next((each.named_year for each in dated), year)):
         base = base.in_year(year)
@@ -233,7 +237,8 @@ def _timing(
     if role is Role.CHANGE:
         wider = None if since or stated else next((each.base for each in around if each.base or each.periods), None)
         return when, When((wider,)) if wider else since
-    if role is Role.BASE and not mention.is_dated and back is Back.NOT and (mention.direction or not own.telling):
+    is_past = (mention.direction and not mention.own.bases) or not own.telling
+    if role is Role.BASE and not mention.is_dated and back is Back.NOT and is_past:
         return replace(when, back=Back.EITHER), None
     is_earlier = back is not Back.NOT and not mention.is_dated and (role is Role.BASE or not mention.direction)
     return (replace(when, back=back), None) if is_earlier else (when, since)

@@ -9,9 +9,8 @@ from gateway.attribution.figures.cells import Cells
 from gateway.attribution.figures.expr import Expr, aggregate
 from gateway.language.periods import Period
 from gateway.language.vocabulary import NO_TERMS, Terms, vocabulary
+from gateway.language.wording import units_of
 from gateway.language.words import is_span
-
-__all__ = ["aggregate", "each_period", "function_of", "over", "spans", "trailing"]
 
 # An aggregate over more cells than this names their range, and cites the two ends of it.
 MOST_CITED = 20
@@ -61,6 +60,17 @@ def each_period(query: Query) -> list[When]:
     elif is_range:
         return []
     return [When((each,), is_stated=True) for each in dict.fromkeys(periods)]
+
+
+def whole(cells: Cells, query: Query, when: When) -> Expr | None:
+    """The sum of one column's rows for one period, if they are parts of something and their measure adds up."""
+    chosen = cells.at(query, when)
+    if not chosen.agree or len(chosen.columns) > 1 or not (first := chosen.expr(chosen.rows[0], chosen.columns[0])):
+        return None
+    label = first.facts()[0].label
+    adds_up = label.has("part_of_whole") or not (first.is_rate or units_of(label) - {"money", "count"})
+    is_one_measure = all(not each.has_measures or each in cells.names for each in cells.grid.down)
+    return over(chosen, "sum") if adds_up and is_one_measure else None
 
 
 def over(cells: Cells, function: str) -> Expr | None:

@@ -17,6 +17,7 @@ from gateway.language.periods import Overlap, Period, overlap
 from gateway.language.vocabulary import NO_TERMS, Terms, vocabulary
 
 _MOST_ALIKE = 200
+_NOT_PLAIN = ("share", "sum", "ratio", "average", "median", "highest", "lowest", "partial")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,14 +49,7 @@ class Cells:
             each.depth < query.local for each in names
         )
         is_whole_company = grid.title.is_statement or not self.holding.is_long
-        is_plain = (
-            not any(query.own.has(each) for each in ("share", "sum", "ratio", "average", "median", "highest", "lowest"))
-            and not query.when.is_vague
-        )
-        is_plain = is_plain and not (
-            query.role is Role.CHANGE and (query.own.bases or query.own.has("beyond") or query.other.telling)
-        )
-        return self.explains_all and is_dated and is_named and is_whole_company and is_plain
+        return self.explains_all and is_dated and is_named and is_whole_company and _is_plain(query)
 
     def expr(self, row: int, column: int) -> Expr | None:
         fact = self.grid.fact(row, column, self.holding.notation)
@@ -82,6 +76,10 @@ class Cells:
     def at(self, query: Query, when: When | None = None, *, every: bool = False) -> "Cells":
         grid, when = self.grid, when or query.when
         rows, columns, found = self.rows, self.columns, Overlap.YES
+        before = vocabulary()["year_before" if when.back is Back.YEAR else "step_before"]
+        if when.back is not Back.NOT and any(each.said & before for each in self.names.values()):
+            # "Previous close" has gone back already.
+            when = replace(when, back=Back.NOT)
         if grid.terms and when.periods and (contracts := timed(grid.terms, rows, when, every=every)).lines:
             rows, when = contracts.lines, When()
         is_across = grid.column_periods.is_dated and any(
@@ -96,9 +94,7 @@ class Cells:
             columns, found = timed(grid.column_periods, columns, when, every=every)
         elif is_down:
             rows, found = timed(grid.row_periods, rows, when, every=every)
-        elif when.back is not Back.NOT and not any(
-            each.said & (vocabulary()["step_before"] | vocabulary()["year_before"]) for each in self.names.values()
-        ):
+        elif when.back is not Back.NOT:
             found = Overlap.NO
         elif when.periods:
             held = grid.period if grid.period.is_dated else self._column_years() or self.holding.period
@@ -164,3 +160,13 @@ class Cells:
             basis = fit.of_basis(query, fact.label.terms, NO_TERMS)
             return basis if basis.agreement is Agreement.CONFLICTS else None
         return None
+
+
+def _is_plain(query: Query) -> bool:
+    """Whether the words ask for one period's value, or for its change, and for nothing that is made of several."""
+    own = query.own
+    if query.when.is_vague or any(map(own.has, _NOT_PLAIN)):
+        return False
+    if query.role is Role.CHANGE:
+        return not (own.bases or own.has("beyond") or query.other.telling)
+    return len(query.when.periods) < 2 and bool(query.direction or not query.since)

@@ -8,7 +8,7 @@ from gateway.attribution.claims.query import Query
 from gateway.attribution.figures.holdings import Holding, Holdings
 from gateway.language.periods import Overlap, Period
 from gateway.language.vocabulary import BASIS, ENTITY, MEASURE, NO_TERMS, Terms, vocabulary
-from gateway.language.wording import Wording
+from gateway.language.wording import NOTHING, Wording
 from gateway.language.words import is_span
 
 
@@ -35,8 +35,8 @@ def worst(fits: Iterable[Fit]) -> Agreement:
     return min((each.agreement for each in fits), default=Agreement.AGREES)
 
 
-def shown(terms: Iterable[str]) -> str:
-    return ", ".join(sorted(term.lstrip(MEASURE + ENTITY + BASIS) for term in terms))
+def shown(terms: Iterable[str], words: Wording = NOTHING) -> str:
+    return ", ".join(sorted(words.spelled.get(term) or term.lstrip(MEASURE + ENTITY + BASIS) for term in terms))
 
 
 def of_period(query: Query, found: Overlap, held: Period) -> Fit:
@@ -108,16 +108,19 @@ def left_over(query: Query, account: Account, holding: Holding, holdings: Holdin
         doubted |= {term for term in left if at < query.local and (is_span(term) or term in vocabulary()["shifting"])}
         if doubted:
             is_rival = at == 0 < depth and _are_rivals(left & layer.measures, account.named)
-            return Fit("the wording", Agreement.CONFLICTS if is_rival else Agreement.SILENT, shown(doubted)), False
+            return Fit(
+                "the wording", Agreement.CONFLICTS if is_rival else Agreement.SILENT, shown(doubted, layer)
+            ), False
     # With no name of its own, a figure is of the company that was last spoken of.
     layer = next((each for each in query.layers if each.names), query.own)
     is_known = (
         each in account.explained or _is_excused(each, layer, account, holding, holdings) for each in layer.owners
     )
     if layer.owners and not any(is_known):
-        return Fit("the company", Agreement.SILENT, shown(layer.owners)), False
+        return Fit("the company", Agreement.SILENT, shown(layer.owners, layer)), False
     is_excluding = query.own.has("excluding") and account.explained.isdisjoint(vocabulary()["excluding"])
-    if (is_excluding and not query.direction) or query.own.has("denial"):
+    is_denying = query.own.has("denial") and account.named.isdisjoint(vocabulary()["denial"])
+    if (is_excluding and not query.direction) or is_denying:
         return Fit("the wording", Agreement.SILENT, "an exclusion or a denial"), False
     return Fit("the wording", Agreement.AGREES), is_none
 

@@ -1,5 +1,6 @@
 """Arithmetic that the writer declares or spells out. It counts only if it is the operation that the words name."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -25,27 +26,35 @@ def worked(node: Node, tracer: Operands, query: Query) -> tuple[dict[Amount, Exp
 
     Those are by the sources' values and, since a writer may work with what it shows, by the rounded ones.
     """
-    is_periodic = any(layer.has("periodic") or _is_in_days(layer) for layer in query.layers)
     amounts = list(dict.fromkeys(operands(node)))
     traced: dict[Amount | str, Expr] = {}
     exact = None
     # A small whole number is first taken as plain, and then looked for in the sources.
     for wanted in ([each for each in amounts if not may_be_constant(each)], list(filter(may_be_constant, amounts))):
         if exact is None or exact.is_constant:
-            traced |= {each: value for each in wanted if (value := tracer.trace(each))}
-            exact = work_out(node, traced.get, is_periodic=is_periodic)
+            traced |= {each: value for each in wanted if (value := tracer.trace(each)) and _shows(each, value)}
+            exact = work_out(node, traced.get, is_periodic=is_periodic(query))
     places = {each: traced.get(each) for each in amounts if each in traced or not may_be_constant(each)}
     if exact is None or exact.is_constant:
         return places, []
     shown: dict[Amount | str, Expr] = {
         each: replace(value, value=each.signed * factor_of(each, value)) for each, value in places.items() if value
     }
-    rounded = work_out(node, shown.get, is_periodic=is_periodic)
+    rounded = work_out(node, shown.get, is_periodic=is_periodic(query))
     return places, [exact, *([replace(exact, value=rounded.value)] if rounded else [])]
 
 
-def _is_in_days(words: Wording) -> bool:
-    return any(vocabulary().measures[term].unit == "days" for term in words.measures)
+def _shows(amount: Amount, value: Expr) -> bool:
+    """Some value rounds to any small whole number, so that stands only for one that it gives exactly."""
+    return not may_be_constant(amount) or math.isclose(abs(value.value), amount.size * factor_of(amount, value))
+
+
+def is_periodic(query: Query) -> bool:
+    """Whether the words speak of a rate over time, or of days, so that the parts of a year may enter."""
+    measures = vocabulary().measures
+    return any(
+        layer.has("periodic") or any(measures[term].unit == "days" for term in layer.measures) for layer in query.layers
+    )
 
 
 def doubt_about(expr: Expr, query: Query, holdings: Holdings) -> str | None:
@@ -69,7 +78,7 @@ def doubt_about(expr: Expr, query: Query, holdings: Holdings) -> str | None:
         for term in query.own.names - query.own.openers
         | query.own.owners
         | {word for word, head in subject.narrowing if head in subject.measures}
-        if term not in named and not any(each.is_called(term) for each in holdings.all)
+        if term not in named and not (term in query.own.names and any(each.is_called(term) for each in holdings.all))
     }
     if strangers or any(
         term[0] == BASIS and term not in vocabulary().usual and term not in named

@@ -121,10 +121,8 @@ def _are_named(query: Query, entries: list[Entry], *, each: bool = False) -> boo
     """Whether the words name nothing but these figures, and name each that is not of the same thing as the others."""
     said = _subject(query) | query.other.telling
     measures = {term for term in _subject(query) if term in query.own.measures}
-    return (
-        said <= NO_TERMS.union(*(entry.terms for entry in entries))
-        and (not each or query.other.measures or all(measures <= entry.terms for entry in entries)) is not False
-    )
+    is_each = not each or bool(query.other.measures) or all(measures <= entry.terms for entry in entries)
+    return is_each and said <= NO_TERMS.union(*(entry.terms for entry in entries))
 
 
 def is_timely(query: Query, expr: Expr) -> bool:

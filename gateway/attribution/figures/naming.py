@@ -34,7 +34,7 @@ class _Score(NamedTuple):
     is_whole_nearby: bool
     # How many of the label's words are said nearby, and anywhere.
     heard: tuple[int, int]
-    # Minus the number of the label's words that are not said.
+    # Minus the number of the label's words that are not said. A line with no label of its own lacks one more.
     unsaid: int
 
 
@@ -80,11 +80,23 @@ def named(dimension: Dimension, query: Query) -> Named | None:
         if score[:3] == top[:3]:
             heard = (words | dimension.label(member).written) & query.layers[-top.nearness].terms
             groups.setdefault(heard - vocabulary()["total"], []).append(member)
-    kept = [group for words, group in groups.items() if not any(words < other for other in groups)]
+    kept = [
+        group
+        for words, group in groups.items()
+        if not any(words < other or _narrows(other, words, groups[other], dimension, query) for other in groups)
+    ]
     tied = [[each for each in group if scored[each][0] == max(scored[one][0] for one in group)] for group in kept]
     members = tuple(sorted(member for group in tied for member in group))
-    said = NO_TERMS.union(*(dimension.label(member).written | scored[member][1] for member in members))
+    said = NO_TERMS.union(*groups, *(dimension.label(member).written | scored[member][1] for member in members))
     return Named(members, -top.nearness, said, top.is_whole, top.is_exact, any(len(group) > 1 for group in tied))
+
+
+def _narrows(words: Terms, broader: Terms, members: list[int], dimension: Dimension, query: Query) -> bool:
+    """In "wholesale revenue", the line for wholesale is meant and not that for all revenue."""
+    is_measure = bool(broader) and all(term[0] == MEASURE for term in broader)
+    qualifies = any(word in words and head for layer in query.layers[: query.local] for word, head in layer.narrowing)
+    held = NO_TERMS.union(*(dimension.label(each).terms for each in members))
+    return is_measure and qualifies and words != broader and all(term[0] != MEASURE for term in held - broader)
 
 
 def _by_terms(
@@ -137,7 +149,7 @@ def _score(label: Wording, query: Query, is_whole: bool, depth: int, is_exact: b
         is_exact,
         is_nearby,
         (len(label.terms & query.near_terms), len(label.terms & query.all_terms)),
-        -len(unsaid),
+        -len(unsaid) - (not label.text),
     )
 
 

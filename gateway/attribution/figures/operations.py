@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from gateway.attribution.claims.query import Back, Query, When
 from gateway.attribution.figures import aggregates
 from gateway.attribution.figures.cells import Cells
-from gateway.attribution.figures.expr import Expr, growth, operate
+from gateway.attribution.figures.expr import Expr, aggregate, growth, operate
 from gateway.attribution.figures.search import Search, Series, rank
 from gateway.attribution.figures.timing import steps_between
 from gateway.language.amounts import Unit
@@ -34,7 +35,7 @@ def results(search: Search, query: Query, *, is_printed: bool) -> Iterator[Resul
     elif query.own.has("margin") and not query.own.measures and query.amount.is_rate and not is_printed:
         yield from _shares(search, replace(query.dropping(vocabulary()["margin"]), other=of_terms("=revenue")))
     elif function in (None, "sum") and not is_printed:
-        yield from (Result(each.value) for each in search.defined(query))
+        yield from (Result(each.value) for each in chain(search.defined(query), search.wholes(query)))
     if query.role is not Role.CHANGE and (trailing := aggregates.trailing(query)):
         yield from _last_quarters(search, query.dropping(trailing[1]), trailing[0])
     elif function and query.role is not Role.CHANGE:
@@ -57,7 +58,7 @@ def aggregates_of(search: Search, query: Query, function: str) -> Iterator[Resul
     if function == "average" and not tables and len(periods := aggregates.each_period(query)) > 1:
         for series in search.defined(replace(query, when=periods[-1])):
             values = [series.at(when) for when in periods]
-            if all(values) and (value := aggregates.aggregate(function, [each for each in values if each])):
+            if all(values) and (value := aggregate(function, [each for each in values if each])):
                 yield Result(value)
 
 
@@ -68,9 +69,7 @@ def _last_quarters(search: Search, query: Query, count: int) -> Iterator[Result]
             values.append(value)
         if len(values) == count and all(fact.period.months == 3 for each in values for fact in each.facts()):
             yield from (
-                Result(each)
-                for each in [aggregates.aggregate(aggregates.function_of(query) or "sum", values[::-1])]
-                if each
+                Result(each) for each in [aggregate(aggregates.function_of(query) or "sum", values[::-1])] if each
             )
 
 
@@ -91,6 +90,8 @@ def differences(query: Query, new: Expr, old: Expr) -> Iterator[Expr]:
         )
     elif unit is Unit.PERCENT:
         found = [growth(new, old), operate("-", new, old) if new.is_rate else None]
+        # Between two negative values, a change that is not called a rise or a fall may be that of their size.
+        found += [growth(new.magnitude(), old.magnitude())] if max(new.value, old.value) < 0 == query.direction else []
     elif unit is Unit.TIMES:
         found = [operate("/", new, old), operate("-", new, old)]
     else:
@@ -110,7 +111,8 @@ def _comparisons(search: Search, query: Query) -> Iterator[Result]:
             for two in search.series(beside(own, other)):
                 yield from (Result(each) for each in differences(query, one.value, two.value))
         return
-    level, since = ordered(level)
+    # A security that "rose 5%" did so in price.
+    level, since = ordered(replace(level, layers=(*level.layers, Wording(vocabulary()["price"]))))
     for series in search.series(level):
         olds = earlier(series, since)
         if "#estimate" in level.own.terms and olds:

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 from gateway.attribution.claims.query import Back, Query, When
+from gateway.attribution.figures import aggregates
 from gateway.attribution.figures.cells import Cells
 from gateway.attribution.figures.expr import Expr, aggregate, constant, operate
 from gateway.attribution.figures.holdings import Holding, Holdings
@@ -79,13 +81,23 @@ class Search:
 
     def series(self, query: Query, depth: int = 0) -> Iterator[Series]:
         """What the sources print, or else what the measure's definitions give."""
-        yield from self.printed(query) or (self.defined(query, depth) if depth < _DEEPEST_DEFINITION else ())
+        defined = self.defined(query, depth) if depth < _DEEPEST_DEFINITION else ()
+        yield from self.printed(query) or chain(defined, self.wholes(query))
+
+    def wholes(self, query: Query) -> Iterator[Series]:
+        """Words that name no one holding, segment or region speak of them all: "the book lost $5,000"."""
+        for cells in self.tables(query)[:1]:
+            at = partial(aggregates.whole, cells, query)
+            if not cells.holding.is_long and (value := at(query.when)):
+                yield Series(value, at)
 
     def defined(self, query: Query, depth: int = 0) -> Iterator[Series]:
         measures = next((layer.measures for layer in query.layers if layer.telling - layer.names - layer.bases), ())
-        for term in measures if len(measures) == 1 else ():
+        # "Operating margin on total revenue" names one measure, and what it is made of.
+        inputs = NO_TERMS.union(*map(vocabulary().inputs, measures)) & set(measures) if len(measures) > 1 else NO_TERMS
+        for term in whole if len(whole := set(measures) - inputs) == 1 else ():
             for node in vocabulary().definitions.get(term, ()):
-                at = partial(self._work_out, node, term, query, depth)
+                at = partial(self._work_out, node, term, query.dropping(inputs), depth)
                 if value := at(query.when):
                     yield Series(value, at)
 

@@ -92,7 +92,7 @@ def _of_subject(holding: Holding, told: Told, query: Query) -> Fit:
     )
     if headed.isdisjoint(subject.terms | told.fact.around.terms) and not subject.names - subject.openers:
         missing |= headed
-    return Fit("the sentence's subject", Agreement.SILENT if missing else Agreement.AGREES, fit.shown(missing))
+    return Fit("the sentence's subject", Agreement.SILENT if missing else Agreement.AGREES, fit.shown(missing, subject))
 
 
 def _of_period(holding: Holding, told: Told, query: Query) -> Fit:

@@ -90,7 +90,7 @@ def has_sign(query: Query, expr: Expr) -> bool:
 
 
 def _says_negative(query: Query) -> bool:
-    moves = vocabulary()["move"]
+    moves = vocabulary()["move"] | vocabulary()["per_share"]
     return next((layer.sign < 0 for layer in query.layers[: query.local] if layer.terms - moves), False)
 
 

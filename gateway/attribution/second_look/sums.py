@@ -9,7 +9,7 @@ from gateway.attribution.figures import aggregates
 from gateway.attribution.figures.cells import Cells
 from gateway.attribution.figures.constants import work_out
 from gateway.attribution.figures.expr import Expr, assumed, stated
-from gateway.attribution.figures.formulas import _is_in_days
+from gateway.attribution.figures.formulas import is_periodic
 from gateway.attribution.second_look.exhibit import Spot
 from gateway.attribution.second_look.request import Request
 from gateway.domain.locator import CellAt, Span
@@ -34,10 +34,7 @@ class Sums:
         node = parse_definition(re.sub(" ?[-−] ?", " - ", place.replace("×", "*")), str)
         if not node:
             return None
-        node, periodic = (
-            self._resolved(node),
-            any(each.has("periodic") or _is_in_days(each) for each in self._query.layers),
-        )
+        node, periodic = self._resolved(node), is_periodic(self._query)
         expr = work_out(node, self._leaf, is_periodic=periodic)
         if expr and expr.symbol in ("+", "-") and self._query.amount.is_rate and _mixes_notations(expr):
             expr = work_out(node, lambda name: (leaf := self._leaf(name)) and leaf.as_rate(), is_periodic=periodic)
