@@ -255,7 +255,7 @@ def _read_key(table: Table, key: tuple[str, ...]) -> Wording:
     if not any(key[1:2]):
         return own
     section = label(key[1], table.day_first)
-    if units_of(section) == {"per share"} and units_of(own) == {"money"} and own.terms & section.written:
+    if units_of(section) == {"per share"} and units_of(own) == {"money"} and _has_cents(table, key[0]):
         # "Net income" under "Earnings per share" is so much a share.
         own = own.without(own.measures)
     whole = joined([own, section])
@@ -263,6 +263,11 @@ def _read_key(table: Table, key: tuple[str, ...]) -> Wording:
     is_part = not own.telling or (not own.measures and len(whole.measures - section.measures) == 1)
     telling = whole.telling if is_part else own.telling | (section.bases & section.telling)
     return replace(own, terms=own.terms | section.terms | whole.terms, names=whole.names, telling=telling)
+
+
+def _has_cents(table: Table, text: str) -> bool:
+    cells = (cell for row in table.rows if cell_text(row[0]).strip() == text for cell in row[1:])
+    return any((amount := read_cell(cell, table.decimal_comma)) and amount.decimals == 2 for cell in cells)
 
 
 def _heading(table: Table, column: int) -> str:

@@ -1,0 +1,110 @@
+"""Ways in which an analyst's sentences leave things unsaid."""
+
+import pytest
+
+from tests.attribution.figures.checking import assert_twins, claim, filing, records, source
+
+BANK = source(
+    records(
+        "period net_interest_margin net_income diluted_eps",
+        ("Q3 2024", 3.07, 61_200_000, 0.71),
+        ("Q4 2024", 3.11, 66_900_000, 0.78),
+        ("Q1 2025", 3.16, -18_300_000, -0.21),
+        ("Q2 2025", 3.21, 70_400_000, 0.82),
+        ("Q3 2025", 3.29, 77_800_000, 0.91),
+    )
+)
+BOOK = source(
+    records(
+        "name sector quantity price market_value weight",
+        ("Tessilva", "Technology", 4_120, 88.15, 363_178, 0.363),
+        ("Oderan", "Technology", 9_300, 24.60, 228_780, 0.229),
+        ("Brannock", "Utilities", 6_750, 60.45, 408_038, 0.408),
+    )
+)
+
+
+@pytest.mark.parametrize(
+    "twins",
+    [
+        "The net interest margin was 3.29% in Q3 2025, up <22|8> bp from a year earlier.",
+        "Net income was $77.8 million in Q3 2025, <27%|11%> higher than a year ago.",
+        "Net income was $77.8 million in Q3 2025, against <$70.4|$61.2> million a quarter earlier.",
+        "It lost $18.3 million in Q1 2025, or <$0.21|$0.82> a share.",
+        "After losing $18.3 million in Q1 2025, it earned $70.4 million in Q2 2025. EPS was <$0.82|$0.21>.",
+    ],
+)
+def test_the_period_is_that_of_the_main_clause(twins):
+    assert_twins(twins, BANK)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Net income was $70.4 million in Q2 2025 before reaching $77.8 million.",
+        "Net income was $77.8 million in Q3 2025, compared with a low of -$18.3 million in Q1 2025.",
+    ],
+)
+def test_a_clause_of_another_time_is_not_contradicted_by_its_neighbours_period(answer):
+    assert claim(answer, BANK).verdict != "contradicted"
+
+
+@pytest.mark.parametrize(
+    "twins",
+    [
+        "The portfolio's market value is <$1.00|$0.59> million.",
+        "Technology has a weight of <59.2%|40.8%>.",
+        "Tessilva and Oderan have weights of <36.3% and 22.9%|22.9% and 36.3%>.",
+        "You hold <9,300|4,120> shares of Oderan.",
+        "Oderan's weight is 13.4 points below Tessilva's. Its price is <$24.60|$88.15>.",
+    ],
+)
+def test_words_may_name_a_group_a_pair_or_the_whole(twins):
+    assert_twins(twins, BOOK)
+
+
+def test_prices_do_not_add_up():
+    assert not claim("The price is $173.20.", BOOK).vouched
+
+
+def test_a_base_may_stand_in_a_column_of_its_own():
+    quotes = source(records("symbol last_price prev_close", ("TSLV", 88.15, 86.40), ("ODRN", 24.60, 25.05)))
+    assert_twins("TSLV rose to $88.15 from <$86.40|$25.05>.", quotes)
+
+
+def test_a_narrowed_measure_is_the_parts_and_not_the_total():
+    table = source([["", "2025", "2024"], ["Wholesale", 412, 380], ["Retail", 655, 610], ["Total revenue", 1067, 990]])
+    assert_twins("Wholesale revenue was <412|1,067|655> in 2025.", table)
+    assert_twins("Wholesale revenue rose <8.4%|7.8%> in 2025.", table)
+
+
+def test_columns_of_notes_and_restated_years_change_nothing():
+    table = source(
+        [["", "Note", "2025", "2024 restated"], ["Revenue", "4", "512.4", "470.1"], ["Tax", "9", "31", "28"]]
+    )
+    assert_twins("Revenue rose <9.0%|10.7%> from 2024 to 2025.", table)
+
+
+def test_a_line_under_earnings_per_share_is_so_much_a_share():
+    report = filing(
+        [
+            "Quillon Marine Inc. (in millions, except per share data)",
+            ("", "2025", "2024"),
+            ("Revenue", "4,812", "4,390"),
+            ("Net income attributable to shareholders", "612", "548"),
+            "Diluted earnings per share:",
+            ("Net income attributable to shareholders", "3.14", "2.77"),
+        ]
+    )
+    assert_twins("Net income rose <11.7%|13.4%> in 2025.", report)
+    assert_twins("Diluted EPS was <$3.14|$2.77> in 2025.", report)
+
+
+def test_a_small_whole_number_in_a_formula_is_no_rounded_cell():
+    table = source(records("year dividend_per_share", (2024, 1.87), (2025, 1.41)))
+    assert_twins("The average dividend per share was <1.64 [= (1.87 + 1.41) / 2]|1.705 [= (2 + 1.41) / 2]>.", table)
+
+
+def test_a_doubt_quotes_the_words_at_issue_as_they_were_written():
+    [figure] = claim("Oderan's notional breakages were 228,780.", BOOK).figures
+    assert "breakages" in figure.reasons[0]
