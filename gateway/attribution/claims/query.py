@@ -135,7 +135,11 @@ class Query:
             misfits = {"percent", "multiple", "days"} if amount.currency or amount.scale else set()
             misfits |= {"count"} if amount.currency else set()
             misfits |= {"per share"} if (amount.scale or 1) > 1 else set()
-            misfits |= {"per share", "price", "percent"} if amount.is_plain_whole and self.own.has("counted") else set()
+            misfits |= (
+                {"money", "per share", "price", "percent"}
+                if amount.is_plain_whole and self.own.has("counted")
+                else set()
+            )
         # A security "at 42.10" is at that price.
         is_price = unit is Unit.PLAIN and not amount.scale and amount.decimals > 0
         layers = (*printed.layers, Wording(known["price"])) if is_price else printed.layers
