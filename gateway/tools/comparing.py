@@ -115,6 +115,7 @@ def _compare(earlier: Source, later: Source, name: str, part: int, budget_tokens
         "An added passage may be on a subject that the earlier document has in other words." if added else "",
         "Tables were not compared." if old.has_other_tables or new.has_other_tables else "",
         parts,
+        "Name a section to get fewer." if parts and not section else "",
     ]
     step = Step(f"Compared {old.name} with {new.name}" + (f", part {part}" if parts else ""))
     return Result(" ".join(filter(None, told)), (step,), excerpts=found)

@@ -56,6 +56,8 @@ def test_what_is_new_or_gone_is_cited_where_it_stands_and_says_what_was_searched
         ("The 2024 annual report makes no mention of tariffs, ransomware or floods.", NEW),
         ("Ransomware is not discussed in b.md.", NEW),
         ("The sources do not mention LIBOR.", OLD),
+        ("The 2024 filing does not discuss legal proceedings.", NEW),
+        ("The 2024 filing no longer mentions a dividend.", NEW),
     ],
 )
 def test_a_document_that_has_what_it_is_said_to_lack_contradicts_the_claim(text, against):
@@ -101,6 +103,7 @@ def test_what_cannot_be_settled_is_neither_vouched_for_nor_warned_of(text, sourc
     [
         ("The 2021 filing does not mention ransomware.", "Searched all of a.md for “ransomware”: not found."),
         ("The 2021 risk factors do not mention asbestos.", "Searched Item 1A. Risk Factors of a.md for “asbestos”"),
+        ("The 2021 10-K does not mention LIBOR in the MD&A.", "Searched Item 7."),
         ("The filing does not mention ransomware.", "found only in b.md"),
         ("The sources do not mention steel or wages for Spain.", "not found"),
         ("The filing does not mention why steel is short.", None),

@@ -59,6 +59,10 @@ _NOT_SEARCHED = re.compile(rf"\b(?:{phrases('unsearchable')})\b", re.IGNORECASE)
 _NOT_WHOLLY = re.compile(rf"\b(?:{phrases('kept')})\b", re.IGNORECASE)
 _DENIED = re.compile(r"(?:\b(?:not|no|nothing|none|neither|whether|if)\b|n['’]t)(?: \S+){0,3} ?$", re.IGNORECASE)
 _SINCE = re.compile(r"\b(?:since|than|versus|vs\.?|compared (?:with|to)|relative to) (?:\S+ )?$", re.IGNORECASE)
+_PASSIVE = re.compile(r"\W*(?:anywhere |at all )?(?:(?:in|from|under|to|since)\b|$)")
+_IN_SECTION = re.compile(r" (?:in|under|from|among) (?:the |its |Item |Note |MD&A).*")
+_RISK = re.compile(r"\brisks?\b", re.IGNORECASE)
+_WHOLE = re.compile(rf"\b{DOCUMENT}", re.IGNORECASE)
 _LONGEST_LABEL = 3
 _DATING = re.compile(rf"\b(?:in|to|for|from|since|by) (?:{YEAR})|\bthis year\b", re.IGNORECASE)
 
@@ -76,7 +80,7 @@ class Absence:
     of_each: bool = True
     # Whether the claim says nothing else.
     is_all: bool = True
-    # The texts that may name the section that is meant, the nearest first.
+    # The texts that may name the section that is meant: the claim's own words first, then those that stand over it.
     scopes: tuple[str, ...] = ()
 
 
@@ -101,12 +105,18 @@ def absence(statement: Statement, sources: Sequence[Source], question: str) -> A
     if is_borrowed := not re.search(r"\w{3}", re.sub(r"(?i)\b(?:the|its?|this|them|they|that|all)\b", "", topic)):
         topic = _topic(" ".join((*statement.row[:1], text[:first], text[last:])), editions, dated=True)
     is_all = is_borrowed or not edges
+    scope = _scope(text[first:start], text[end:last]) if end else ""
     if kind != "silent":
         earlier, later = _pair(kind, editions, among, [text, *around], statement)
         lacking, having = (earlier, later) if kind == "new" else (later, earlier)
         if not (lacking or _TALK.search(" ".join((text, *around)))):
             return None
-        return Absence(kind, topic, (lacking,) if lacking else (), having, True, is_all, (text, *around))
+        scopes = [scope, *("risk factors" if _RISK.search(each) else each for each in around)]
+        if end and _RISK.search(clause):
+            scopes[0] += " risk factors"
+        elif kind == "gone" and _WHOLE.search(clause):
+            del scopes[1:]
+        return Absence(kind, topic, (lacking,) if lacking else (), having, True, is_all, tuple(scopes))
     named = editions.references(clause, among) or (editions.years(clause, among) if is_borrowed else [])
     if not (
         named or _TALK.search(clause) or _OF_SOURCES.search(clause) or "mention" in clause or among != editions.all
@@ -115,7 +125,7 @@ def absence(statement: Statement, sources: Sequence[Source], question: str) -> A
     lacking_all = tuple(dict.fromkeys(source for each in named for source in each.sources)) if named else tuple(among)
     of_each = all(len(each.sources) == 1 for each in named) if named else bool(_OF_SOURCES.search(clause))
     other = _pair("new", editions, among, [text], statement)[1] if is_borrowed else None
-    return Absence(kind, topic, lacking_all, None if other in lacking_all else other, of_each, is_all, (clause,))
+    return Absence(kind, topic, lacking_all, None if other in lacking_all else other, of_each, is_all, (scope,))
 
 
 def _marked(statement: Statement, around: Sequence[str]) -> tuple[Kind, int, int] | None:
@@ -123,7 +133,7 @@ def _marked(statement: Statement, around: Sequence[str]) -> tuple[Kind, int, int
     text = masked(statement.plain)
     if found := _marked_in(text, " ".join((text, *around[:-1])), around[-1]):
         return found
-    if (statement.opens_block or statement.kind == "cell") and not _NOT_WHOLLY.search(text):
+    if (statement.opens_block or statement.kind == "cell") and not (_NOT_WHOLLY.search(text) and _TALK.search(text)):
         # A heading over a table speaks of its first column. Each other column has its own.
         for above in around[:1] if statement.row else around[:-1]:
             if _NOT_WHOLLY.search(above):
@@ -147,6 +157,13 @@ def _marked_in(text: str, near: str, question: str) -> tuple[Kind, int, int] | N
         if found.re is plain or _TALK.search(near) or (found[0].endswith("new") and _TALK.search(question)):
             return kind, *found.span("verb" if found.groupdict().get("verb") else 0)
     return None
+
+
+def _scope(before: str, after: str) -> str:
+    """The words around a mark that say where something is lacking, as against what is."""
+    if _PASSIVE.match(after):
+        return after
+    return f"{before} {found[0]}" if (found := _IN_SECTION.search(after)) else before
 
 
 def _topic(text: str, editions: Editions, *, dated: bool) -> str:

@@ -10,6 +10,7 @@ from gateway.attribution.prose.passages import Passages
 from gateway.attribution.prose.quotations import masked
 from gateway.attribution.prose.terms import phrases, term_set, terms
 from gateway.attribution.statement import Statement
+from gateway.domain.content import Content
 from gateway.domain.source import Source
 from gateway.language.periods import UNDATED, Period, find_periods
 from gateway.language.spelling import ENGLISH, listed
@@ -96,8 +97,9 @@ class Editions:
 
     def are_akin(self, one: Source, other: Source) -> bool:
         """Unless their covers or their names show them to be of different companies."""
-        by_cover = [owner_of(one), owner_of(other)]
-        first, second = by_cover if all(by_cover) else (self._of[one].owners, self._of[other].owners)
+        if owner_of(one) and owner_of(other):
+            return _is_on_cover(one, other) or _is_on_cover(other, one)
+        first, second = self._of[one].owners, self._of[other].owners
         return first <= second or second <= first
 
     def form(self, source: Source) -> str:
@@ -125,6 +127,14 @@ def _is_of(asked: Period, held: Period) -> bool:
 def owner_of(source: Source) -> frozenset[str]:
     """The terms of the name on its cover."""
     return source.content.derive(Passages).owner - _LEGAL_FORMS
+
+
+def _is_on_cover(one: Source, other: Source) -> bool:
+    return owner_of(one) <= other.content.derive(_cover_terms)
+
+
+def _cover_terms(content: Content) -> frozenset[str]:
+    return frozenset(terms(content.text[:_COVER])) | content.derive(Passages).owner
 
 
 def context(statement: Statement) -> Iterator[str]:

@@ -3,7 +3,6 @@
 Words can show that a subject is there. That they are not there shows less, so the verdict says what was searched for.
 """
 
-import re
 from dataclasses import replace
 
 from gateway.attribution.prose.absence import Absence
@@ -25,7 +24,6 @@ _ABOUT = 0.5
 _FEW_TERMS = 4
 # Sentences that share so much of their terms are the same.
 _SAME = 0.9
-_RISK = re.compile(r"\brisks?\b", re.IGNORECASE)
 _QUOTE_LENGTH, _TOPIC_LENGTH = 200, 120
 _CALLED = {"new": "is called new", "gone": "is said to be gone", "silent": "is said not to be mentioned"}
 _NO_OTHER = {"new": "earlier document", "gone": "later document", "silent": "such document"}
@@ -125,9 +123,7 @@ def _are_twins(one: Place, other: Place, topic: Topic) -> bool:
 
 
 def _section(source: Source, texts: tuple[str, ...]) -> Section | None:
-    """A claim about a risk is about the risk factors."""
-    named = (section_in(source.content, "risk factors" if _RISK.search(text) else text) for text in texts)
-    return next(filter(None, named), None)
+    return next(filter(None, (section_in(source.content, text) for text in texts)), None)
 
 
 def _where(place: Place) -> str:

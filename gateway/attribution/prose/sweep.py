@@ -19,7 +19,7 @@ _MOST_PLACES = 8
 _SLACK = 0.1
 # Sentences that share so much of their terms are one sentence, reworded.
 ALIKE = 0.6
-_VERB = re.compile(r"\b(?:is|are|was|were|has|have|could|may|might|can|will|would)\b")
+_SENTENCE = re.compile(r"\b(?:[Ww]e|including|is|are|was|were|has|have|could|may|might|can|will|would)\b")
 _FRAMING = term_set(LISTS["fillers"] | LISTS["passages"] | LISTS["framing"])
 
 
@@ -129,7 +129,7 @@ def listed_topics(text: str, known: Set[str]) -> Sequence[Topic]:
         return [Topic(each, known, is_quoted=True) for each in quoted]
     parts = re.split(r",|\b(?:or|nor|and)\b", text)
     items, whole = [each for part in parts if (each := Topic(part, known)).terms], Topic(text, known)
-    if len(items) < 2 or _VERB.search(text) or any(len(each.terms) > _SHORT_TOPIC for each in items):
+    if len(items) < 2 or _SENTENCE.search(text) or any(len(each.terms) > _SHORT_TOPIC for each in items):
         return [whole] if whole.terms else []
     shares_words = len(items[0].terms) == 1 < len(items[-1].terms) and items[0].name.islower() and "," not in text
     return [whole] if shares_words else items
