@@ -31,6 +31,7 @@ class Grid:
         self.holds = [holds(table, column, heading, body) for column, heading in enumerate(headings)]
         self.columns = [column for column, each in enumerate(self.holds) if each in (Holds.VALUES, Holds.KEYS)]
         self._numbers: dict[int, Sequence[float]] = {}
+        self._last: tuple[object, Fact | None] = None, None
         self._percents: dict[tuple[bool, int], tuple[float, ...]] = {}
         # The rows that hold values, and the heading of the section that each stands in.
         self.rows, self._sections = self._sectioned(body)
@@ -77,6 +78,13 @@ class Grid:
 
     def fact(self, row: int, column: int, outer: Notation = UNSAID) -> Fact | None:
         """`outer` is what the source's name and parameters say of its numbers."""
+        key, last = (row, column, outer), self._last
+        if last[0] != key:
+            # Checking one figure asks for its cell several times over.
+            self._last = last = key, self._fact(row, column, outer)
+        return last[1]
+
+    def _fact(self, row: int, column: int, outer: Notation) -> Fact | None:
         cell = self.table.rows[row][column]
         if not (amount := read_cell(cell, self.table.decimal_comma)):
             return None

@@ -156,7 +156,7 @@ class Cells:
         is_other = when.periods and all(overlap(each, held) is Overlap.NO for each in when.periods)
         if is_other and when.is_own and when.back is Back.NOT:
             return Fit("period", Agreement.CONFLICTS, str(held))
-        if (fact := self.grid.fact(row, column)) and fact.label.bases:
+        if (fact := self.grid.fact(row, column, self.holding.notation)) and fact.label.bases:
             basis = fit.of_basis(query, fact.label.terms, NO_TERMS)
             return basis if basis.agreement is Agreement.CONFLICTS else None
         return None

@@ -35,16 +35,18 @@ _PLAUSIBLE = 3
 def verdict(search: Search, query: Query, established: Iterable[Result]) -> Finding:
     """`established` is what follows from the answer's earlier figures."""
     printed = query.as_printed()
-    looked_up = [Result(each.value, each.cells) for each in search.printed(printed) if is_of_kind(query, each.value)]
+    looked_up: list[Result] = []
     seen: list[Place] = []
     for place in places(search, printed):
         if place.agreement is Agreement.AGREES and has_sign(query, place.expr):
+            is_only_table = place.cells and len(search.holdings.all) == len(place.holding.document.grids) == 1
+            looked_up = [] if is_only_table else looked_up or _looked_up(search, query, printed)
             if not (better := _outranking(place, looked_up, query)):
                 return vouched(query, place.expr, fit.reasons(place.fits), _rival(search, place, looked_up, query))
             other = f"one that the words fit better gives {instead(query, better)}"
             place = replace(place, fits=[Fit("the place", Agreement.SILENT, other)])
         seen.append(place)
-    tried = []
+    tried, looked_up = [], looked_up or _looked_up(search, query, printed)
     is_printed = any(is_comparable(query, each.expr) for each in looked_up)
     for result in chain(looked_up, operations.results(search, query, is_printed=is_printed), established):
         if has_size(query, result.expr) and (result.is_unsigned or has_sign(query, result.expr)):
@@ -57,6 +59,10 @@ def verdict(search: Search, query: Query, established: Iterable[Result]) -> Find
         return Finding(query, Verdict.CONTRADICTED, wrong, ["every word agrees with a place that gives another value"])
     reasons = [str(each) for each in (open_places or seen)[:1]] or ["no place holds this value"]
     return Finding(query, Verdict.UNSUPPORTED, None, reasons, [each.expr for each in open_places[:_MOST_CANDIDATES]])
+
+
+def _looked_up(search: Search, query: Query, printed: Query) -> list[Result]:
+    return [Result(each.value, each.cells) for each in search.printed(printed) if is_of_kind(query, each.value)]
 
 
 def _is_candidate(place: Place, query: Query) -> bool:
