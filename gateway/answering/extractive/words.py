@@ -9,7 +9,7 @@ from importlib.resources import files
 from gateway.domain.source import Origin
 from gateway.language.periods import Period, find_periods
 from gateway.language.spelling import listed
-from gateway.language.tokens import MARKS
+from gateway.language.tokens import MARKS, tokens
 from gateway.language.vocabulary import BASIS, MEASURE, NO_TERMS, Terms, Vocabulary, vocabulary
 
 _OWN = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
@@ -62,11 +62,14 @@ def source_words(origin: Origin) -> Terms:
 def proper_names(text: str) -> list[str]:
     """Capitalised words that are not everyday finance words, as written."""
     known = vocabulary()
+    # "Gross" is no name in "Gross Margin".
+    measured = [range(each.start, each.end) for each in tokens(text, amounts=False) if measures([each.term])]
     return [
-        word
-        for word in _CAPITALISED.findall(text)
-        if any(
+        word[0]
+        for word in _CAPITALISED.finditer(text)
+        if not any(word.start() in span for span in measured)
+        and any(
             term[0] not in (MEASURE, BASIS) and term not in known.known and term not in known.loose
-            for term in terms(word)
+            for term in terms(word[0])
         )
     ]

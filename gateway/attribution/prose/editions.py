@@ -12,6 +12,7 @@ from gateway.attribution.prose.terms import phrases, term_set, terms
 from gateway.attribution.statement import Statement
 from gateway.domain.content import Content
 from gateway.domain.source import Source
+from gateway.facts.revisions import letters
 from gateway.language.periods import UNDATED, Period, find_periods
 from gateway.language.spelling import ENGLISH, listed
 from gateway.language.wording import label
@@ -32,6 +33,7 @@ _JOINED = re.compile(r"[”\"'’,. ]*(?:\(|(?:in|from|per) )(?:(?:the|its|\S+['
 _FORM = re.compile(r"\b(?:10-[KQ]|8-K|20-F)\b")
 _LEGAL_FORMS = term_set(listed(ENGLISH["label_class"]["legal_form"]))
 _COVER = 3000
+_LONG_NAME = 12
 
 
 class Reference(NamedTuple):
@@ -130,7 +132,10 @@ def owner_of(source: Source) -> frozenset[str]:
 
 
 def _is_on_cover(one: Source, other: Source) -> bool:
-    return owner_of(one) <= other.content.derive(_cover_terms)
+    """Some covers break their words anywhere, so a long name is looked for among their letters too."""
+    owner, cover = owner_of(one), letters(other.content.text[:_COVER])
+    is_spelled = len("".join(owner)) >= _LONG_NAME and all(term.lower() in cover for term in owner)
+    return is_spelled or owner <= other.content.derive(_cover_terms)
 
 
 def _cover_terms(content: Content) -> frozenset[str]:
