@@ -152,6 +152,7 @@ def _attributes(excerpt: Excerpt) -> str:
         "params": dict(origin.params),
         "sheet": table.sheet if table else None,
         "page": content.page_at(span.start) if span else None,
+        "change": excerpt.change,
     }
     return " ".join(
         f"{name}={json.dumps(value, ensure_ascii=False, default=str).replace('>', '›')}"

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gateway.domain.material import Data, File, Prose
 
 Arguments = Mapping[str, Any]
+Change = Literal["added", "removed", "reworded from", "reworded to"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +77,8 @@ class Excerpt:
     table: int | None = None
     # The rows shown, where they are not the whole table.
     rows: tuple[int, ...] | None = None
+    # How it stands to another document, where two were compared.
+    change: Change | None = None
 
 
 def pointer(index: int) -> str:

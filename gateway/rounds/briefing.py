@@ -18,12 +18,14 @@ from gateway.domain.question import Question, Turn
 from gateway.domain.source import Excerpt, Source, pointer
 from gateway.gathering.gathered import Gathered, is_heavy
 from gateway.rendering import shorten
+from gateway.rounds.changes import changes_asked
 from gateway.sources.selection.choice import Selection, select, tokens
 from gateway.sources.selection.contents import brief
 from gateway.sources.selection.coverage import omission, page_runs
 from gateway.sources.selection.tokens import cost
 from gateway.threads import compute, compute_if
 from gateway.tools.documents import documents
+from gateway.tools.tool import Result
 
 # Set aside for the instructions and the tools that search, query and show.
 FRAME_TOKENS = 1000
@@ -136,7 +138,14 @@ class Briefing:
         texts = [*self.notes, *(f"{spec.description}{spec.schema}" for spec in specs)]
         room = max(self._room - sum(map(tokens, texts)) - sum(map(_spoken, self.uses)), self._room // 4)
         found = await self._findings(room)
-        left = room - cost(found)
+        if found:
+            changes = Result()
+        else:
+            budget = self.part_tokens if spare else room // 2
+            changes = await compute_if(is_heavy(self.sources), changes_asked, self._query(), self.sources, budget)
+            found = list(changes.excerpts)
+        compared = [changes.reply] if changes.reply else []
+        left = room - cost(found) - tokens(changes.reply)
         selection = await self._select(self.sources, left, min(spare * room / max(left, 1), MOST_SPARE))
         selection = replace(selection, excerpts=tuple(_beyond(found, selection.excerpts)))
         outlines = await self._outlines(selection.partial, min(left - cost(selection.excerpts), room)) if spare else []
@@ -148,7 +157,7 @@ class Briefing:
         elsewhere.update(each for use in self.uses for each in use.sources)
         failed = [failure for each, failure in self._gathered.failures.items() if each not in elsewhere]
         cuts = [omission(source, self.excerpts) for source in selection.partial[:LISTED]]
-        self._opening_notes = (*failed[:LISTED], *filter(None, cuts), *outlines, *self.notes)
+        self._opening_notes = (*failed[:LISTED], *filter(None, cuts), *outlines, *compared, *self.notes)
 
     async def _findings(self, room: int) -> list[Excerpt]:
         """The excerpts that calls brought, as far as they leave room for the sources that calls brought."""
@@ -232,7 +241,7 @@ def _beyond(shown: Sequence[Excerpt], excerpts: Iterable[Excerpt]) -> list[Excer
 def _holds(shown: Excerpt, excerpt: Excerpt) -> bool:
     one, other = shown.span, excerpt.span
     is_there = one.start <= other.start and other.end <= one.end if one and other else shown.table == excerpt.table
-    return shown.source is excerpt.source and is_there and excerpt.text in shown.text
+    return (shown.source, shown.change) == (excerpt.source, excerpt.change) and is_there and excerpt.text in shown.text
 
 
 def _with_subject(query: str) -> str:

@@ -7,7 +7,7 @@ from gateway.domain.calls import ToolSpec
 from gateway.domain.errors import ToolError
 from gateway.domain.events import Step
 from gateway.domain.locator import Span
-from gateway.domain.source import Arguments, Excerpt, Source
+from gateway.domain.source import Arguments, Change, Excerpt, Source
 from gateway.facts.furniture import body_text
 from gateway.facts.outline import Section
 from gateway.facts.revisions import Line, Stretch, all_letters
@@ -43,7 +43,7 @@ def comparing_tool(sources: Sequence[Source], budget_tokens: int) -> Tool:
         if earlier is later:
             raise ToolError("Name two different documents.")
         name, part = arguments.get("section", "").strip(), int(arguments.get("part", 1))
-        return await compute(_compare, earlier, later, name, part, budget_tokens)
+        return await compute(compare, earlier, later, name, part, budget_tokens)
 
     return Tool(COMPARING, run)
 
@@ -71,22 +71,22 @@ class _Side:
             else:
                 self.own.append(line)
 
-    def passages(self, lines: Sequence[Line], label: str) -> Iterator[list[Excerpt]]:
+    def passages(self, lines: Sequence[Line], change: Change) -> Iterator[list[Excerpt]]:
         chosen, content = set(lines), self.source.content
         runs = groupby(self.stretch.lines, lambda line: (line in chosen, content.page_at(line.span.start)))
         for run in (list(run) for (is_chosen, _), run in runs if is_chosen):
             start = run[0].span.start
             for line, following in zip_longest(run, run[1:]):
                 if not following or following.span.end - start > _PASSAGE:
-                    yield [self.excerpt(Span(start, line.span.end), label)]
+                    yield [self.excerpt(Span(start, line.span.end), change)]
                     start = following.span.start if following else start
 
-    def excerpt(self, span: Span, label: str) -> Excerpt:
+    def excerpt(self, span: Span, change: Change) -> Excerpt:
         lines = self.source.content.derive(body_text)[span.start : span.end].splitlines()
-        return Excerpt(self.source, "\n".join([f"({label})", *filter(None, map(str.strip, lines))]), span)
+        return Excerpt(self.source, "\n".join(filter(None, map(str.strip, lines))), span, change=change)
 
 
-def _compare(earlier: Source, later: Source, name: str, part: int, budget_tokens: int) -> Result:
+def compare(earlier: Source, later: Source, name: str, part: int, budget_tokens: int) -> Result:
     section = section_of(later, name) if name else None
     # Notes are numbered afresh each year, so the counterpart goes by its title first.
     counterpart = section and (section_called(earlier.content, section.title) or section_of(earlier, name))
@@ -97,20 +97,18 @@ def _compare(earlier: Source, later: Source, name: str, part: int, budget_tokens
     paired = {was for was, _ in pairs}
     pairs |= {(was, now): likeness for was, (likeness, now) in old.reworded.items() if was not in paired}
     paired = {line for pair in pairs for line in pair}
-    added, removed = (
-        list(side.passages([line for line in side.own if line not in paired], label))
-        for side, label in ((new, "added"), (old, "removed"))
-    )
+    added = list(new.passages([line for line in new.own if line not in paired], "added"))
+    removed = list(old.passages([line for line in old.own if line not in paired], "removed"))
     reworded = [
         [old.excerpt(was.span, "reworded from"), new.excerpt(now.span, "reworded to")]
         for was, now in sorted(pairs, key=pairs.__getitem__)
     ]
-    changes = [each for pair in zip_longest(added, removed) for each in pair if each]
+    changes = sorted([*added, *removed], key=lambda each: -len(each[0].text))
     found, parts = part_of([*changes, *reworded], part, budget_tokens)
     moved = len(old.moved) + len(new.moved)
     told = [
         f"From {old.name} to {new.name}: {len(added)} passages were added and {len(removed)} removed,",
-        f"and {len(reworded)} sentences reworded, which come last, the most changed first.",
+        f"and {len(reworded)} sentences reworded. The largest changes come first.",
         f"{moved} more only moved to or from another section." if moved else "",
         "An added passage may be on a subject that the earlier document has in other words." if added else "",
         "Tables were not compared." if old.has_other_tables or new.has_other_tables else "",

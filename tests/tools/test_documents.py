@@ -125,7 +125,7 @@ async def test_the_outline_and_a_range_of_pages_are_read():
 
 async def test_a_comparison_gives_each_change_in_its_own_file(pair):
     result = await comparing_tool(pair, 4000).run({"earlier": "2021", "later": "2024", "section": "risk factors"})
-    assert {(each.source.id[:4], flat([each])) for each in result.excerpts} == {
+    assert {(each.source.id[:4], f"({each.change}) {flat([each])}") for each in result.excerpts} == {
         ("2024", f"(added) {editions.RANSOMWARE}"),
         ("2024", f"(added) {editions.ASBESTOS_RISK}"),
         ("2021", f"(removed) {editions.LIBOR}"),
@@ -186,3 +186,17 @@ async def test_nothing_is_noted_of_a_document_that_was_read_to_its_end(model, an
     events = await answer(Question("How big?", (material("report.pdf", File(filing(30, {}), "report.pdf")),)))
     assert "saw only part" in prompt_text(model.requests[0])
     assert events[-1].report.notices == ()
+
+
+@pytest.mark.parametrize(
+    ("question", "is_compared"),
+    [
+        ("What is new in the risk factors?", True),
+        ("How did Item 1A change between 2021 and 2024?", True),
+        ("What do the risk factors say about changes in the law?", False),
+    ],
+)
+async def test_a_question_about_changes_opens_with_the_comparison(model, answer, question, is_compared):
+    await answer(Question(question, reports(2024, 2021)))
+    added = re.findall(r'name="2024.pdf" page=\d+ change="added">\n([^<]*)', prompt_text(model.requests[0]))
+    assert any("ransomware" in each for each in added) == is_compared

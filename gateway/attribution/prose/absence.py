@@ -16,6 +16,7 @@ Kind = Literal["silent", "gone", "new"]
 _MENTION, _MENTIONED, _PASSAGE = (f"(?:{phrases(name)})" for name in ("mention", "mentioned", "passages"))
 _BE = r"(?:is|are|was|were|has been|have been)(?: \w+ly| also| now| both| all)?"
 _IN_DOCUMENT = rf"(?= (?:in|from) (?:\S+ ){{0,4}}{DOCUMENT})"
+_EDITION = rf"(?:(?:{YEAR})(?: {DOCUMENT})?|[^:]{{1,100}}\.[a-z]{{2,4}})"
 _BY_DOCUMENT = rf"(?:{DOCUMENT}|section)(?: also| now| \w+ly| has)? (?P<verb>{{}})"
 # For each kind: the words that say so by themselves, and those that do only in talk of documents.
 _MARKS: dict[Kind, tuple[str, str]] = {
@@ -46,7 +47,7 @@ _PATTERNS = {kind: [re.compile(rf"\b(?:{each})\b", re.IGNORECASE) for each in pa
 _LABELS: dict[Kind, re.Pattern[str]] = {
     kind: re.compile(
         rf"\W*(?:what(?:['’]s| is| was) |key |{_PASSAGE}s? )?(?:{words})\b"
-        rf"(?: {_PASSAGE}s?| (?:in|to|for|from|since) (?:the )?(?:{YEAR})(?: {DOCUMENT})?){{0,2}}\s*(?:[:–—?]|$)",
+        rf"(?: {_PASSAGE}s?| (?:in|to|for|from|since) (?:the )?{_EDITION}){{0,2}}\s*(?:[:–—?]|$)",
         re.IGNORECASE,
     )
     for kind, words in (("new", "new|added|additions"), ("gone", f"{phrases('removed')}|removals"))
