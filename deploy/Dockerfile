@@ -10,7 +10,8 @@ RUN /opt/gateway/bin/pip install --no-cache-dir --no-deps .
 
 FROM python:3.11-slim
 COPY --from=build /opt/gateway /opt/gateway
-RUN useradd --uid 10001 --create-home gateway
+# A new volume takes its owner from the folder that it is mounted on.
+RUN useradd --uid 10001 --create-home gateway && install -d -o gateway /home/gateway/citation-gateway-index
 USER 10001
 WORKDIR /home/gateway
 # The service refuses to start on this address until it has auth.

@@ -14,6 +14,9 @@ x-replica: &replica
   mem_limit: 4g
   volumes:
     - ./config.toml:/home/gateway/config.toml:ro
+    # For [[libraries]] in config.toml. Both replicas share the index.
+    - ./library:/home/gateway/library:ro
+    - index:/home/gateway/citation-gateway-index
   depends_on:
     postgres: { condition: service_healthy }
   # Longer than server.shutdown_seconds, so that running answers can finish.
@@ -55,3 +58,4 @@ services:
 
 volumes:
   data:
+  index:

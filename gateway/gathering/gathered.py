@@ -83,13 +83,11 @@ class Gathered:
         """Add the library's documents for the question, after the sources that the user brought."""
         if self.shelf is None:
             return
-        for fault in self.shelf.faults:
-            yield Step(fault, warning=True)
         # The library does not stand in for a file that could not be read.
         has_own = bool(question.materials or question.exchanges)
-        materials, steps = await self.shelf.find(question.text, question.history, self.sources, beside=has_own)
-        for step in steps:
-            yield step
+        materials, remarks = await self.shelf.find(question.text, question.history, self.sources, beside=has_own)
+        for remark in (*self.shelf.faults, *remarks):
+            yield Step(remark, warning=True)
         async for step in self.read(materials):
             yield step
 

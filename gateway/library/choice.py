@@ -23,7 +23,7 @@ _FEW = 2
 _UNNAMED = 3
 # An annual report repeats the figures of this many earlier years.
 _COMPARATIVES = 2
-_AS_WELL = 0.75
+_AS_WELL, _FAR_BETTER = 0.75, 1.5
 _SYNONYM_WEIGHT = 0.5
 _TURNS_BACK = 5
 
@@ -37,7 +37,7 @@ class Held(NamedTuple):
 
 class Search(Protocol):
     def __call__(
-        self, phrases: Mapping[Phrase, float], among: Sequence[Held] | None = None, naming: Sequence[Phrase] = ()
+        self, phrases: Mapping[Phrase, float], among: Sequence[Held], naming: Sequence[Phrase] = ()
     ) -> Mapping[Held, float]: ...
 
 
@@ -58,6 +58,13 @@ class Catalogue:
         self.by_company: dict[Company | None, list[Held]] = {}
         for each in self.documents:
             self.by_company.setdefault(self.companies.of(each.identity), []).append(each)
+        # No cover says whose these are, so they may be of several companies, whatever their files are named.
+        self._shared = [
+            each
+            for company, own in self.by_company.items()
+            if company is None or not any(each.identity.company for each in own)
+            for each in own
+        ]
 
     def choose(self, question: str, history: Sequence[Turn] = (), attached: Sequence[Identity] | None = None) -> Choice:
         """Beside `attached` sources, only what the question names and they do not hold."""
@@ -70,11 +77,13 @@ class Catalogue:
         strangers = _strangers(rest)
         if not (mentions or strangers or attached is not None):
             wanted = self._spoken_of(history, query)
+        wants_statements = bool(financials.statements_for(rest))
         if not wanted:
-            return Choice([] if attached is not None else self._by_words(query, phrases, strangers), [])
+            # A filing that mentions a company does not have that company's statements.
+            among = self._shared if strangers and wants_statements else self.documents
+            return Choice([] if attached is not None else self._by_words(query, phrases, strangers, among), [])
 
         forms, remarks = forms_named(question), []
-        wants_statements = bool(financials.statements_for(rest))
         lists = []
         for company, periods in wanted.items():
             own = self.by_company[company]
@@ -97,22 +106,26 @@ class Catalogue:
         return Choice(chosen[:MOST], remarks)
 
     def _spoken_of(self, history: Sequence[Turn], query: Query) -> dict[Company, list[Period]]:
-        """A follow-up is about the last company that was named and, unless it names one, the last period."""
+        """The last company and period that were named, or else the library's only company."""
         periods = query.periods
         for text in [turn.text[:LONGEST_QUESTION] for turn in reversed(history) if turn.role == "user"][:_TURNS_BACK]:
             periods = periods or read_query(text).periods
             if wanted := _paired("", list(self.companies.named_in(text)), periods):
                 return wanted
             if _strangers(text):
-                break
-        return {}
+                return {}
+        only = [company for company in self.by_company if company]
+        is_meant = len(self.by_company) == 1 and (query.periods or query.broad or query.wants_latest)
+        return dict.fromkeys(only, _with_years(query.periods)) if is_meant and not query.names else {}
 
-    def _by_words(self, query: Query, phrases: Mapping[Phrase, float], strangers: Sequence[str]) -> list[Held]:
+    def _by_words(
+        self, query: Query, phrases: Mapping[Phrase, float], strangers: Sequence[str], among: Sequence[Held]
+    ) -> list[Held]:
         """The documents that fit best, of the years asked for if any are. They must mention whom it asks about."""
         years = {each.named_year for each in query.periods}
-        timely = [each for each in self.documents if each.identity.period.named_year in years | {0}] if years else None
+        timely = [each for each in among if each.identity.period.named_year in years | {0}] if years else among
         naming = [stems(each) for each in strangers or query.names]
-        scores = self._search(phrases, timely, naming) or (self._search(phrases, None, naming) if years else {})
+        scores = self._search(phrases, timely, naming) or (self._search(phrases, among, naming) if years else {})
         best = sorted(scores, key=lambda each: (-scores[each], each.path))[:_UNNAMED]
         return [each for each in best if scores[each] >= _AS_WELL * scores[best[0]]]
 
@@ -120,7 +133,7 @@ class Catalogue:
         self, phrases: Mapping[Phrase, float], chosen: Sequence[Held], names: list[Phrase], strangers: list[Phrase]
     ) -> list[Held]:
         """A table of peers or a note, if it fits better than the company's own, or tells of one who has none."""
-        if not (others := self.by_company.get(None)) or not (names or strangers):
+        if not (others := [each for each in self._shared if each not in chosen]) or not (names or strangers):
             return []
         scores = self._search(phrases, others, strangers or names)
         words_alone = self._search(phrases, [*chosen, *scores]) if scores and not strangers else {}
@@ -148,10 +161,14 @@ class _Picking:
         filings = [each for each in ranked if each.identity.form in PERIODIC]
         first = filings[0] if filings and (self._wants_statements or not second) else ranked[0]
         others = ranked if period.named_year else sorted(self._own, key=self._rank)
-        is_rival = (each for each in others if each != first and each.identity.form != first.identity.form)
-        rivals = [each for each in is_rival if self._scores.get(each, 0) >= _AS_WELL * self._scores.get(first, 0)]
+        rivals = [each for each in others if self._rivals(each, first)]
         self.chosen += [each for each in (first, *rivals[:second]) if each not in self.chosen]
         return True
+
+    def _rivals(self, held: Held, first: Held) -> bool:
+        """Another of the same form says much the same, so it must fit far better."""
+        share = _FAR_BETTER if held.identity.form == first.identity.form else _AS_WELL
+        return self._scores.get(held, 0) > share * self._scores.get(first, 0) and held != first
 
     def _rank(self, held: Held) -> tuple[float, str]:
         return -self._scores.get(held, 0), held.path

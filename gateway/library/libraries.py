@@ -11,7 +11,6 @@ from typing import NamedTuple
 import structlog
 
 from gateway.domain.errors import GatewayError, Unreadable
-from gateway.domain.events import Step
 from gateway.domain.material import File, Material
 from gateway.domain.question import OPERATOR, Caller, Turn
 from gateway.domain.source import Origin, Source
@@ -32,7 +31,7 @@ NOTHING_FITS = "No document in the library fits the question."
 class Found(NamedTuple):
     materials: list[Material]
     # What the user should know.
-    steps: list[Step]
+    remarks: list[str]
 
 
 class Shelf:
@@ -72,8 +71,7 @@ class Shelf:
                 ids.add(name)
             except Unreadable as error:
                 remarks.append(f"{held.path} is in the library's index, but could not be read: {error}.")
-        steps = [Step(each, warning=True) for each in remarks]
-        return Found(materials, steps if documents or remarks or beside or not self.opened else [Step(NOTHING_FITS)])
+        return Found(materials, remarks if documents or remarks or beside or not self.opened else [NOTHING_FITS])
 
     async def _material(self, held: Held, name: str) -> Material:
         file = File(await asyncio.to_thread(folder.read, self._folders[held.library], held.path), held.path)
@@ -86,15 +84,15 @@ class Shelf:
 
     def _origin(self, held: Held, name: str, identity: Identity) -> Origin:
         company = self.catalogue.companies.of(identity)
-        owner = identity.company or (company.name if company else identity.filed_under)
+        owner = company.name if company else identity.company or identity.filed_under
         return Origin("file", name, identity.description, {"company": owner} if owner else {}, library=held.library)
 
     def _search(
-        self, phrases: Mapping[Phrase, float], among: Sequence[Held] | None = None, naming: Sequence[Phrase] = ()
+        self, phrases: Mapping[Phrase, float], among: Sequence[Held], naming: Sequence[Phrase] = ()
     ) -> dict[Held, float]:
         found: dict[Held, float] = {}
         for library, snapshot in self.opened.items():
-            paths = None if among is None else [each.path for each in among if each.library == library.name]
+            paths = [each.path for each in among if each.library == library.name]
             scores = snapshot.scores(phrases, paths, naming)
             found |= {self._held[library.name][path]: score for path, score in scores.items()}
         return found

@@ -58,13 +58,12 @@ class Snapshot:
         self._paths = {_number(entry.path): entry.path for entry in self.entries}
 
     def scores(
-        self, phrases: Mapping[Phrase, float], among: Collection[str] | None = None, naming: Sequence[Phrase] = ()
+        self, phrases: Mapping[Phrase, float], among: Collection[str], naming: Sequence[Phrase] = ()
     ) -> dict[str, float]:
         """By path, the score of each file's best page, among the pages that have one of the phrases `naming`."""
         musts = [any_phrase(_SCHEMA, dict.fromkeys(naming, 1))] if naming else []
-        if among is not None:
-            files = tantivy.Query.term_set_query(_SCHEMA, "page_of", list(map(_number, among)))
-            musts.append(tantivy.Query.const_score_query(files, 0))
+        files = tantivy.Query.term_set_query(_SCHEMA, "page_of", list(map(_number, among)))
+        musts.append(tantivy.Query.const_score_query(files, 0))
         query = tantivy.Query.boolean_query(
             [(tantivy.Occur.Should, any_phrase(_SCHEMA, phrases)), *((tantivy.Occur.Must, each) for each in musts)]
         )

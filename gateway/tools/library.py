@@ -23,9 +23,9 @@ _SCHEMA = {
 
 def library_tool(shelf: "Shelf", gathered: Gathered) -> Tool:
     async def run(arguments: Arguments) -> Result:
-        materials, steps = await shelf.find(arguments["query"], at_hand=gathered.sources)
-        reply = "" if materials else "The library has no further document for that."
-        return Result(" ".join([reply, *(each.message for each in steps if each.warning)]), materials=tuple(materials))
+        materials, remarks = await shelf.find(arguments["query"], at_hand=gathered.sources)
+        reply = " ".join(remarks) or ("" if materials else "The library's documents for that are among the sources.")
+        return Result(reply, materials=tuple(materials))
 
     names = sorted(company.name for company in shelf.catalogue.by_company if company)
     whose = ", ".join(names) if len(names) <= _COMPANIES_NAMED else f"{len(names):,} companies"

@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from gateway.service.admission import DECODED, FAREWELL_SECONDS
-from gateway.settings import load_settings
+from gateway.settings import LibrarySettings, load_settings
 
 ROOT = Path(__file__).parents[2]
 DOCKERFILE = (ROOT / "deploy/Dockerfile").read_text()
@@ -34,6 +34,14 @@ def test_the_image_copies_only_what_the_build_can_see_and_does_not_run_as_root()
     assert copied == set(re.findall(r"^!(.*)", (ROOT / ".dockerignore").read_text(), re.MULTILINE))
     assert all((ROOT / name).exists() for name in copied)
     assert int(re.findall(r"^USER (\d+)", DOCKERFILE, re.MULTILINE)[-1]) > 0
+
+
+def test_the_replicas_share_the_example_librarys_folder_and_an_index_that_they_may_write():
+    example = re.sub(r"(?m)^# ", "", "# [[" + (ROOT / "deploy/config.toml").read_text().partition("# [[")[2])
+    library = LibrarySettings.model_validate(tomllib.loads(example)["libraries"][0], context=Path("/home/gateway"))
+    for replica in REPLICAS.values():
+        assert {f"./library:{library.path}:ro", f"index:{library.index}"} <= set(replica["volumes"])
+    assert f"-o gateway {library.index}" in DOCKERFILE
 
 
 def test_nginx_is_the_only_way_in_and_reaches_every_replica(settings):

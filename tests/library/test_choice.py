@@ -79,11 +79,11 @@ def filings():
     ("question", "paths"),
     [
         ("Wexcombe Labs' revenue in FY22?", "w22.txt"),
-        ("what was wexcombe's revenue in the annual report", "w23.txt"),
+        ("what was wexcombe's revenue", "w23.txt"),
         ("WXC revenue in 2021", "w22.txt"),
         ("Wexcombe's revenue from 2020 to 2022", "w22.txt"),
         ("What is new in Wexcombe's risks in 2023 against 2022?", "w23.txt w22.txt"),
-        ("Wexcombe's revenue in H1 2024", "wq.txt WXC Q2 2024 transcript.txt"),
+        ("Wexcombe's revenue in H1 2024", "wq.txt"),
         ("What did Wexcombe say in the Q2 2024 earnings call?", "WXC Q2 2024 transcript.txt"),
         ("Wexcombe's cash at June 30, 2024 in the 10-Q", "wq.txt"),
         ("What does Tindall Roe expect for 2024?", "t23.txt"),

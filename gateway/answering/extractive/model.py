@@ -77,15 +77,34 @@ def _with_tool(prompt: Prompt, question: str, query: Query, spec: ToolSpec) -> S
 
 def _answer(query: Query, shown: Shown) -> list[str]:
     shown = _of_those_named(query, shown)
-    cells, sentences = entries(shown), passages(shown)
-    quotes, remarks = _choose(query, shown, cells, sentences), []
+    parts = {whose: (part, entries(part), passages(part)) for whose, part in _by_company(shown).items()}
+    # Whom the library has found is no subject to look for.
+    known = term_set([*parts, *" ".join(parts).split()]) - measures(query.words)
+    names = tuple(name for name in query.names if not term_set([name]) <= known)
+    query, is_named = replace(query, words=query.words - known, names=names), bool(query.names)
+    found = {whose: _choose(query, *part) for whose, part in parts.items()}
+    quotes = [quote for each in found.values() for quote in each]
     if not quotes:
-        is_untimely = query.periods and _choose(replace(query, periods=()), shown, cells, sentences)
+        is_untimely = query.periods and any(_choose(replace(query, periods=()), *part) for part in parts.values())
         return [NOT_FOR_THE_PERIOD if is_untimely else NOTHING_FITS]
+    lacking = [whose for whose, each in found.items() if whose and not each and is_named]
+    remarks = [
+        f"The sources do not give a sentence or cell that fits for {markdown_text(each.rstrip('.'))}."
+        for each in lacking
+    ]
     if absent := _absent(query, shown):
         remarks.append(f"The sources do not mention {markdown_text(' or '.join(absent))} in the parts that were read.")
     lines = dict.fromkeys(map(_line, quotes))
     return [*(f"{remark}\n\n" for remark in remarks), f"{OPENING}\n", *lines]
+
+
+def _by_company(shown: Shown) -> dict[str, Shown]:
+    """Each company that a library brought is quoted from in turn, after the sources that name none."""
+    parts: dict[str, Shown] = {}
+    for index, each in shown:
+        whose = each.source.origin.params.get("company", "") if each.source.origin.library else ""
+        parts[whose] = [*parts.get(whose, ()), (index, each)]
+    return parts
 
 
 def _of_those_named(query: Query, shown: Shown) -> Shown:
@@ -95,6 +114,9 @@ def _of_those_named(query: Query, shown: Shown) -> Shown:
     if not names or len(holdings) < 2:
         return shown
     kept = {each.source for each in holdings if any(map(each.is_called, term_set(query.names)))}
+    if any(each.source.origin.library for each in holdings):
+        # What the user brought comes first, unless it is another company's.
+        kept |= {each.source for each in holdings if not (each.owners or each.source.origin.library)}
     kept |= {
         each.source for _, each in shown if each.source not in kept and term_set(query.names) & term_set([each.text])
     }

@@ -112,7 +112,8 @@ def left_over(query: Query, account: Account, holding: Holding, holdings: Holdin
                 "the wording", Agreement.CONFLICTS if is_rival else Agreement.SILENT, shown(doubted, layer)
             ), False
     # With no name of its own, a figure is of the company that was last spoken of.
-    layer = next((each for each in query.layers if each.names), query.own)
+    naming = (each for each in query.layers if each.names or any(map(is_span, each.terms & holding.owners)))
+    layer = next(naming, query.own)
     is_known = (
         each in account.explained or _is_excused(each, layer, account, holding, holdings) for each in layer.owners
     )
@@ -146,7 +147,7 @@ def _is_excused(term: str, layer: Wording, account: Account, holding: Holding, h
     if term not in layer.names:
         return term in holding.owners
     before = (word for word, head in layer.narrowing if head == term and word in layer.names)
-    if holding.is_called(term) or any(map(holding.is_called, before)):
+    if holding.is_called(term) or (not holding.is_named_in_full and any(map(holding.is_called, before))):
         return True
     is_company = term in layer.owners or term in known.companies
     return is_company and not holding.owners and holding.is_of_one and not holdings.known_by(frozenset([term]))

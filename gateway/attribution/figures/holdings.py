@@ -14,6 +14,7 @@ from gateway.language.notation import Notation, read_notation
 from gateway.language.periods import read_period
 from gateway.language.vocabulary import Terms, vocabulary
 from gateway.language.wording import joined, label
+from gateway.language.words import is_span
 
 
 class Holding:
@@ -40,6 +41,10 @@ class Holding:
         self.owners = self.document.owners.union(
             self.words.terms & known.companies, *(label(each).names for each in companies)
         )
+        # "3M" reads as three months, unless it is the company's name.
+        self.owners |= {term for each in companies for term in label(each).written if is_span(term)}
+        # Then a further word makes another company's name of it, or a segment's.
+        self.is_named_in_full = any(not known["legal_form"].isdisjoint(known.terms(each)) for each in companies)
         self.is_of_one = len(self.tickers) < 2 and not any(
             each.kind is Kind.ENTITY and len(each.keys) > 1
             for grid in self.document.grids[:1]
@@ -104,4 +109,13 @@ class Holdings:
         ]
 
     def _meant(self, query: Query) -> Sequence[Holding]:
-        return next((found for layer in query.layers if (found := self.known_by(layer.names))), ())
+        """ "Wexcombe Mining" does not mean Wexcombe Labs, where both are at hand."""
+        for layer in query.layers:
+            names = layer.names.union(filter(is_span, layer.terms))
+            if found := self.known_by(names):
+                said = {each: each.owners & names for each in found}
+                is_short = {each for each, words in said.items() if words and words < each.owners}
+                return [
+                    each for each in found if each not in is_short or not any(map(said[each].__lt__, said.values()))
+                ]
+        return ()

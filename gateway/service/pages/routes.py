@@ -59,6 +59,8 @@ def routes(settings: Settings, evidence: EvidenceStore, reader: Reader) -> list[
             looker=(settings.second_look.model or settings.model).name if settings.looks_at_drafts else None,
             extractive=settings.model.name == EXTRACTIVE,
             base_url=request.state.base_url,
+            # The page is open to all, so it tells of no library that is not.
+            has_library=any(each.callers is None for each in settings.libraries),
             keyed=bool(settings.auth.keys),
             on_platform=bool(settings.agentstack.platform_url),
             # Files travel as base64.

@@ -109,15 +109,22 @@ def _weights(query: str, parts: Sequence[_Part]) -> dict[_Part, float]:
         holders = Counter(chain.from_iterable(found.values()))
         for part in parts:
             scores[part] += sum(worth / holders[word] for word in sorted(found[part]) if holders[word] < len(parts))
+    # A library chose its documents for the question, so the length of a company's name must not set their shares.
+    scores |= {part: 0 for part in parts if part.source.origin.library and part.table is None}
     best = max(3, *scores.values())
     sections = _section_lengths(query, parts)
     # The model asked for a query's result, so that comes before all else.
     return {
         part: _FAVOUR * len(parts)
         if part.source.origin.kind == "query"
-        else (1 + (_FAVOUR - 1) * score / best) * (1 + sections.get(part, 0))
+        else (1 + (_FAVOUR - 1) * score / best) * (1 + sections.get(part, 0)) * _standing(part)
         for part, score in scores.items()
     }
+
+
+def _standing(part: _Part) -> float:
+    """What the user brought comes before what a library adds."""
+    return 0.5 if part.source.origin.library else 1
 
 
 def _section_lengths(query: str, parts: Sequence[_Part]) -> dict[_Part, float]:

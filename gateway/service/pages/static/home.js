@@ -9,7 +9,7 @@ import * as panel from "./panel.js";
 import { newState, Turn } from "./turn.js";
 
 const MODES = {
-  ask: { label: "Question", placeholder: "Ask about your files", action: "Ask" },
+  ask: { label: "Question", placeholder: byId("text").placeholder, action: "Ask" },
   check: { label: "Draft", placeholder: "Paste a draft, or drop a Word, PowerPoint, PDF or HTML file here", action: "Check" },
 };
 const STOPPED = "Stopped. The answer is incomplete.";
