@@ -151,10 +151,14 @@ class Judge:
     def _asserted(self, reading: Reading) -> prose.Support | None:
         """The verdict of the tables on a direction, a comparison or a superlative, where they give one."""
         search = self.checker.search
-        found = [
-            assertions.direction(search, each) if each.direction else assertions.extreme(search, each)
-            for each in reading.assertions
-        ]
+        try:
+            found = [
+                assertions.direction(search, each) if each.direction else assertions.extreme(search, each)
+                for each in reading.assertions
+            ]
+        except Exception:
+            log.exception("a claim could not be checked")
+            return prose.Support(Verdict.UNSUPPORTED)
         for query, shown in zip(reading.assertions, found, strict=True):
             if shown and not shown.holds:
                 cited = (*evidence(shown.value, "conflict"), *evidence(shown.other, "conflict"))

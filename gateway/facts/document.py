@@ -13,7 +13,7 @@ from gateway.facts.sentences import Sentence, read_sentences
 from gateway.facts.titles import read_title
 from gateway.language.amounts import find_amounts
 from gateway.language.fiscal import read_calendar
-from gateway.language.notation import scale_lines
+from gateway.language.notation import Notation, scale_lines
 from gateway.language.periods import UNDATED, Period, find_periods
 from gateway.language.tokens import tokens
 from gateway.language.vocabulary import NO_TERMS, Terms, vocabulary
@@ -38,6 +38,7 @@ class Document:
     def __init__(self, content: Content) -> None:
         self.calendar = read_calendar(content.fiscal_period) or read_calendar(content.text)
         self.grids = list(self._grids(content))
+        _share_scales(self.grids)
         self.large = [grid for grid in self.grids if len(grid.rows) * len(grid.columns) > _INDEXED_CELLS]
         cover = content.text[:_COVER]
         # Whose document it is, and of when, as far as its first lines tell.
@@ -113,6 +114,22 @@ class Document:
             (each for each in periods if each.months), periods[0] if periods and len(cover) < _COVER else UNDATED
         )
         return self.calendar.named(period) if self.calendar else period
+
+
+def _share_scales(grids: Sequence[Grid]) -> None:
+    """A table that gives no scale, and repeats several figures of the primary statements, is in their scale."""
+
+    def figures(grid: Grid) -> set[float]:
+        sizes = {abs(grid.numbers(column)[row]) for column in grid.columns for row in grid.rows}
+        return {size for size in sizes if size > 100 and size % 100 and not 1990 < size < 2040}
+
+    statements = [grid for grid in grids if grid.title.is_statement and grid.title.notation.scale]
+    scales = {size: grid.title.notation.scale for grid in statements for size in figures(grid)}
+    for grid in (each for each in grids if scales and not each.title.notation.scale):
+        sizes = figures(grid)
+        shared = [scales[size] for size in sizes if size in scales]
+        if len(shared) > max(1, len(sizes) / 10) and len(set(shared)) == 1:
+            grid.title = grid.title._replace(notation=grid.title.notation.under(Notation(shared[0])))
 
 
 def _owners(cover: str) -> Terms:

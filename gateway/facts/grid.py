@@ -91,7 +91,9 @@ class Grid:
         down = [each.label_of(row) for each in self.down if each.kind is not Kind.NOTE]
         across = self.across.label_of(column)
         whole = joined([*down, across])
-        notation = self._notation(row, column, down, across, whole, outer)
+        # "EUR/USD" names a pair, and not the currency of its row.
+        plain = [each.label_of(row) for each in self.down if each.kind is Kind.LABEL]
+        notation = self._notation(row, column, plain, across, whole, outer)
         unit = amount.unit if amount.unit is not Unit.PLAIN or amount.currency else notation.unit
         if unit is Unit.PLAIN and not amount.currency and self._heads_percents(row, column):
             unit = Unit.PERCENT
@@ -152,7 +154,8 @@ class Grid:
             or whole.has("per_share")
         ):
             above = replace(above, scale=None)
-        return own.under(above)
+        notation = own.under(above)
+        return replace(notation, currency=NO_CURRENCY) if units_of(whole) & {"percent", "multiple"} else notation
 
     def _heads_percents(self, row: int, column: int) -> bool:
         """A printed table gives the per cent sign in a column's first row only."""

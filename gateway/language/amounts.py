@@ -108,14 +108,16 @@ _DIGITS = (
     r"\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,6}|\d{1,3}(?:,\d\d){1,6},\d{3}(?:\.\d+)?"
     r"|\d{1,3}(?:[,'’\u202f\u2009]\d{3}){1,7}(?!\d)(?:\.\d+|(?<=\u202f\d{3}),\d+)?|\d+,(?:\d{1,2}|\d{4})(?![\d]|,\d)|\d+(?:\.\d+)?(?:e[+-]\d\d?)?|\.\d+"
 )
+# Chinese, Japanese and Korean set no space around a figure.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _AMOUNT = re.compile(
-    rf"(?<![\w.])(?=[-−–+(.\d$€£¥₹₩a-z])(?P<open>\( ?)?(?P<sign>(?<![%)])[-−–+])?"
+    rf"(?<![^\W{_UNSPACED}])(?<!\.)(?=[-−–+(.\d$€£¥₹₩a-z])(?P<open>\( ?)?(?P<sign>(?<![%)])[-−–+])?"
     rf"(?:(?P<currency>{_SIGNS}|(?:{_CODES})(?: ?\$)?)(?:(?<=s)\.)? {{0,3}})?"
     rf"(?P<inner>\( ?)?(?P<late_sign>(?<![%)])[-−–])?"
     rf"(?P<digits>{_DIGITS}|(?:{'|'.join(NUMBER_WORDS)})(?= (?:{_SCALE_WORDS}|per ?cent|basis)))"
     rf"(?P<close> ?\))?(?:[ -]?(?P<scale>(?:{_SCALE_WORDS})s?|{_LONG_LETTERS}|(?<![ -])[kmbt]|(?<!-)(?-i:[KMB]))"
     r"(?![\w&])(?:\.(?= ?(?:€|eur|usd)))?)?"
-    rf"(?:[ \xa0\u202f-]?(?:{_UNIT})(?![^\W\d]))?"
+    rf"(?:[ \xa0\u202f-]?(?:{_UNIT})(?![^\W\d{_UNSPACED}]))?"
     rf"(?: ?(?P<after>(?:{_CODES}|(?:US )?(?:{'|'.join(CURRENCY_WORDS)})s?|cents?)\b|[€¢$])(?! ?[\d(])"
     r"|(?P<pence> ?pence|(?-i:p)(?!\.m\b))\b)?"
     r"(?P<late_close>\))?",

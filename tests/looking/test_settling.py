@@ -6,6 +6,12 @@ from tests.support.questions import REVENUE, material
 VOUCHED = ("supported", "computed")
 
 
+async def test_a_year_that_names_a_row_does_not_rule_that_row_out(look):
+    debt = [["", "2025", "2024"], ["Paper due 2028", 500, 480], ["Paper due 2030", 650, 640]]
+    report = await look("Turnips falling due in 2028 come to 500.", (material("Debt", debt),), "F1: T1.B2 | plain")
+    assert report.claims[0].vouched
+
+
 async def test_a_located_figure_is_supported_and_says_who_located_it(look):
     assert figures_of(await look(DOUBTED, FIRM, "F1: none"))[0].fault.is_doubt
     [claim] = (await look(DOUBTED, FIRM, LOCATED)).as_json("1")["claims"]

@@ -79,7 +79,7 @@ def extreme(search: Search, query: Query) -> Shown | None:
             winner.value == series.value.value,
             series.value,
             winner,
-            cells.explains_all and not words.has("partial"),
+            cells.explains_all and not (words.has("partial") or cells.holding.is_long),
         )
         for winner in winners
     ]

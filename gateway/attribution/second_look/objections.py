@@ -78,4 +78,6 @@ def _is_firm(conflict: Fit, statement: Statement, query: Query, leaf: Expr, spot
     is_plain = query.role is not Role.BASE and query.when.back is Back.NOT and not query.says("sometime")
     if spot and spot.number and len({period for _, _, period in find_periods(leaf.fact.quote)}) != 1:
         return False
-    return is_plain and all(overlap(each, leaf.fact.period) is Overlap.NO for each in named)
+    # In "the notes due 2028" the year names a row.
+    held = [leaf.fact.period, *(period for _, _, period in find_periods(leaf.fact.row_label))]
+    return is_plain and all(overlap(each, other) is Overlap.NO for each in named for other in held)

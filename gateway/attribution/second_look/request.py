@@ -93,9 +93,9 @@ def request(
         "Claims asked": "\n".join(claims),
     }
     rest = "\n\n".join(f"# {title}\n{text}" for title, text in sections.items() if text)
-    search, shelf = Search(holdings), volumes(list(holdings.all))
+    search, sources = Search(holdings), volumes(list(holdings.all))
     room = max(room - len(TASK) - len(rest), room // 4)
-    exhibit = Exhibit(shelf, choose(shelf, entries, search, question.text[:_QUESTION], room))
+    exhibit = Exhibit(sources, choose(sources, entries, search, question.text[:_QUESTION], room))
     return Request(f"# Sources\n{exhibit.text}\n\n{rest}", entries, exhibit.spots, supplied, search)
 
 

@@ -6,8 +6,8 @@
 | any other                    | matches   | supported or computed                                           |
 | not disputed by the rules    | differs   | that value is shown; contradicted if no other could be meant    |
 
-A blind match is seldom luck, so a reply's own record says how far to trust it. One that mostly misses gets nothing that
-the rules dispute. One that mostly matches may contradict where the rules cannot tell.
+A blind match is seldom luck, so a reply's own record says how far to trust it. One that mostly misses gets no single
+value that the rules dispute. One that mostly matches may contradict where the rules cannot tell.
 """
 
 from collections import Counter
@@ -96,9 +96,9 @@ class Settling:
         if reading is None:
             return self._left(old, "unusable", "gave no reply that could be used")
         standing, reason = reading.objection
-        if standing is Standing.RULED_OUT or (
-            standing is Standing.DISPUTED and (self._is_poor or not reading.has_size)
-        ):
+        # A careless model may misread a cell as the writer did, but will not hit on the same sum.
+        is_weak = not reading.has_size or (self._is_poor and not reading.expr.parts)
+        if standing is Standing.RULED_OUT or (standing is Standing.DISPUTED and is_weak):
             return self._left(old, "ruled_out", f"named {reading.located.place}, where {reason}")
         return self._matching(old, reading) if reading.has_size else self._differing(old, reading)
 

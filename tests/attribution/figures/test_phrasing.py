@@ -14,6 +14,10 @@ BANK = source(
         ("Q3 2025", 3.29, 77_800_000, 0.91),
     )
 )
+STATEMENT_LINES = [
+    *("Revenue", "Cost of sales", "Gross profit", "Operating income", "Interest expense"),
+    *("Income before income taxes", "Provision for income taxes", "Net income", "Basic", "Diluted"),
+]
 BOOK = source(
     records(
         "name sector quantity price market_value weight",
@@ -98,6 +102,32 @@ def test_a_line_under_earnings_per_share_is_so_much_a_share():
     )
     assert_twins("Net income rose <11.7%|13.4%> in 2025.", report)
     assert_twins("Diluted EPS was <$3.14|$2.77> in 2025.", report)
+
+
+def test_a_table_without_a_scale_has_that_of_the_statement_whose_figures_it_repeats():
+    lines = [(name, f"{4812 - 431 * n:,}", f"{4390 - 377 * n:,}") for n, name in enumerate(STATEMENT_LINES)]
+    report = filing(
+        ["Liquidity", ("", "2025", "2024"), lines[0], ("Free cash flow", "1,255", "1,157"), ("Leases", "318", "297")],
+        ["Backlog (in billions) grew.", "Orders (in billions) did too."],
+        ["Consolidated Statements of Income", "(in millions)", ("", "2025", "2024"), *lines],
+    )
+    assert_twins("Free cash flow was $1,255 <million|thousand> in 2025.", report)
+
+
+def test_a_ratio_is_in_no_currency():
+    peers = source(records("name currency pe_ratio", ("Tessilva", "USD", 21.4), ("Oderan", "EUR", 30.2)))
+    assert_twins("The average P/E is <25.8|27.1>x.", peers)
+
+
+def test_contracts_are_no_contraction():
+    curve = source(records("expiration price", ("2026-09", 69.44), ("2026-12", 68.95)))
+    assert_twins("The September contract is priced at <$69.44|$68.95>.", curve)
+    assert_twins("Net income <contracted|grew> by $85.2 million in Q1 2025, quarter on quarter.", BANK)
+
+
+def test_a_figure_is_seen_in_a_script_without_spaces():
+    [figure] = claim("純金利マージンは3.29%で横ばいです。", BANK).figures
+    assert [each.quote for each in figure.evidence] == ["3.29"]
 
 
 def test_a_small_whole_number_in_a_formula_is_no_rounded_cell():
