@@ -269,6 +269,9 @@ def _read_key(table: Table, key: tuple[str, ...]) -> Wording:
     if units_of(section) == {"per share"} and units_of(own) == {"money"} and _has_cents(table, key[0]):
         # "Net income" under "Earnings per share" is so much a share.
         own = own.without(own.measures)
+    if own.measures and section.measures - own.measures:
+        # The lines that add up to "Adjusted EBITDA" are not adjusted themselves.
+        section = section.without(section.bases)
     whole = joined([own, section])
     # A section's heading need not be said, unless the label means nothing without it.
     is_part = not own.telling or (not own.measures and len(whole.measures - section.measures) == 1)

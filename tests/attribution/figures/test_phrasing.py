@@ -114,6 +114,11 @@ def test_a_table_without_a_scale_has_that_of_the_statement_whose_figures_it_repe
     assert_twins("Free cash flow was $1,255 <million|thousand> in 2025.", report)
 
 
+def test_the_lines_of_a_reconciliation_are_on_their_own_basis():
+    bridge = source([["", "2025"], ["Adjusted EBITDA:", ""], ["Net income", 533], ["Interest expense", 84]])
+    assert_twins("<Net|Adjusted net> income was 533 in 2025.", bridge)
+
+
 def test_a_ratio_is_in_no_currency():
     peers = source(records("name currency pe_ratio", ("Tessilva", "USD", 21.4), ("Oderan", "EUR", 30.2)))
     assert_twins("The average P/E is <25.8|27.1>x.", peers)
