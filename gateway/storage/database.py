@@ -5,6 +5,7 @@ it then holds no connection, runs down no time limit and delays no lease.
 """
 
 import asyncio
+import math
 import os
 import time
 import uuid
@@ -46,6 +47,7 @@ class Database:
         self.upsert = sqlite.insert if self.is_sqlite else postgresql.insert
         # None until the first probe, and False from any failure until a probe succeeds.
         self.is_writable: bool | None = None
+        self._recovered_at = -math.inf
         self._engine = Sqlite(url) if self.is_sqlite else Postgresql(url)
         self._faults: tuple[type[Exception], ...] = (SQLAlchemyError, OSError, *self._engine.faults)
         self._on_failure = on_failure
@@ -82,6 +84,9 @@ class Database:
         if self._probing is None or self._probing.done():
             self._probing = self._submit(self._probe())
         await _outcome(self._probing)
+
+    def has_been_well_for(self, seconds: float) -> bool:
+        return self.is_writable is not False and time.monotonic() - self._recovered_at > seconds
 
     async def sweep(self) -> None:
         for table in EXPIRING:
@@ -126,6 +131,7 @@ class Database:
         if proving:
             if self.is_writable is False:
                 log.info("storage recovered")
+                self._recovered_at = time.monotonic()
             self.is_writable = True
 
     async def _keep_up(self) -> None:

@@ -133,7 +133,7 @@ class Tasks:
         if (row := await self._database.run(lambda connection: connection.execute(self._read, values).first())) is None:
             return None
         body, inbox, ended, abandoned = row
-        return StoredTask(body, tuple(inbox.split("\n")[:-1]), ended, abandoned and task_id not in self._held)
+        return StoredTask(body, tuple(inbox.split("\n")[:-1]), ended, abandoned and self._may_be_lost(task_id))
 
     async def latest(self, caller: str, most: int, containing: bytes, tail: int) -> list[tuple[str, bytes, bool]]:
         """Of the caller's `most` latest tasks, those whose body has these bytes: its id, its tail, and if abandoned."""
@@ -146,7 +146,7 @@ class Tasks:
             find = func.instr if self._database.is_sqlite else func.pg_catalog.position
             statement = statement.where(find(tasks.c.body, literal(containing, LargeBinary)) > 0)
         rows = await self._database.run(lambda connection: connection.execute(statement).all())
-        return [(task_id, bytes(end), bool(lapsed) and task_id not in self._held) for task_id, end, lapsed in rows]
+        return [(task_id, bytes(end), bool(lapsed) and self._may_be_lost(task_id)) for task_id, end, lapsed in rows]
 
     async def end(self, task_id: str, caller: str, body: bytes) -> bool:
         """False if the task had ended already, in which case it is left as it was."""
@@ -168,6 +168,11 @@ class Tasks:
 
     async def request_stop(self, task_id: str, caller: str) -> None:
         await self._change(update(tasks).where(_OWNED, _OPEN).values(stop_requested=True), task_id, caller)
+
+    def _may_be_lost(self, task_id: str) -> bool:
+        """A database that takes no write renews no lease, so every replica gets a few beats once it is back."""
+        is_ours = task_id in self._held or task_id in self._owed
+        return not is_ours and self._database.has_been_well_for(4 * HEARTBEAT_SECONDS)
 
     def _ending(self, body: bytes) -> dict[str, object]:
         return {"body": body, "expires_at": time.time() + self._keep_seconds}

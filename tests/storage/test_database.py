@@ -169,6 +169,23 @@ async def test_a_task_that_is_not_heard_of_is_given_up_until_its_own_ending_come
         assert (await tasks.read("t", "ann")).body == b"answer"
 
 
+@pytest.mark.parametrize("url", ["sqlite"], indirect=True)
+async def test_after_a_failure_other_replicas_get_time_to_renew_their_leases(database):
+    tasks = await opened(database)
+    tasks.release("t")
+    await silence(database, 3600)
+    with pytest.raises(StorageUnavailable):
+        await execute(database, text("DELETE FROM nowhere"))
+    assert not (await tasks.read("t", "ann")).abandoned
+    await database.ping()
+    assert not (await tasks.read("t", "ann")).abandoned
+
+    async def is_abandoned():
+        return (await tasks.read("t", "ann")).abandoned
+
+    await until(is_abandoned)
+
+
 async def test_the_time_that_postgresql_was_down_is_not_held_against_a_task(postgres):
     async with aclosing(Database(StorageSettings(url=postgres.new_database()))) as database:
         tasks = await opened(database)
