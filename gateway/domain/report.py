@@ -32,7 +32,7 @@ class Report:
     @property
     def is_long(self) -> bool:
         """Whether writing it out takes long enough to be worth a thread."""
-        return len(self.claims) > 100
+        return sum(len(claim.figures) or 1 for claim in self.claims) > 100
 
     def as_json(self, report_id: str, *, explain: bool = False) -> dict[str, Any]:
         return {

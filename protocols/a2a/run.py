@@ -128,7 +128,7 @@ class Run:
                     case Begun(so_far):
                         self._report_so_far = so_far
                     case Text(text):
-                        first = not self._stream.text
+                        first = self._stream.is_empty
                         self._stream.add_text(text)
                         if first:
                             # A model that sends everything at once must not hold up the first words.

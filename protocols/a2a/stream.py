@@ -29,8 +29,8 @@ class AnswerStream:
     def __init__(self, record: Record, send: Callable[[Update], None]) -> None:
         self._record = record
         self._send = send
-        self._answer = ""
-        self._shown = ""
+        self._answer: list[str] = []
+        self._shown: list[str] = []
         # What is marked and cited, with the index of its claim.
         self._marked: list[tuple[int, Claim]] = []
         self._positions = Positions()
@@ -40,7 +40,11 @@ class AnswerStream:
 
     @property
     def text(self) -> str:
-        return self._shown
+        return "".join(self._shown)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._shown
 
     @property
     def metadata(self) -> Metadata:
@@ -48,7 +52,7 @@ class AnswerStream:
         return self._metadata
 
     def add_text(self, text: str) -> None:
-        self._answer += text
+        self._answer.append(text)
         self._positions.add_text(text)
         self._show(text)
 
@@ -59,8 +63,8 @@ class AnswerStream:
 
     def add_mark(self, about: Claim) -> None:
         self._marked.append((len(self._entries), about))
-        self._positions.add_mark(mark(about))
-        self._show(mark(about))
+        self._positions.add_mark(words := mark(about))
+        self._show(words)
 
     def add_claim(self, claim: Claim) -> None:
         entry = {
@@ -91,22 +95,23 @@ class AnswerStream:
         return Artifact(
             artifact_id=f"{task_id}-answer",
             name="Answer" if complete else "Incomplete answer",
-            parts=[Part(TextPart(text=self._shown)), Part(DataPart(data=report.as_json(task_id)))],
+            parts=[Part(TextPart(text=self.text)), Part(DataPart(data=report.as_json(task_id)))],
             metadata=self._metadata,
             extensions=list(self._metadata),
         )
 
     def _show(self, text: str) -> None:
         if text:
-            self._shown += text
+            self._shown.append(text)
             self._send(text)
 
     def _citations(self) -> Iterator[Citation]:
+        answer = "".join(self._answer)
         for index, about in self._marked:
             # A cancel may fall between a claim's marks and the claim.
             if index == len(self._entries):
                 return
-            before = self._answer[max(about.start - 1, 0) : about.start]
+            before = answer[max(about.start - 1, 0) : about.start]
             start, end = citable_range(about.text, before)
             for source, evidence in cited(about).items():
                 yield Citation(

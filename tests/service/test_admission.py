@@ -9,6 +9,7 @@ import pytest
 from a2a.client.errors import A2AClientJSONRPCError
 
 from gateway.domain.question import LONGEST_TEXT, Caller
+from gateway.drafts.reading import MOST_NUMBERS
 from gateway.service import body, lag
 from gateway.service.shares import Shares
 from gateway.settings import MEGABYTE
@@ -70,6 +71,16 @@ async def test_a_text_past_its_limit_is_refused_on_both_doors(gateway, model):
     async with connect(url) as agent:
         with pytest.raises(A2AClientJSONRPCError, match="limit of 2,000,000 characters"):
             await agent.send(text)
+
+
+async def test_a_draft_of_too_many_numbers_is_refused_on_both_doors(gateway):
+    url, text = await gateway(), "1," * (MOST_NUMBERS + 1)
+    workspace = Workspace(url)
+    workspace.options = {"check-draft": True}
+    assert "limit of 50,000 numbers" in (await workspace.ask(text)).text
+    async with connect(url) as agent:
+        answer = await agent.ask(f"/check {text}")
+    assert (answer.state, "limit of 50,000 numbers" in answer.error) == ("rejected", True)
 
 
 @both_doors
