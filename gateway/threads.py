@@ -6,6 +6,7 @@ runs here must do no I/O, and must share nothing that it has not finished buildi
 
 import asyncio
 import ctypes
+import gc
 import sys
 import threading
 import traceback
@@ -14,9 +15,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
+from types import CodeType
 from typing import Generic, ParamSpec, TypeVar
 
-_IMPORT_SECONDS = 0.05
+_RETRY_SECONDS = 0.05
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -75,12 +77,17 @@ class _Job(Generic[T]):
             if self._thread is None:
                 return
             stack = traceback.walk_stack(sys._current_frames()[self._thread])
-            if any("importlib" in frame.f_code.co_filename for frame, _ in stack):
-                # A library that was half imported may never import again.
-                asyncio.get_running_loop().call_later(_IMPORT_SECONDS, self.stop)
+            if any(_must_finish(frame.f_code) for frame, _ in stack):
+                asyncio.get_running_loop().call_later(_RETRY_SECONDS, self.stop)
             else:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), ctypes.py_object(_Unwanted))
 
     def _be_in(self, thread: int | None) -> None:
         with self._lock:
             self._thread = thread
+
+
+def _must_finish(code: CodeType) -> bool:
+    """A library that was half imported may never import again, and the collector would swallow the exception."""
+    callbacks = (getattr(each, "__code__", None) for each in gc.callbacks)
+    return "importlib" in code.co_filename or code.co_name == "__del__" or code in callbacks

@@ -47,6 +47,27 @@ async def test_an_import_is_let_finish(tmp_path, monkeypatch):
     assert sys.modules.pop("slow_library").WHOLE
 
 
+async def test_a_cancel_is_not_lost_in_a_finaliser():
+    entered, gate, ended = threading.Event(), [], threading.Event()
+
+    class Garbage:
+        def __del__(self):
+            entered.set()
+            while not gate:
+                pass
+
+    def work():
+        Garbage()
+        spin(threading.Event(), ended)
+
+    working = asyncio.create_task(compute(work))
+    await until(entered.is_set)
+    working.cancel()
+    await asyncio.wait([working])
+    gate.append(True)
+    await until(ended.is_set)
+
+
 async def test_an_index_that_several_threads_want_is_built_once_and_again_only_if_its_builder_was_stopped():
     content, builds, gate = Content(""), [], threading.Event()
 
