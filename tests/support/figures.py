@@ -2,6 +2,7 @@
 
 import re
 
+from gateway.attribution.judge import Judge
 from gateway.domain.claim import Claim, Evidence, Fault, Figure, Verdict
 from gateway.domain.locator import CellAt
 
@@ -15,13 +16,10 @@ _PLACES = {GOOD: (1, 2, "value"), LOCATED: (0, 2, "value"), DOUBTED: (1, 1, "can
 _WORST_FIRST = (Verdict.CONTRADICTED, Verdict.UNSUPPORTED, Verdict.SUPPORTED)
 
 
-class SetJudge:
+class SetJudge(Judge):
     """Its one source is RATES. A quotation is never traced."""
 
-    has_time = True
-
-    def __init__(self, *_, **__):
-        self._source = None
+    _source = None
 
     def add(self, source):
         self._source = source

@@ -65,13 +65,20 @@ def _stretch(text: str, *, is_label: bool = False) -> Stretch:
     )
 
 
+def _stands_alone(question: Wording) -> bool:
+    """As "What is the main risk?" does, and "And total revenue?" does not."""
+    subject = question.telling - question.names
+    words = question.terms - question.names - vocabulary()["minor"]
+    return len(subject) > 1 or (bool(subject) and not question.measures and len(words) > 1)
+
+
 class Context:
     """For one answer, whose statements it must be given in order."""
 
     def __init__(self, user_texts: Sequence[str]) -> None:
         """`user_texts` are the question and the user's turns before it, latest first."""
         self._asked = [_stretch(text) for text in user_texts]
-        if self._asked and len(self._asked[0].words.telling - self._asked[0].words.names) > 1:
+        if self._asked and _stands_alone(self._asked[0].words):
             # A question that stands by itself does not go on about an earlier one's period.
             self._asked[1:] = [replace(each, periods=(), base=None) for each in self._asked[1:]]
         self.supplied = [

@@ -18,6 +18,9 @@ def fits(holdings: Holdings, holding: Holding, told: Told, query: Query) -> tupl
     known, subject = vocabulary(), told.fact.label
     held = subject.written | told.mention.other.terms
     depth = next((at for at, layer in enumerate(query.layers) if _shares(layer, subject.terms)), None)
+    # A sentence that names no measure bears out only its own words: "the desk expects 6% growth".
+    if depth is None and query.own.telling == subject.telling and NO_TERMS < subject.terms <= query.own.terms:
+        depth = 0
     # Words from further off may say whose figure it is, unless its own words do.
     explained = held | holding.words.terms | (told.fact.around.terms - told.fact.around.measures)
     wording, _ = fit.left_over(query, Account(held, explained, depth or 0), holding, holdings)

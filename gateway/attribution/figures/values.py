@@ -53,7 +53,7 @@ def in_units(query: Query, expr: Expr) -> Iterator[float]:
     if query.notation.scale:
         yield expr.value / query.notation.scale
     yield expr.value
-    if expr.scale and (not amount.currency or expr.scale < 1) and not query.notation.scale:
+    if expr.scale and not amount.currency and not query.notation.scale:
         yield expr.value / expr.scale
 
 

@@ -63,7 +63,7 @@ def test_thousands_of_euros_are_no_millions(saved_as, unit):
 @pytest.mark.parametrize("row", [["EPS", "31.4p", "28.9p"], ["EPS (p)", "31.4", "28.9"]])
 def test_pence_are_hundredths_of_a_pound(saved_as, row):
     file = saved_as([["£m", "2025", "2024"], ["Revenue", "412.5", "388.0"], row])
-    assert_twins("EPS was <31.4p|28.9p> in 2025.", file)
+    assert_twins("EPS was <31.4p|28.9p|£31.40> in 2025.", file)
 
 
 def test_a_files_name_does_not_rename_its_only_column():
@@ -86,7 +86,8 @@ def test_a_space_or_a_point_groups_thousands(saved_as, mark):
         ("Revenue in 2025 was £412.5m (2024: £388.0m).", "Revenue was <£388.0m|£412.5m> in 2024."),
         ("EPS was $2.18 on a GAAP basis and $2.64 on an adjusted basis.", "Adjusted EPS was <$2.64|$2.18>."),
         ("EPS was 31.4p on a statutory basis and 36.8p on an adjusted basis.", "Adjusted EPS was <36.8p|31.4p>."),
-        ("The dividend was 12.5 pence per share.", "The dividend was <12.5p|15.2p> per share."),
+        ("The dividend was 12.5 pence per share.", "The dividend was <12.5p|£12.50|15.2p> per share."),
+        ("The desk expects 6% growth in 2026.", "<The desk expects|Revenue showed> 6% growth in 2026."),
         ("In Marine, demand was weak. Sales were $233 million.", "<Marine|Total> sales were $233 million."),
         (
             "It was a good year. Freight revenue was $604\nmillion, a record.",
