@@ -192,7 +192,8 @@ class _Picking:
         """Those of the last whole year, or of the last such quarter as is asked for."""
         dated = [each for each in self._own if each.identity.period.named_year]
         whole = [each for each in dated if _is_for(each.identity, asked._replace(year=each.identity.period.named_year))]
-        for group in (dated,) if any_form else (whole, dated):
+        filings = [each for each in whole if each.identity.form in PERIODIC]
+        for group in (dated,) if any_form else (filings, whole, dated):
             last = max((_order(each.identity.period) for each in group), default=None)
             yield [each for each in group if _order(each.identity.period) == last]
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from gateway.domain.content import Content, cell_text
@@ -11,7 +10,7 @@ from gateway.language.fiscal import read_calendar
 from gateway.language.periods import UNDATED, Period, find_periods
 from gateway.language.spelling import ENGLISH, any_of, listed
 from gateway.language.vocabulary import vocabulary
-from gateway.library.forms import ANNUAL, GENERIC, PERIODIC, form_of, without_forms
+from gateway.library.forms import ANNUAL, GENERIC, PERIODIC, form_of, forms_named, without_forms
 
 LEGAL_FORMS = frozenset(listed(ENGLISH["label_class"]["legal_form"]))
 WORD = re.compile(r"[^\W_]+")
@@ -24,9 +23,10 @@ _STATEMENTS = 15_000
 _NAME = r"(?:(?:\d?[A-Z][\w&'’.-]{0,25}|&) ){0,4}\d?[A-Z][\w&'’.-]{0,25}"
 _LEGAL = rf",? (?:plc|(?=[A-Z])(?i:{any_of(LEGAL_FORMS)}))\b\.?"
 _INCORPORATED = re.compile(rf"\b{_NAME}(?:{_LEGAL})+")
+_SUFFIX = re.compile(r"\.[A-Za-z]\w{1,7}$")
 _REGISTRANT = re.compile(r"\(\s*exact\s+name\s+of", re.IGNORECASE)
 # What stands before the registrant's name: a file number, a date or a rule.
-_BEFORE_NAME = re.compile(r"(?s).*(?:\d{3}\.?|[_-]{3})\s")
+_BEFORE_NAME = re.compile(r"(?s)\A.*(?:\d{3}\.?|[_-]{3})\s")
 _LISTED = re.compile(rf"\b({_NAME}(?:{_LEGAL})*) \((?:(?i:NYSE|Nasdaq|LSE|TSX|ASX) ?: ?)?([A-Z]{{1,5}})\)")
 _SYMBOL = re.compile(r"(?i:common|ordinary)[^\n]{0,80}[ |]([A-Z]{2,5})[ |]+(?i:the )?(?i:New York Stock|Nasdaq)")
 
@@ -54,7 +54,7 @@ class Identity(NamedTuple):
 def identify(content: Content, path: str) -> Identity:
     cover = _cover(content)
     title = " ".join(cover.split())[:_TITLE]
-    *folders, name = (part.replace("_", " ") for part in PurePosixPath(path).with_suffix("").parts)
+    *folders, name = _SUFFIX.sub("", path[-_TITLE:]).replace("_", " ").split("/")
     form = form_of(title[: _TITLE // 3], name, *reversed(folders)) or form_of(title)
     form = form or ("presentation" if content.slides else "" if content.text else "workbook")
     filed_under = next(filter(None, (_leading(name, alone=False), *map(_leading, reversed(folders)))), "")
@@ -93,9 +93,19 @@ def _companies(content: Content, cover: str, form: str) -> Iterator[str]:
         yield _tidy(introduced[1])
     else:
         yield from (name for each in _INCORPORATED.findall(cover[:_TITLE]) if _is_name(name := _tidy(each)))
+        yield from _titled(cover, content.text)
     if registrant or form in PERIODIC:
         names = Counter(_tidy(each).upper() for each in _INCORPORATED.findall(content.text[:_OPENING]))
         yield from (name for name, count in names.most_common(5) if count > 2 and _is_name(name))
+
+
+def _titled(cover: str, text: str) -> Iterator[str]:
+    """The name that opens a title, if a form follows it or the text goes on to speak of it."""
+    first, _, rest = cover.lstrip("#* \n").partition("\n")
+    name = _leading(re.split(r"[:–—|]| - ", first[:_TITLE])[0]).removesuffix("'s").removesuffix("’s")
+    if re.fullmatch(_NAME, name) and f" {name.lower()} " not in text:
+        is_followed = forms_named(first + " " + rest.lstrip().partition("\n")[0])
+        yield from [name] * bool(is_followed or re.search(rf"\b{re.escape(name)}\b", rest))
 
 
 def _introduces(listed: re.Match[str]) -> bool:
@@ -155,10 +165,11 @@ def _period(content: Content, title: str, name: str, form: str) -> Period:
         period = period._replace(year=name_of.year or period.named_year, quarter=name_of.quarter * (period.months < 12))
     if form in ANNUAL:
         return period._replace(quarter=0, half=0)
-    if form in PERIODIC and period.month:
-        # "Six months ended" says which quarter it is.
+    if period.month and (form in PERIODIC or 0 < period.months < 12):
+        # "Six months ended" says which quarter it is. Where nothing does, the year is taken for the calendar's.
         spans = {each.months for each in _periods(content.text[:_STATEMENTS]) if each.month == period.month}
-        return period._replace(quarter=max(spans & {6, 9}, default=3 * period.quarter) // 3)
+        quarter = max(spans & {6, 9}, default=0) // 3 or period.quarter or (period.last_month - 1) % 12 // 3 + 1
+        return period._replace(quarter=quarter)
     dates = (each for each in (*filed, *stated[:1]) if each.day and each.date_year == period.year)
     return period if period.quarter or period.half or period.month else next(dates, period)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import structlog
 
+from gateway.answering.extractive.query import LONGEST_QUESTION
 from gateway.domain.errors import GatewayError, Unreadable
 from gateway.domain.material import File, Material
 from gateway.domain.question import OPERATOR, Caller, Turn
@@ -57,14 +58,17 @@ class Shelf:
         """The documents for a question. `beside` the user's own sources, only those that it names and they lack."""
         attached = None
         if beside:
+            if not await compute(any, self.catalogue.companies.named_in(question[:LONGEST_QUESTION])):
+                return Found([], [])
             files = [each for each in at_hand if each.origin.kind in ("file", "web") or each.origin.filename]
             attached = [
                 await compute(identify, each.content, each.origin.filename or each.origin.name) for each in files
             ]
         documents, remarks = await asyncio.to_thread(self.catalogue.choose, question, history, attached)
         digests, ids = {each.content.digest for each in at_hand}, {each.id for each in at_hand}
+        read = {(each.origin.library, each.id) for each in at_hand}
         materials = []
-        for held in (each for each in documents if each.digest not in digests):
+        for held in (each for each in documents if each.digest not in digests and each[:2] not in read):
             name = f"{held.library}/{held.path}" if held.path in ids else held.path
             try:
                 materials.append(await self._material(held, name))

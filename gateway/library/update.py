@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from hashlib import sha256
 from typing import Literal
 
+import structlog
+
 from gateway.domain.errors import Unreadable
 from gateway.domain.material import File, Material
 from gateway.domain.source import Origin
@@ -17,6 +19,8 @@ from gateway.library.store import Entry, Snapshot, pages_of, writing
 from gateway.settings import LibrarySettings
 from gateway.sources.reader import Reader
 from gateway.threads import compute
+
+log = structlog.get_logger()
 
 Outcome = Literal["added", "changed", "removed", "unchanged", "skipped"]
 
@@ -84,10 +88,14 @@ async def _read(
         if old and old.digest == digest:
             return old._replace(stamp=file.stamp), None
         content = (await reader.read(Material(file.path, Origin("file", file.path), File(data, file.path)))).content
+        identity = await compute(identify, content, file.path)
+        return Entry(file.path, file.stamp, digest, identity), await compute(pages_of, content, file.path)
     except Unreadable as error:
         return Entry(file.path, file.stamp, fault=str(error)), []
-    identity = await compute(identify, content, file.path)
-    return Entry(file.path, file.stamp, digest, identity), await compute(pages_of, content, file.path)
+    except Exception:
+        # One odd file must not keep all that come after it out of the index.
+        log.exception("a file could not be indexed")
+        return Entry(file.path, file.stamp, fault="the gateway met an internal error"), []
 
 
 def _in_words(entry: Entry) -> str:

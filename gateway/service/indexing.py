@@ -19,7 +19,9 @@ async def index(settings: Settings) -> int:
     """Returns 2 if a library could not be updated. The others still are."""
     if not settings.libraries:
         raise ConfigError("there is nothing to index: add [[libraries]], with a name and a path, to the configuration")
-    vocabulary.install(settings.vocabulary.files)
+    if settings.vocabulary.files:
+        # The built-in one loads on first use, which an update with nothing to read is spared.
+        vocabulary.install(settings.vocabulary.files)
     status = 0
     async with aclosing(Fetcher(settings.fetch)) as fetcher, aclosing(Reader(fetcher, CACHE_MEGABYTES)) as reader:
         for library in settings.libraries:

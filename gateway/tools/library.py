@@ -5,31 +5,34 @@ from typing import TYPE_CHECKING
 from gateway.domain.calls import ToolSpec
 from gateway.domain.source import Arguments
 from gateway.gathering.gathered import Gathered
+from gateway.rendering import shorten
 from gateway.tools.tool import Result, Tool
 
 if TYPE_CHECKING:
     from gateway.library.libraries import Shelf
 
-_COMPANIES_NAMED = 30
-_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "query": {"type": "string", "maxLength": 500, "description": "The company, period and subject, and any form."}
+_LIST_CHARACTERS = 1500
+_SPEC = ToolSpec(
+    "open_library",
+    "Open documents of the user's library that are not among the sources, such as another company's or year's. "
+    "Without a query, lists its companies.",
+    {
+        "type": "object",
+        "properties": {
+            "query": {"type": "string", "maxLength": 500, "description": "The company, period, subject and any form."}
+        },
+        "additionalProperties": False,
     },
-    "required": ["query"],
-    "additionalProperties": False,
-}
+)
 
 
 def library_tool(shelf: "Shelf", gathered: Gathered) -> Tool:
     async def run(arguments: Arguments) -> Result:
-        materials, remarks = await shelf.find(arguments["query"], at_hand=gathered.sources)
+        if not (query := arguments.get("query", "").strip()):
+            names = sorted(company.name for company in shelf.catalogue.by_company if company)
+            return Result(f"It has {len(names):,} companies: {shorten('; '.join(names), _LIST_CHARACTERS)}")
+        materials, remarks = await shelf.find(query, at_hand=gathered.sources)
         reply = " ".join(remarks) or ("" if materials else "The library's documents for that are among the sources.")
         return Result(reply, materials=tuple(materials))
 
-    names = sorted(company.name for company in shelf.catalogue.by_company if company)
-    whose = ", ".join(names) if len(names) <= _COMPANIES_NAMED else f"{len(names):,} companies"
-    description = (
-        "Open documents of the user's library that are not among the sources, such as another company's or year's."
-    )
-    return Tool(ToolSpec("open_library", description + (f" It covers: {whose}." if names else ""), _SCHEMA), run)
+    return Tool(_SPEC, run)
