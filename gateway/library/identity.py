@@ -102,10 +102,13 @@ def _companies(content: Content, cover: str, form: str) -> Iterator[str]:
 def _titled(cover: str, text: str) -> Iterator[str]:
     """The name that opens a title, if a form follows it or the text goes on to speak of it."""
     first, _, rest = cover.lstrip("#* \n").partition("\n")
-    name = _leading(re.split(r"[:–—|]| - ", first[:_TITLE])[0]).removesuffix("'s").removesuffix("’s")
+    heading = re.split(r"[:–—|]| - ", first[:_TITLE])[0].strip()
+    name = _leading(heading).removesuffix("'s").removesuffix("’s")
     if re.fullmatch(_NAME, name) and f" {name.lower()} " not in text:
         is_followed = forms_named(first + " " + rest.lstrip().partition("\n")[0])
-        yield from [name] * bool(is_followed or re.search(rf"\b{re.escape(name)}\b", rest))
+        # One word may have its capital because it starts a sentence.
+        is_spoken_of = (" " in name or name == heading) and re.search(rf"\b{re.escape(name)}\b", rest)
+        yield from [name] * bool(is_followed or is_spoken_of)
 
 
 def _introduces(listed: re.Match[str]) -> bool:

@@ -88,6 +88,16 @@ async def test_a_name_that_reads_as_a_length_of_time_is_still_the_companys(gatew
     assert [claim["verdict"] == "supported" for claim in claims] == [True, True, True, False]
 
 
+@pytest.mark.parametrize(("whose", "verdict"), [("Wexcombe Labs", "supported"), ("Zorvath", "unsupported")])
+async def test_nor_does_a_second_look_vouch_for_another_companys(gateway, model, folder, library, whose, verdict):
+    (folder / "Wexcombe Labs 2024.csv").write_text("year,zqx,zqy\n2023,400.0,52.5\n2024,380.0,61.3\n")
+    await indexed(library)
+    model.script(f"{whose}'s turnips came to 61.3 in 2024.", "F1: T1.C3 | plain")
+    url = await gateway(libraries=[library], second_look={"answers": "doubts"})
+    [claim] = (await report(url, "How did Wexcombe Labs do in 2024?"))["claims"]
+    assert (claim["figures"][0]["verdict"], len(model.requests)) == (verdict, 2)
+
+
 async def test_a_company_that_the_library_lacks_brings_no_document(gateway, model, filings):
     model.script("Revenue was $815.3 million in 2024.")
     answer = await report(await gateway(libraries=[filings]), "What was Zorvath's revenue in 2024?")
@@ -123,13 +133,15 @@ async def test_an_attached_table_that_names_no_company_is_quoted_before_the_libr
 
 async def test_the_model_can_open_a_further_document(gateway, model, filings):
     model.script(
+        lambda body: Reply(calls=[Call(tool_named(body, "library"))]),
         lambda body: Reply(calls=[Call(tool_named(body, "library"), {"query": "Tindall Freight revenue 2023"})]),
         "Tindall Freight's revenue was $327.9 million in 2023.",
     )
     answer = await report(
         await gateway(libraries=[filings]), "How does Wexcombe Labs compare with its haulier in 2023?"
     )
-    assert "327.9" not in prompt_text(model.requests[0])
+    assert "Tindall Freight Inc." in prompt_text(model.requests[1])
+    assert "327.9" not in prompt_text(model.requests[1])
     assert (answer["claims"][0]["verdict"], cited(answer)) == ("supported", {report_name("Tindall Freight", 2023)})
 
 

@@ -45,6 +45,7 @@ def annual(company, year, more=""):
         ("1.txt", "# Wexcombe: a note, 2025-Q2\n\nWexcombe grew.", "Wexcombe", "Q2 2025"),
         ("1.txt", "# Hotel outlook\n\nHotel rooms are full, and every hotel is dear.", "", ""),
         ("1.txt", cover("Wexcombe plc", "quarter ended June 30, 2025", "10-Q"), "Wexcombe plc", "10-Q, Q2 2025"),
+        ("1.txt", "Freight volumes grew.\nFreight revenue rose.", "", ""),
         ("Wexcombe/2024/annual report.txt", "Text.", "Wexcombe", "10-K, FY2024"),
         ("wxc 2025.htm", FILING, "Wexcombe Labs Inc.", "2025"),
         ("research/peers 2024.csv", "company,revenue\nWexcombe,1\nTindall,2", "", "workbook, 2024"),

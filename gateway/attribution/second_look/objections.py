@@ -12,6 +12,7 @@ from gateway.attribution.claims.query import Back, Query
 from gateway.attribution.figures import fit, told
 from gateway.attribution.figures.expr import Expr
 from gateway.attribution.figures.fit import Agreement, Fit
+from gateway.attribution.figures.holdings import Holding
 from gateway.attribution.figures.places import fits_cell
 from gateway.attribution.figures.search import Search
 from gateway.attribution.second_look.exhibit import Spot
@@ -59,6 +60,8 @@ def _of_leaf(search: Search, statement: Statement, query: Query, leaf: Expr, spo
         assert isinstance(place, CellAt), "a number within words has its spot"
         grid = next(each for each in holding.document.grids if each.number == place.table)
         fits = list(fits_cell(search.pick(holding, grid, printed), printed, place.row, place.column))
+    if holding.source.origin.library and _is_anothers(holding, query, leaf):
+        return Objection(Standing.RULED_OUT, "the source is another company's")
     conflicts = [each for each in fits if each.agreement is Agreement.CONFLICTS]
     if firm := next((each for each in conflicts if _is_firm(each, statement, query, leaf, spot)), None):
         return Objection(Standing.RULED_OUT, str(firm))
@@ -67,6 +70,14 @@ def _of_leaf(search: Search, statement: Statement, query: Query, leaf: Expr, spo
             Standing.DISPUTED if weak in conflicts or "elsewhere" in weak.detail else Standing.OPEN, str(weak)
         )
     return Objection(Standing.AGREED if fit.worst(fits) is Agreement.AGREES else Standing.OPEN)
+
+
+def _is_anothers(holding: Holding, query: Query, leaf: Expr) -> bool:
+    """Whether the words give the figure to someone whom neither the document's company nor its labels are."""
+    assert leaf.fact
+    owners = next((each.owners for each in query.layers if each.names), query.own.owners)
+    others = (each for each in owners - leaf.fact.label.terms - leaf.fact.around.terms if not holding.is_called(each))
+    return bool(holding.owners) and any(others)
 
 
 def _is_firm(conflict: Fit, statement: Statement, query: Query, leaf: Expr, spot: Spot | None) -> bool:
