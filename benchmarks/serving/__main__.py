@@ -85,7 +85,9 @@ async def load(driver: Driver, targets: list[Target]) -> list[Result]:
     results = []
     for streams, limit, judged in ((100, 1.3, ("direct", *HOSTED)), (200, 1.5, ("direct",))):
         alone = 0.0
-        for target in (each for each in targets if streams == 100 or each.server in ("model", "baseline", "direct")):
+        for target in (
+            each for each in targets if streams == 100 or each.server in ("model", "baseline", "direct", "rules-alone")
+        ):
             timings = await driver.run(target, streams, streams, Pace.STEADY)
             whole, failed = median(each.whole for each in timings), sum(not each.complete for each in timings)
             alone = alone or whole
@@ -162,6 +164,8 @@ if __name__ == "__main__":
     parser.add_argument("--only", default="cost,first,load")
     parser.add_argument("--rounds", type=int, default=1)
     others = "also litellm-reader and openbb-pydantic-ai"
-    parser.add_argument("--servers", type=lambda text: text.split(","), default=["direct", *HOSTED], help=others)
+    parser.add_argument(
+        "--servers", type=lambda text: text.split(","), default=["direct", "rules-alone", *HOSTED], help=others
+    )
     with tempfile.TemporaryDirectory() as scratch:
         sys.exit(not uvloop.run(main(parser.parse_args(), Path(scratch))))

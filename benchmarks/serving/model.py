@@ -53,6 +53,8 @@ class Model:
         prompt = await request.text()
         if request.path.endswith("completions") and OPENAI in prompt and '"tools"' in prompt:
             raise web.HTTPBadRequest(text=REFERRAL)
+        if doubts := re.search(r"# (?:Figures|Claims) asked.*", prompt):
+            return _declined(request, re.findall(r"(?:\\n|, )([FC]\d+)", doubts[0]))
         asked, writes = self._answers.pop(int(re.search(r"trade\? \(case (\d+)\)", prompt)[1]))
         if not all(str(record["volume"]) in prompt for record in asked.records[::50]):
             raise web.HTTPBadRequest(text="The prompt lacks part of the table.")
@@ -67,3 +69,10 @@ class Model:
             await response.write(data)
         await response.write_eof()
         return response
+
+
+def _declined(request: web.Request, items: list[str]) -> web.Response:
+    """A second look that settles nothing, at once."""
+    protocol = next(write for name, write in PROTOCOLS.items() if request.path.endswith(name))
+    events = protocol(hosted_streams.Turn([f"{name}: none\n" for name in items]))
+    return web.Response(body=b"".join(map(hosted_streams.sse, events)), content_type="text/event-stream")

@@ -19,6 +19,8 @@ from benchmarks.serving.workload import Case
 PEERS = {"baseline": "baseline_agent", "openbb-pydantic-ai": "pydantic_agent"}
 MODELS = {
     "direct": "openai/m",
+    # The same without a second look.
+    "rules-alone": "openai/m",
     "anthropic": "anthropic/claude-sonnet-5-5",
     "openai": f"openai/{OPENAI}",
     "gemini": "gemini/gemini-3.8-flash",
@@ -77,8 +79,9 @@ def launch(name: str, folder: Path, model_url: str, peers_python: Path):
         return _running([*command, "--port"], folder, {"OPENAI_BASE_URL": model_url, "OPENAI_API_KEY": "none"})
     command = [str(Path(sys.executable).with_name("citation-gateway")), "serve", "--port"]
     base = model_url.removesuffix("/v1") if name == "anthropic" else model_url
-    model = {"NAME": MODELS[name], "API_BASE": base, "API_KEY": "none", "DIRECT": str(name == "direct")}
-    return _running(command, folder, {f"GATEWAY_MODEL__{key}": value for key, value in model.items()})
+    model = {"NAME": MODELS[name], "API_BASE": base, "API_KEY": "none", "DIRECT": str(MODELS[name] == MODELS["direct"])}
+    looks = {"GATEWAY_SECOND_LOOK__ANSWERS": "off"} if name == "rules-alone" else {}
+    return _running(command, folder, {f"GATEWAY_MODEL__{key}": value for key, value in model.items()} | looks)
 
 
 @asynccontextmanager
