@@ -52,7 +52,7 @@ def _rows(table: Table, cited: Sequence[tuple[CellAt, Evidence]]) -> list[int]:
     rows = _around((at.row for at, _ in cited), table.body, len(table.rows))
     for at, evidence in cited:
         above = range(at.row - 1, max(table.body, at.row - SECTION_ROWS) - 1, -1)
-        headings = [(row, heading) for row in above if (heading := _heading(table.rows[row]))]
+        headings = [] if table.keys else [(row, heading) for row in above if (heading := _heading(table.rows[row]))]
         rows.update(row for row, _ in headings[:1])
         # An outer section's heading, at its nearest.
         rows.update({heading: row for row, heading in reversed(headings) if heading in evidence.row_label}.values())
@@ -64,8 +64,10 @@ def _rows(table: Table, cited: Sequence[tuple[CellAt, Evidence]]) -> list[int]:
 
 def _heading(row: Sequence[Cell]) -> str:
     """The words of a row that has nothing else, without a closing colon. A merged cell repeats them."""
-    texts = {cell_text(cell).strip() for cell in row} - {""}
-    return text.rstrip(":") if len(row) > 1 and len(texts) == 1 and _is_label(text := texts.pop(), CELL_LENGTH) else ""
+    texts = filter(None, map(str.strip, map(cell_text, row)))
+    text = next(texts, "")
+    is_alone = len(row) > 1 and all(other == text for other in texts)
+    return text.rstrip(":") if is_alone and _is_label(text, CELL_LENGTH) else ""
 
 
 def _around(indexes: Iterable[int], first: int, stop: int) -> set[int]:

@@ -8,7 +8,7 @@ from gateway.attribution.figures.search import Search
 from gateway.attribution.second_look.addresses import volumes
 from gateway.attribution.second_look.choice import choose
 from gateway.attribution.second_look.doubts import Entry
-from gateway.attribution.second_look.exhibit import Exhibit, Spot
+from gateway.attribution.second_look.exhibit import Exhibit, Spots
 from gateway.attribution.second_look.masking import Mask
 from gateway.domain.question import Question
 from gateway.language.amounts import Amount
@@ -66,7 +66,7 @@ class Request:
     text: str
     entries: Sequence[Entry]
     # What each address that was shown stands for.
-    spots: Mapping[str, Spot]
+    spots: Spots
     supplied: Mapping[str, Amount]
     search: Search
 

@@ -43,10 +43,7 @@ class Sums:
     def beside(self, places: Sequence[tuple[Source | None, CellAt | Span]]) -> Iterator[Expr]:
         """The values that were shown in the same rows as these places."""
         rows = {(source, place.table, place.row) for source, place in places if isinstance(place, CellAt)}
-        for address, spot in self._request.spots.items():
-            place = spot.place
-            if isinstance(place, CellAt) and (spot.volume.holding.source, place.table, place.row) in rows:
-                yield from filter(None, [self._leaf(address)])
+        return filter(None, map(self._leaf, self._request.spots.in_rows(rows)))
 
     def _resolved(self, node: Node) -> Node:
         """Without ranges and `neg`, which the rules' arithmetic does not have."""
