@@ -142,6 +142,7 @@ _DURATION = re.compile(
 _DETERMINER = re.compile(r"\b(?:the|these|those|all|your|last|first) $", re.IGNORECASE)
 # "The 747 was retired": a number that is itself the noun.
 _NOUN = re.compile(r"\b[Tt]he \d{3}s?(?:[,.;](?!\d)|$| (?:was|is|has|\w*[^\Ws])\b(?<!people))")
+_ALWAYS = re.compile(r"\b24/7(?:/365)?(?![\d/])")
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?:[ \xa0]\d{3})+(?![\d%]|,\d{3})")
 _LINK = re.compile(r"(?:\b(?:is|was|were|at|to|on|about|approximately|now|only|just)|[=:≈]) $")
 _PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,15})?")
@@ -287,7 +288,7 @@ def _is_name(amount: Amount, text: str, is_known: Callable[[str], bool]) -> bool
         return True
     if amount.size < 20 and text[amount.end : amount.end + 1] == ")" and text.endswith("(", 0, amount.start):
         return True
-    if _NOUN.match(text, max(0, amount.start - 4)):
+    if _NOUN.match(text, max(0, amount.start - 4)) or _ALWAYS.search(text, max(0, amount.start - 5), amount.end + 7):
         return True
     if not (before := _NAME_BEFORE.search(text, window, amount.start)):
         return False

@@ -12,6 +12,7 @@ from gateway.domain.calls import ToolCall, ToolSpec
 from gateway.domain.material import Data, File, Material, Prose
 from gateway.domain.question import Question, Turn
 from gateway.domain.source import Origin
+from tests.support import editions
 from tests.support.pdfs import drawn
 
 
@@ -341,3 +342,18 @@ async def test_nothing_is_quoted_for_a_year_that_the_source_lacks(ask, question)
 async def test_a_table_of_words_is_quoted_too(ask):
     ratings = file("ratings.csv", "company,sector,rating\nOderan,Energy,Hold\nTessilva,Technology,Buy\n")
     assert claims(await ask("What is the sector of Oderan?", ratings)) == ["Sector for Oderan: Energy."]
+
+
+async def test_a_measure_in_capitals_is_no_name_that_the_sources_lack(ask):
+    report = await ask("What were Revenue and Gross Margin in 2025-Q2?", file("revenue.csv"))
+    assert report.answer.startswith(OPENING)
+
+
+async def test_it_quotes_what_a_section_gained_and_lost(ask):
+    years = [file(f"{year}.md", editions.as_markdown(editions.sections(year))) for year in (2021, 2024)]
+    report = await ask("What is new in the risk factors?", *years)
+    added, removed = report.answer.split("Removed since 2021.md:")
+    assert editions.RANSOMWARE in added
+    assert editions.LIBOR in removed
+    assert editions.STRIKES not in report.answer
+    assert all(claim.note.startswith("Searched") and not claim.warns for claim in report.claims)

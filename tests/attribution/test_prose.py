@@ -89,6 +89,8 @@ def test_a_claim_is_supported_by_the_fewest_sentences_that_say_it(claim, cited):
         "Margins fell because of cloud storage.",
         "The company sold its retail division.",
         "The audit was completed on 6 May.",
+        "Norvane closed half of its warehouse in Leeds in June 2022.",
+        "Alice Moreau was appointed chief financial officer a week later.",
         "Norvane acquired Kestrel Labs to block a rival's patents.",
     ],
 )
@@ -360,3 +362,12 @@ def test_a_passage_that_only_names_the_subject_is_not_related(claim):
 )
 def test_prose_knows_the_directions_that_figures_know(verb, supported):
     assert (support(f"Margins {verb} owing to freight costs.").verdict is Verdict.SUPPORTED) is supported
+
+
+def test_a_day_and_a_month_that_stand_apart_are_no_date():
+    notes = source("The board declared a special cash dividend for all holders in May. It has 19 members.")
+    said = "The board declared a special cash dividend for all holders"
+    assert [support(f"{said} {when}.", notes).verdict for when in ("in May", "on 19 May")] == [
+        Verdict.SUPPORTED,
+        Verdict.PARTIAL,
+    ]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gateway.answering.extractive.calls import evident_calls, lost_calls, named_tool, numbered_call, repeated_tool
 from gateway.answering.extractive.cells import best_cells, gist_cells
+from gateway.answering.extractive.changes import change_lines
 from gateway.answering.extractive.entries import Entry, entries
 from gateway.answering.extractive.moves import Move, largest_move
 from gateway.answering.extractive.passages import Passage, best_passages, gist_passages, passages
@@ -76,6 +77,8 @@ def _with_tool(prompt: Prompt, question: str, query: Query, spec: ToolSpec) -> S
 
 
 def _answer(query: Query, shown: Shown) -> list[str]:
+    if changes := list(change_lines(shown)):
+        return [OPENING, *changes]
     shown = _of_those_named(query, shown)
     parts = {whose: (part, entries(part), passages(part)) for whose, part in _by_company(shown).items()}
     # Whom the library has found is no subject to look for.

@@ -30,14 +30,18 @@ _MARKS: dict[Kind, tuple[str, str]] = {
         rf"|(?:there (?:is|was) |(?:make|made|ha[sd]|have|contain|include)s? )?"
         r"no (?:mention|reference|discussion) (?:of|to)"
         rf"|(?:is|are) silent (?:on|about)|says? nothing (?:on|about|of)"
+        rf"|(?:neither|none of the) (?:\S+ ){{1,2}}?(?P<verb>{_MENTION})"
+        rf"|(?:does|do|did)(?: not|n['’]t) appear(?= in (?:{YEAR}))"
         rf"|(?:is|are|was|were)(?: not|n['’]t| never| nowhere)(?: \w+ly)? {_MENTIONED}"
         rf"|(?:(?:does|do|did)(?: not|n['’]t) appear|(?:is|are|was|were) (?:absent|missing|not(?: present| included)?))"
         rf"(?: anywhere)?{_IN_DOCUMENT}",
-        r"(?!)",
+        rf"(?:ha[sd]|have|(?:contain|list)(?:s|ed)?|include[sd]?) no(?= {_PASSAGE}s? (?:on|about|for|of) )"
+        rf"|(?:is|are|was|were)(?: not|n['’]t) (?:an?|among the)(?= {_PASSAGE}s? in (?:the )?(?:{YEAR}))"
+        rf"|(?:does|do|did)(?: not|n['’]t) (?:have|contain|include) an?(?= {_PASSAGE} (?:on|about|for|of) )",
     ),
     "new": (
         rf"(?:{_BE} )?new(?= (?:in|to|for|since) (?:the )?(?:{YEAR}))|first (?:appear(?:s|ed)|{_MENTIONED})"
-        rf"|newly (?:added|{_MENTIONED})",
+        rf"|newly (?:added|{_MENTIONED})|is the first to {_MENTION}",
         rf"{_BE} (?:an? )?(?:new|added|introduced)|new(?= (?:\S+ ){{0,2}}{_PASSAGE}| this year)|for the first time"
         rf"|now {_MENTION}|{_BY_DOCUMENT.format(phrases('adds'))}|(?:{phrases('adds')})(?= (?:\S+ ){{0,4}}{_PASSAGE})",
     ),
@@ -61,6 +65,7 @@ _NOT_WHOLLY = re.compile(rf"\b(?:{phrases('kept')})\b", re.IGNORECASE)
 _DENIED = re.compile(r"(?:\b(?:not|no|nothing|none|neither|whether|if)\b|n['’]t)(?: \S+){0,3} ?$", re.IGNORECASE)
 _SINCE = re.compile(r"\b(?:since|than|versus|vs\.?|compared (?:with|to)|relative to) (?:\S+ )?$", re.IGNORECASE)
 _PASSIVE = re.compile(r"\W*(?:anywhere |at all )?(?:(?:in|from|under|to|since)\b|$)")
+_IN_YEAR = re.compile(rf"(?: {_PASSAGE}s?)? in (?:{YEAR})", re.IGNORECASE)
 _IN_SECTION = re.compile(r" (?:in|under|from|among) (?:the |its |Item |Note |MD&A).*")
 _RISK = re.compile(r"\brisks?\b", re.IGNORECASE)
 _WHOLE = re.compile(rf"\b{DOCUMENT}", re.IGNORECASE)
@@ -102,11 +107,14 @@ def absence(statement: Statement, sources: Sequence[Source], question: str) -> A
     clause, among = text[first:last], editions.of_company(text, *around)
     if kind == "silent" and _NOT_SEARCHED.search(masked(clause)):
         return None
-    topic = _topic(f"{text[first:start]} {text[end:last]}", editions, dated=kind != "silent")
+    # In "X was not mentioned in 2018" the year is a document's, unlike that in "does not mention X in 2018".
+    is_dated = bool(_IN_YEAR.match(text, end, last))
+    topic = _topic(f"{text[first:start]} {text[end:last]}", editions, dated=kind != "silent" or is_dated)
     if is_borrowed := not re.search(r"\w{3}", re.sub(r"(?i)\b(?:the|its?|this|them|they|that|all)\b", "", topic)):
         topic = _topic(" ".join((*statement.row[:1], text[:first], text[last:])), editions, dated=True)
     is_all = is_borrowed or not edges
     scope = _scope(text[first:start], text[end:last]) if end else ""
+    scope += " risk factors" * bool(end and re.search(r"(?i)risk factor", clause))
     if kind != "silent":
         earlier, later = _pair(kind, editions, among, [text, *around], statement)
         lacking, having = (earlier, later) if kind == "new" else (later, earlier)
@@ -118,7 +126,7 @@ def absence(statement: Statement, sources: Sequence[Source], question: str) -> A
         elif kind == "gone" and _WHOLE.search(clause):
             del scopes[1:]
         return Absence(kind, topic, (lacking,) if lacking else (), having, True, is_all, tuple(scopes))
-    named = editions.references(clause, among) or (editions.years(clause, among) if is_borrowed else [])
+    named = editions.references(clause, among) or (editions.years(clause, among) if is_borrowed or is_dated else [])
     if not (
         named or _TALK.search(clause) or _OF_SOURCES.search(clause) or "mention" in clause or among != editions.all
     ):

@@ -59,16 +59,20 @@ def _verdict(statement: Statement, absence: Absence, topic: Topic) -> Support:
         there = _places(absence.having, absence.scopes, topic)
     sweeps = [Sweep(source, _section(source, absence.scopes)) for source in absence.lacking]
     held = there[0].held if there else topic.terms
-    mentions = [
-        [each for each in sweep.places(topic) if sweep.lacks_little(held - each.held, topic)] for sweep in sweeps
-    ]
+    mentions = [[each for each in sweep.places(topic) if sweep.matches(each, held, topic)] for sweep in sweeps]
+    if there and held == topic.terms and not any(mentions):
+        # The same sentence may be broken into other lines there.
+        sentence = Topic(there[0].evidence[0].quote, frozenset(), is_quoted=True)
+        mentions = [sweep.places(sentence) if len(sentence.terms) > _FEW_TERMS else [] for sweep in sweeps]
     searched = f"Searched {' and '.join(map(str, sweeps))} for “{shorten(topic.name, _TOPIC_LENGTH)}”"
     if (any if absence.of_each else all)(mentions):
         return _refuted(statement.plain, absence, topic, next(filter(None, mentions)), there, searched)
     whole = (Sweep(each.source).places(topic) for each in sweeps if each.section)
     elsewhere = [each for places in (*mentions, *whole) for each in places[:1] if each.held >= held]
     note = f"{searched}: " + ("found only in " + _where(elsewhere[0]) if any(mentions) else "not found")
-    note += f", though it is in {_where(elsewhere[0])}." if elsewhere and not any(mentions) else "."
+    if elsewhere and not any(mentions):
+        note += f", though it is in {_where(elsewhere[0])}"
+    note += ", nor in the rest of it." if sweeps[0].section and not elsewhere else "."
     note += "" if elsewhere or topic.quotation else " Other words for it are not ruled out."
     if not absence.having:
         return Support(Verdict.UNSUPPORTED, note=note)

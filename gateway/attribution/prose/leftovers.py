@@ -1,6 +1,6 @@
 """The words of a claim that its passages leave unexplained, and whether they may be only a paraphrase."""
 
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from gateway.attribution.prose.cover import Cover
 from gateway.attribution.prose.reading import Kind, terms_of
@@ -12,6 +12,7 @@ _FEW = 5
 _SHARED_A_WORD, _IN_A_ROW = 3, 3
 # How many sentences from the cited ones a name or a year may stand.
 _NEAR = 4
+_DAY = {Kind.MONTH, Kind.NUMBER}
 
 
 def says_more(cover: Cover) -> bool:
@@ -19,7 +20,7 @@ def says_more(cover: Cover) -> bool:
     search = cover.search
     granted = cover.found | search.subjects | search.labels
     near = granted.union(*(search.around([at], _NEAR, _NEAR) for at in cover.chosen))
-    if not terms_of(search.words, Kind.NAME, Kind.YEAR) <= near:
+    if not terms_of(search.words, Kind.NAME, Kind.YEAR) <= near or _lacks_day(cover):
         return True
     content = terms_of(search.words, Kind.WORD) - search.labels - EVERYDAY
     if len(cover.found) <= _FEW:
@@ -34,3 +35,9 @@ def says_more(cover: Cover) -> bool:
         or any(len(run) >= _IN_A_ROW for run in runs)
         or any(phrase & left and phrase <= foreign for phrase in phrases)
     )
+
+
+def _lacks_day(cover: Cover) -> bool:
+    """Whether the claim has a day, such as "19 May", that no sentence has. A month and a number apart are no date."""
+    days = (terms_of(pair) for pair in pairwise(cover.search.words) if {each.kind for each in pair} == _DAY)
+    return any(not any(day <= passage.terms for passage in cover.search.index.all) for day in days)

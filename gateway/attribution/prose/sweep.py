@@ -98,9 +98,10 @@ class Sweep:
         likely = (self._index.all[at] for at in self._index.search(place.passage.terms, _MOST_PLACES))
         return next((each for each in likely if self._covers(each) and place.likeness(each) >= ALIKE), None)
 
-    def lacks_little(self, missing: Set[str], topic: Topic) -> bool:
-        """Whether a place that lacks these terms still says the same. It does not if they are nowhere here."""
-        return all(map(self._index.count, missing)) and self.weigh(missing) <= _SLACK * self.weigh(topic.terms)
+    def matches(self, place: Place, held: Set[str], topic: Topic) -> bool:
+        """Whether a place here has about as much of the topic as `held`, none of which is unknown here."""
+        shortfall = self.weigh(held) - self.weigh(place.held)
+        return all(map(self._index.count, held)) and shortfall <= _SLACK * self.weigh(topic.terms)
 
     def weigh(self, held: Set[str]) -> float:
         return sum(map(self._index.weight, sorted(held)))

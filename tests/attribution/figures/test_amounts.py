@@ -153,6 +153,7 @@ def test_a_currency_column_holds_for_its_row(twins):
         "Norvane was founded in 1998.",
         "Norvane changed course in FY24, in Q3 and again in 1H25.",
         "Norvane joined the S&P 500 and the Russell 2000.",
+        "Norvane answers calls 24/7.",
         "Norvane competes with 3M in 5G and B2B.",
         "See Note 12, Item 7A and page 48.",
         "Norvane adopted ASC 606 and IFRS 16.",
