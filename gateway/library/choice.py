@@ -90,11 +90,16 @@ class Catalogue:
             own = [each for each in own if each.identity.form in forms] or own
             has_room = len(wanted) * max(len(periods), 1) <= _FEW
             picking = _Picking(own, self._search(phrases, own), wants_statements)
+            second, lacking = has_room and not attached, []
             for period in sorted(periods, key=lambda each: each.end, reverse=True) or [UNDATED]:
                 if any(self.companies.of(each) is company and _serves(each, period, forms) for each in attached or ()):
                     continue
-                if not picking.add(period, second=has_room and not attached, latest=query.wants_latest):
-                    remarks.append(f"The library has nothing of {company.name} for {period}.")
+                if not picking.add(period, second=second, latest=query.wants_latest):
+                    lacking.append(f"The library has no report of {company.name} for {period}.")
+            if lacking and not picking.chosen:
+                # The year may be that of a target, or of an event long ago.
+                picking.add(UNDATED, second=second, latest=False)
+            remarks += lacking
             lists.append(picking.chosen)
         chosen = [each for row in zip_longest(*lists) for each in row if each]
         if len(chosen) > MOST:

@@ -98,6 +98,14 @@ async def test_nor_does_a_second_look_vouch_for_another_companys(gateway, model,
     assert (claim["figures"][0]["verdict"], len(model.requests)) == (verdict, 2)
 
 
+async def test_a_document_that_names_no_company_is_not_taken_for_anyones(gateway, model, folder, library):
+    (folder / "revenue.csv").write_text("year,revenue_musd\n2024,412.5\n")
+    await indexed(library)
+    model.script("Revenue was $412.5 million in 2024. Zorvath's revenue was $412.5 million in 2024.")
+    claims = (await report(await gateway(libraries=[library]), "What was revenue in 2024?"))["claims"]
+    assert [claim["verdict"] for claim in claims] == ["supported", "unsupported"]
+
+
 async def test_a_company_that_the_library_lacks_brings_no_document(gateway, model, filings):
     model.script("Revenue was $815.3 million in 2024.")
     answer = await report(await gateway(libraries=[filings]), "What was Zorvath's revenue in 2024?")

@@ -104,10 +104,8 @@ def test_a_question_gets_the_documents_of_its_companies_periods_and_forms(filing
 
 
 def test_the_user_is_told_of_a_year_that_is_missing_and_of_documents_left_out(filings):
-    assert filings.choose("Wexcombe's revenue in 2010") == (
-        [],
-        ["The library has nothing of Wexcombe Labs Inc. for 2010."],
-    )
+    [latest], remarks = filings.choose("Wexcombe's emissions target for 2030")
+    assert (latest.path, remarks) == ("w23.txt", ["The library has no report of Wexcombe Labs Inc. for 2030."])
     names = [f"Wex{letter}combe" for letter in "abcdefghijklm"]
     many = catalogue({f"{at}.txt": annual(f"{name} Inc.", 2023) for at, name in enumerate(names)})
     documents, [remark] = many.choose(f"Compare {', '.join(names)}")

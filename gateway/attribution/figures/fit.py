@@ -137,7 +137,7 @@ def _are_rivals(said: Set[str], held: Terms) -> bool:
 def _is_excused(term: str, layer: Wording, account: Account, holding: Holding, holdings: Holdings) -> bool:
     """A loose word for the place's measure, or a name of the source's own company.
 
-    Any company's name will do if neither this source nor another says whose it is.
+    Any company's name will do if the user brought the source, and neither it nor another says whose it is.
     """
     known = vocabulary()
     if not account.explained.isdisjoint(known.loose.get(term, ())):
@@ -150,7 +150,8 @@ def _is_excused(term: str, layer: Wording, account: Account, holding: Holding, h
     if holding.is_called(term) or (not holding.is_named_in_full and any(map(holding.is_called, before))):
         return True
     is_company = term in layer.owners or term in known.companies
-    return is_company and not holding.owners and holding.is_of_one and not holdings.known_by(frozenset([term]))
+    is_open = not (holding.owners or holding.source.origin.library)
+    return is_company and is_open and holding.is_of_one and not holdings.known_by(frozenset([term]))
 
 
 def reasons(fits: Sequence[Fit]) -> list[str]:

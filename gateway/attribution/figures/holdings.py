@@ -44,7 +44,7 @@ class Holding:
         # "3M" reads as three months, unless it is the company's name.
         self.owners |= {term for each in companies for term in label(each).written if is_span(term)}
         # Then a further word makes another company's name of it, or a segment's.
-        self.is_named_in_full = any(not known["legal_form"].isdisjoint(known.terms(each)) for each in companies)
+        self.is_named_in_full = bool(origin.library) and any(" " in each for each in companies)
         self.is_of_one = len(self.tickers) < 2 and not any(
             each.kind is Kind.ENTITY and len(each.keys) > 1
             for grid in self.document.grids[:1]
