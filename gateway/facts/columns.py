@@ -109,14 +109,26 @@ def _days(start: Period, end: Period) -> float:
 
 
 def with_lengths(periods: Sequence[Period]) -> Sequence[Period]:
-    """Dates that are all a quarter, or a year, apart end periods of that length."""
+    """Dates that are all a quarter, or a year, apart end such periods or, as in economic series, start them."""
     dates = {each for each in periods if each.month and each.date_year and not each.months}
     if not 2 < len(dates) < 400:
         return periods
     months = sorted({each.last_month for each in dates})
     steps = {late - early for early, late in pairwise(months)}
     length = next((length for length in (3, 12) if steps == {length} and len(months) == len(dates)), 0)
-    return [each._replace(months=length) if each in dates else each for each in periods] if length else periods
+    if not length:
+        return periods
+    are_starts = all(each.day == 1 and (each.month - 1) % length == 0 and not each.year for each in dates)
+
+    def named(date: Period) -> Period:
+        quarter = (date.month + 2) // 3 * (length == 3)
+        return (
+            date._replace(months=length, year=date.date_year, quarter=quarter)
+            if are_starts
+            else date._replace(months=length)
+        )
+
+    return [named(each) if each in dates else each for each in periods]
 
 
 def heading_of(table: Table, column: int) -> Wording:

@@ -13,7 +13,7 @@ from gateway.facts.sentences import Sentence, read_sentences
 from gateway.facts.titles import read_title
 from gateway.language.amounts import find_amounts
 from gateway.language.fiscal import read_calendar
-from gateway.language.notation import Notation, scale_lines
+from gateway.language.notation import Notation, scale_lines, usual_scale
 from gateway.language.periods import UNDATED, Period, find_periods
 from gateway.language.tokens import tokens
 from gateway.language.vocabulary import NO_TERMS, Terms, vocabulary
@@ -95,9 +95,7 @@ class Document:
         return first[0] if first[1] > 2 * second[1] else None
 
     def _grids(self, content: Content) -> Iterator[Grid]:
-        # A filing says "in millions" once for many tables. That holds for them if it never says anything else.
-        (scale, count), *others = Counter(each.scale for each in scale_lines(content.text)).most_common() or [(None, 0)]
-        usual = scale if len(content.pages) > 1 and count > 3 * sum(each for _, each in others) else None
+        usual = usual_scale(content.text) if len(content.pages) > 1 else None
         for number, table in enumerate(content.tables):
             try:
                 grid = Grid(number, table, read_title(table, content, usual), self.calendar)

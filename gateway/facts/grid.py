@@ -91,14 +91,15 @@ class Grid:
         down = [each.label_of(row) for each in self.down if each.kind is not Kind.NOTE]
         across = self.across.label_of(column)
         whole = joined([*down, across])
-        # "EUR/USD" names a pair, and not the currency of its row.
+        # "EUR/USD" and "Oak Asset Management" are names, and say nothing of their rows' units.
         plain = [each.label_of(row) for each in self.down if each.kind is Kind.LABEL]
-        notation = self._notation(row, column, plain, across, whole, outer)
+        measured = whole if len(plain) == len(down) else joined([*plain, across])
+        notation = self._notation(row, column, plain, across, measured, outer)
         unit = amount.unit if amount.unit is not Unit.PLAIN or amount.currency else notation.unit
-        if unit is Unit.PLAIN and not amount.currency and self._heads_percents(row, column):
+        if unit is Unit.PLAIN and not amount.currency and self._heads_percents(row, column, amount.decimals):
             unit = Unit.PERCENT
         if unit is Unit.PLAIN:
-            can_be_rate = not (amount.currency or amount.scale) and _unit_of(whole) not in (
+            can_be_rate = not (amount.currency or amount.scale) and _unit_of(measured) not in (
                 "money",
                 "per share",
                 "count",
@@ -154,10 +155,13 @@ class Grid:
             or whole.has("per_share")
         ):
             above = replace(above, scale=None)
+        if own.scale == 0.01 and above.scale and "(c)" in whole.text:
+            # Among millions that marks a footnote, and not cents.
+            own = replace(own, scale=None)
         notation = own.under(above)
         return replace(notation, currency=NO_CURRENCY) if units_of(whole) & {"percent", "multiple"} else notation
 
-    def _heads_percents(self, row: int, column: int) -> bool:
+    def _heads_percents(self, row: int, column: int, decimals: int) -> bool:
         """A printed table gives the per cent sign in a column's first row only."""
         if not isinstance(self.table.rows[row][column], str) or len(self.rows) > _STATEMENT_ROWS:
             return False
@@ -165,7 +169,12 @@ class Grid:
             amount = read_cell(self.table.rows[above][column])
             if amount and (amount.is_rate or amount.currency):
                 is_first = above == self.rows[0] or above - 1 not in self._sections
-                return amount.is_rate and is_first and abs(self.numbers(column)[row]) < 1000
+                return (
+                    amount.is_rate
+                    and is_first
+                    and amount.decimals == decimals
+                    and abs(self.numbers(column)[row]) < 1000
+                )
         return False
 
     def _as_percent(self, row: int, column: int, *, marked: bool) -> tuple[float, ...]:

@@ -139,6 +139,8 @@ _NAME_BEFORE = re.compile(r"(?:[^\W\d][-/]|\d:|#|\b(?P<word>[^\W\d_][\w&]*)\.? )
 _DURATION = re.compile(
     r"(?:[-–]\d+)? (?:fiscal |trading |consecutive |straight )?(?:year|quarter|month|week|day|session|decimal)", re.I
 )
+# "The $70 put" names an option.
+_STRUCK = re.compile(rf"[ -](?:{any_of(LISTS['struck'])})s?\b(?! premium)")
 _DETERMINER = re.compile(r"\b(?:the|these|those|all|your|last|first) $", re.IGNORECASE)
 # "The 747 was retired": a number that is itself the noun.
 _NOUN = re.compile(r"\b[Tt]he \d{3}s?(?:[,.;](?!\d)|$| (?:was|is|has|\w*[^\Ws])\b(?<!people))")
@@ -275,6 +277,9 @@ def _is_name(amount: Amount, text: str, is_known: Callable[[str], bool]) -> bool
         return True
     if re.fullmatch(r"\d\d?M|8K|10K", written):
         return not re.match(r" (?:shares|units|jobs|users|subscribers)", text[amount.end : amount.end + 12])
+    is_strike = amount.currency and amount.size % 0.5 == 0 and not amount.scale
+    if is_strike and _STRUCK.match(text, amount.end):
+        return True
     if not amount.is_bare:
         return False
     if amount.decimals or amount.sign or "," in written:

@@ -50,7 +50,7 @@ class Mention:
     direction: int = 0
     # Whether the word before "to 5" may be a verb of movement that the vocabulary lacks.
     has_odd_verb: bool = False
-    # Whether the level that it moved from is given too.
+    # Whether both the level that it moved from and the one that it moved to are given.
     has_base: bool = False
     # Whether it is of another time than the rest of its sentence, as in "after a loss of 5".
     is_apart: bool = False
@@ -145,7 +145,9 @@ def _mention(part: Clause, amount: Amount) -> Mention:
     mention.has_odd_verb = (
         lead[-1] == "to" and bool(lead[-2]) and lead[-2] not in known.known and lead[-2][0] not in (MEASURE, BASIS)
     )
-    mention.is_dated = bool(mention.periods)
+    # In "in 2025 it went from 4" the year is not that of the 4.
+    is_led = mention.role is Role.BASE and lead[-1] == "from" and not (mention.base or periods_in(after)[0])
+    mention.is_dated = bool(mention.periods) and not is_led
     noun = until(until(after, "verb"), "move", start=2 if mention.role is Role.CHANGE else 0)
     mention.own, mention.other = joined([wording(before), wording(noun)]), wording(until(other, "verb"))
     return mention
@@ -207,6 +209,7 @@ def _relate(last: Mention, mention: Mention, part: Clause, *, is_bare: bool) -> 
     is_level = mention.role is Role.LEVEL
     if link == "to" and is_bare and last.role in (Role.CHANGE, Role.BASE):
         mention.direction, mention.has_base = mention.direction or last.direction, True
+        last.has_base = last.has_base or last.role is Role.BASE
     # A period after the second of two figures is the first's too, unless the two are of one thing.
     shares_period = link in ("to", "or", "on", "of") if is_bare else link == "and" and not periods_in(part.before)[0]
     if shares_period and not (last.periods or Role.BASE in (last.role, mention.role)):

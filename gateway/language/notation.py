@@ -1,11 +1,20 @@
 """The scale, currency and unit that a label, a title or a parameter gives to the numbers under it."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
 from gateway.language.amounts import NO_CURRENCY, Currency, Unit, currency_named
-from gateway.language.spelling import CURRENCY_CODES, CURRENCY_SIGNS, CURRENCY_WORDS, SCALE_LETTERS, SCALE_WORDS, SCALES
+from gateway.language.spelling import (
+    CURRENCY_CODES,
+    CURRENCY_SIGNS,
+    CURRENCY_WORDS,
+    LISTS,
+    SCALE_LETTERS,
+    SCALE_WORDS,
+    SCALES,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +38,11 @@ UNSAID = Notation()
 _WORDS = "|".join(SCALE_WORDS)
 _LETTERS = "|".join(SCALE_LETTERS)
 _MONEY = "|".join([*map(re.escape, CURRENCY_SIGNS), *CURRENCY_CODES])
+# "(b)" is a footnote's mark.
 _SCALE = re.compile(
     rf"(?<![\d.] )\b(?P<word>{_WORDS})s?\b|(?:{_MONEY}) ?(?P<after>{_LETTERS})\b"
     rf"|\b(?P<before>[kmb]|mn|bn|mio|mrd|tsd)\.? ?(?:{_MONEY})(?!\w)"
-    rf"|(?:\(|^|\bin )(?P<alone>{_LETTERS})(?:\)|$)|(?<=[a-z] )(?P<last>k|m|mm|mn|mio|b|bn)$|"
+    rf"|(?:\((?-i:(?!b\)))|^|\bin )(?P<alone>{_LETTERS})(?:\)|$)|(?<=[a-z] )(?P<last>k|m|mm|mn|mio|b|bn)$|"
     r"(?P<zeros>(?<![\d,.])['’]?000['’]?s?\b)",
     re.IGNORECASE,
 )
@@ -52,6 +62,7 @@ _SCALE_LINE = re.compile(
     rf"(?:{_WORDS})s\)",
     re.IGNORECASE,
 )
+_FOR_ALL_TABLES = re.compile(rf"\b(?:{'|'.join(LISTS['tabular'])})\b[^.()]{{0,60}}?\bin\s({_WORDS})s\b", re.IGNORECASE)
 _SCALE_CLUE = re.compile(r"in \w+s\b|\(", re.IGNORECASE)
 
 
@@ -81,6 +92,14 @@ def without_notation(label: str) -> str:
     for pattern in (_SCALE, _CURRENCY, _BASIS_POINTS, _CENTS):
         text = pattern.sub(" ", text)
     return text.replace("\x01", "_")
+
+
+def usual_scale(text: str) -> float | None:
+    """A filing may say "in millions" once for all its tables, or for some and hardly ever say anything else."""
+    (scale, count), *others = Counter(each.scale for each in scale_lines(text)).most_common() or [(None, 0)]
+    if count > 3 * sum(each for _, each in others):
+        return scale
+    return SCALE_WORDS[said[1].lower()] if (said := _FOR_ALL_TABLES.search(text)) else None
 
 
 def scale_lines(text: str, start: int = 0, end: int | None = None) -> list[Notation]:

@@ -28,12 +28,12 @@ async def test_a_figure_in_words_is_hidden(look, looker):
     assert "came to {F1} million" in shown_to(looker)[1]
 
 
-async def test_a_strike_that_names_the_row_stays_in_sight_and_stands_with_it(look, looker):
-    rows = [{"zqw": 65.0, "zqx": 9831}, {"zqw": 70.0, "zqx": 11029}]
-    report = await look("The $70 put has 11,029 turnips.", rows, "F2: T1.B2 | plain")
-    assert "The $70 put has {F2} turnips." in shown_to(looker)[1]
+async def test_a_coupon_that_names_the_row_stays_in_sight_and_stands_with_it(look, looker):
+    rows = [{"zqw": "4.25%", "zqx": 9831}, {"zqw": "5.375%", "zqx": 11029}]
+    report = await look("The 5.375% notes have 11,029 turnips.", rows, "F2: T1.B2 | plain")
+    assert "The 5.375% notes have {F2} turnips." in shown_to(looker)[1]
     assert report.claims[0].vouched
-    assert (await look("The $65 put has 11,029 turnips.", rows, "F2: T1.B2 | plain")).claims[0].warns
+    assert (await look("The 4.25% notes have 11,029 turnips.", rows, "F2: T1.B2 | plain")).claims[0].warns
 
 
 async def test_no_text_can_pass_for_the_requests_own_parts(look, looker):

@@ -186,6 +186,7 @@ class Context:
         layers = (*local, *(each.words for each in (*above, *before)))
         # "Compared with last year, sales rose 5%."
         leads = [each for each in mention.borrowed if role is Role.CHANGE and not each.telling][-1:]
+        leads = [] if own.has("step_before") else leads
         # Within a paragraph the sentence before is nearer than the heading.
         is_first = statement.opens_block or statement.kind == "cell"
         around = [*above, *before] if is_first else [*before[: -len(self._asked) or None], *above, *self._asked]
@@ -222,12 +223,12 @@ def _timing(
     terms = own.terms if role is Role.CHANGE or mention.direction else own.terms - known["year_on_year"]
     back = Back.YEAR if terms & known["year_before"] else Back.STEP if terms & known["step_before"] else Back.NOT
     headed = _together([each.periods for each in headers if each.periods])
+    is_latest = own.has("latest") and back is Back.NOT
     stated = (
-        tuple(mention.periods)
+        tuple(mention.periods if mention.is_dated or not is_latest else ())
         or headed
         or tuple(Period(months=each) for each in (6, 9) if f"{each}m" in own.terms and own.measures - known["returns"])
     )
-    is_latest = own.has("latest") and back is Back.NOT
     periods = stated or (() if is_latest else next((each.periods for each in around if each.periods), ()))
     if not (stated or role is Role.CHANGE or any(own.has(each) for each in ("average", "sum", "total"))):
         periods = tuple(sorted(periods, key=lambda each: each.end)[-1:])
@@ -244,7 +245,7 @@ def _timing(
     if role is Role.CHANGE:
         wider = None if since or stated else next((each.base for each in around if each.base or each.periods), None)
         return when, When((wider,)) if wider else since
-    is_past = (mention.direction and not mention.own.bases) or not own.telling
+    is_past = (mention.has_base and not own.names) or (mention.direction and not mention.own.bases) or not own.telling
     if role is Role.BASE and not mention.is_dated and back is Back.NOT and is_past:
         return replace(when, back=Back.EITHER), None
     is_earlier = back is not Back.NOT and not mention.is_dated and (role is Role.BASE or not mention.direction)

@@ -94,6 +94,8 @@ class Cells:
             columns, found = timed(grid.column_periods, columns, when, every=every)
         elif is_down:
             rows, found = timed(grid.row_periods, rows, when, every=every)
+            if len(rows) > 1 and query.own.has("ending") and not every:
+                rows = timed(grid.row_periods, rows, When()).lines
         elif when.back is not Back.NOT:
             found = Overlap.NO
         elif when.periods:

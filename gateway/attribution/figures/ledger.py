@@ -46,14 +46,11 @@ class Ledger:
         (self.steps if is_step else self.entries).append(Entry(query, expr, self.statement))
 
     def beside(self, query: Query) -> Expr | None:
-        """The level just before this figure in its sentence."""
+        """The figure just before this one in its sentence, if one of the two is the other's base."""
         last = self.entries[-1] if self.entries else None
         is_beside = last and last.statement == self.statement and last.query.amount.start < query.amount.start
-        return (
-            last.expr
-            if last and is_beside and last.query.role in (Role.LEVEL, Role.BASE) and last.expr.facts()
-            else None
-        )
+        is_pair = last and {last.query.role, query.role} == {Role.LEVEL, Role.BASE}
+        return last.expr if last and is_beside and is_pair and last.expr.facts() else None
 
     def results(self, query: Query) -> Iterator[Result]:
         """An earlier result said again, or the operation that the words name over the figures just given."""

@@ -154,9 +154,12 @@ def _score(label: Wording, query: Query, is_whole: bool, depth: int, is_exact: b
 
 
 def _is_short_name(dimension: Dimension, label: Wording, hit: Terms, missing: Terms) -> bool:
-    """ "Harrowgate" will do for "Harrowgate Securities", but "Class" not for "Class A"."""
+    """ "Harrowgate" will do for "Harrowgate Securities", but not "Class" for "Class A" nor "Pet" for "U.S. Pet"."""
     known = vocabulary()
-    if any(term[0] == BASIS or term[0].isdigit() or term in known["change"] | known["excluding"] for term in missing):
+    places = {term for term in missing if term[0] == ENTITY and dimension.kind is not Kind.ENTITY} - known.companies
+    if places or any(
+        term[0] == BASIS or term[0].isdigit() or term in known["change"] | known["excluding"] for term in missing
+    ):
         return False
     is_proper = all(term in label.names or term[0] == ENTITY or term in known.known for term in missing)
     return bool(hit & label.names) and (is_proper or dimension.kind is Kind.ENTITY)

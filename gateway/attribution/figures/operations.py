@@ -32,6 +32,8 @@ def results(search: Search, query: Query, *, is_printed: bool) -> Iterator[Resul
         yield from _comparisons(search, query)
     elif query.role is Role.SHARE:
         yield from _shares(search, query)
+    elif query.own.has("between") and not is_printed:
+        yield from _gaps(search, query.dropping(vocabulary()["between"]).without_moves())
     elif query.own.has("margin") and not query.own.measures and query.amount.is_rate and not is_printed:
         yield from _shares(search, replace(query.dropping(vocabulary()["margin"]), other=of_terms("=revenue")))
     elif function in (None, "sum") and not is_printed:
@@ -127,8 +129,13 @@ def _comparisons(search: Search, query: Query) -> Iterator[Result]:
                 Result(each, series.cells if is_plain else None, unsigned)
                 for each in differences(query, series.value, old)
             )
-    for cells in search.tables(level)[:1] if query.own.has("gap") else ():
-        chosen = cells.at(level)
+    yield from _gaps(search, level) if query.own.has("gap") else ()
+
+
+def _gaps(search: Search, query: Query) -> Iterator[Result]:
+    """Between the two values that the words pick."""
+    for cells in search.tables(query)[:1]:
+        chosen = cells.at(query)
         if chosen.agree and len(pair := [value for place in chosen.filled(2) if (value := chosen.expr(*place))]) == 2:
             pair.sort(key=lambda each: -each.value)
             yield from (Result(each, is_unsigned=True) for each in differences(query, *pair))

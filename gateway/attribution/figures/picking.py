@@ -35,6 +35,8 @@ def pick(holdings: Holdings, holding: Holding, grid: Grid, query: Query) -> Cell
     made_of = (known.inputs(term) & query.other.terms for term in labels if term in known.definitions)
     lengths = {f"{each.months}m" for each in grid.column_periods.keys if each.months in query.when.lengths}
     explained = labels.union(around, lengths, *made_of, *(each.heading.terms for each in grid.down))
+    # A table of segments may end with a line for the whole company.
+    explained -= known["segment"] - labels if "#consolidated" in labels else NO_TERMS
     account = Account(labels, explained, _depth(grid, query, names, around | labels), settled)
     wording, explains_all = fit.left_over(query, account, holding, holdings)
     is_parents = "#consolidated" not in labels | title.bases and len(title.terms) < _SHORT_TITLE

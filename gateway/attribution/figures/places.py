@@ -18,6 +18,7 @@ from gateway.facts.grid import Grid
 from gateway.language.amounts import Unit
 from gateway.language.mentions import Role
 from gateway.language.vocabulary import NO_TERMS, Terms, vocabulary
+from gateway.language.wording import units_of
 
 # A short figure stands in many places of a filing. This many of those with most of its words are read.
 _MOST_CELLS = 16
@@ -162,7 +163,8 @@ def is_of_kind(query: Query, expr: Expr) -> bool:
         return False
     if query.amount.is_rate and label.has("number") and not (expr.is_rate or label.has("change")):
         return False
-    if query.own.has("per_share") and (expr.scale or 1) * abs(fact.value.number) > 1e5:
+    is_per_share = query.own.has("per_share") or "per share" in query.own.derive(units_of)
+    if is_per_share and (expr.scale or 1) * abs(fact.value.number) > 1e5:
         return False
     if query.role is Role.CHANGE and isinstance(fact.place, CellAt) and not expr.parts:
         units = {known.measures[term].unit for term in label.measures - known["returns"]}

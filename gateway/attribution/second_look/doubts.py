@@ -24,7 +24,7 @@ class Blank:
     start: int
     end: int
     is_asked: bool
-    # It says which thing is meant, as in "the $70 put", so it stays in sight and is not asked about.
+    # It says which thing is meant, as in "the 5% notes", so it stays in sight and is not asked about.
     is_label: bool
 
 
@@ -75,9 +75,7 @@ class Doubts:
 
 
 def _is_label(amount: Amount, text: str) -> bool:
-    """ "The $70 put" and "the 5.375% senior notes", but not "1,200 puts" or "40% bonds"."""
+    """ "The 5.375% senior notes", but not "40% bonds"."""
     following = {word.strip(".,;:").removesuffix("s") for word in text[amount.end :].lower().split()[:1]}
-    if amount.is_rate:
-        is_coupon = amount.decimals > 1 or text[: amount.start].lower().endswith("the ")
-        return is_coupon and not following.isdisjoint(_WORDS["named_by_rate"])
-    return bool(amount.currency) and not amount.scale and not following.isdisjoint(_WORDS["named_by_price"])
+    is_coupon = amount.is_rate and (amount.decimals > 1 or text[: amount.start].lower().endswith("the "))
+    return is_coupon and not following.isdisjoint(_WORDS["named_by_rate"])

@@ -143,7 +143,7 @@ class Settling:
         return Finding(query, verdict, expr, reasons, located_by=self._model)
 
     def _label(self, blank: Blank, findings: tuple[Finding, ...]) -> Finding | None:
-        """In "the $70 put", $70 stands if the claim's other figures were found in a row that has it."""
+        """In "the 5% notes", 5% stands if the claim's other figures were found in a row that has it."""
         if not blank.is_label or blank.finding.is_vouched:
             return None
         query = blank.finding.query

@@ -34,6 +34,9 @@ BOOK = source(
         "The net interest margin was 3.29% in Q3 2025, up <22|8> bp from a year earlier.",
         "Net income was $77.8 million in Q3 2025, <27%|11%> higher than a year ago.",
         "Net income was $77.8 million in Q3 2025, against <$70.4|$61.2> million a quarter earlier.",
+        "Net income rose <10.5%|27.1%> sequentially in Q3 2025.",
+        "In Q3 2025 diluted EPS went from <$0.82|$0.78> to $0.91.",
+        "Net income was $61.2 million in Q3 2024 and <$77.8|$61.2> million in the latest quarter.",
         "It lost $18.3 million in Q1 2025, or <$0.21|$0.82> a share.",
         "After losing $18.3 million in Q1 2025, it earned $70.4 million in Q2 2025. EPS was <$0.82|$0.21>.",
     ],
@@ -117,6 +120,50 @@ def test_a_table_without_a_scale_has_that_of_the_statement_whose_figures_it_repe
 def test_the_lines_of_a_reconciliation_are_on_their_own_basis():
     bridge = source([["", "2025"], ["Adjusted EBITDA:", ""], ["Net income", 533], ["Interest expense", 84]])
     assert_twins("<Net|Adjusted net> income was 533 in 2025.", bridge)
+
+
+@pytest.mark.parametrize(
+    ("dates", "twins"),
+    [
+        (("2025-01-01", "2025-04-01", "2025-07-01"), "Unemployment was <3.7%|3.9%|3.5%> in Q2 2025."),
+        (("2022-01-01", "2023-01-01", "2024-01-01"), "Unemployment was <3.7%|3.9%|3.5%> in 2023."),
+        (("2025-10-29", "2025-10-31", "2025-10-30"), "Unemployment finished October at <3.7%|3.9%>."),
+    ],
+)
+def test_a_series_may_be_dated_by_the_starts_of_its_periods_or_by_days(dates, twins):
+    assert_twins(twins, source(records("date unemployment_rate", *zip(dates, (3.5, 3.7, 3.9), strict=True))))
+
+
+def test_a_strike_names_its_option():
+    rows = [(135, "put", 8100), (135, "call", 940), (155, "put", 310), (155, "call", 8030)]
+    chain = source(records("strike option_type open_interest", *rows))
+    assert_twins("Open interest in the $<155|135> call is 8,030.", chain)
+
+
+def test_a_term_spread_is_the_gap_between_two_tenors():
+    curve = source(records("date year_2 year_5 year_10", ("2025-10-24", 0.0379, 0.0391, 0.0442)))
+    assert_twins("2s10s stands at <63|51> bp.", curve)
+
+
+@pytest.mark.parametrize("mark", ["(a)", "(b)", "(c)"])
+def test_a_footnotes_letter_is_no_scale(mark):
+    report = filing(["(in millions)", ("", "2025", "2024"), (f"Revenue {mark}", "4,812", "4,390"), ("Tax", "61", "54")])
+    assert_twins("Revenue was $4.81 <billion|trillion|thousand> in 2025.", report)
+
+
+def test_a_filing_may_give_one_scale_for_all_its_tables():
+    filler = ["Our business is seasonal, and its results vary a good deal from one quarter to the next."] * 20
+    report = filing(
+        ["Tabular dollars are presented in millions.", "Backlog (in billions) grew."],
+        [*filler, ("", "2025", "2024"), ("Revenue", "4,812", "4,390"), ("Tax", "61", "54")],
+    )
+    assert_twins("Revenue was $4,812 <million|billion> in 2025.", report)
+
+
+def test_a_part_does_not_pass_for_the_whole_nor_the_whole_for_its_segments():
+    table = source([["", "2025"], ["U.S. Snacks", 3190], ["Consolidated operating profit", 8348]], "Segment results")
+    assert not claim("Snacks came to 3,190 in 2025.", table).vouched
+    assert_twins("The <consolidated|segment> operating profit was 8,348 in 2025.", table)
 
 
 def test_a_ratio_is_in_no_currency():
