@@ -75,7 +75,7 @@ class Catalogue:
         phrases = dict.fromkeys(financials.synonyms(rest), _SYNONYM_WEIGHT) | keywords(rest)
         wanted = _paired(question, mentions, query.periods)
         strangers = _strangers(rest)
-        if not (mentions or strangers or attached is not None):
+        if not (mentions or attached is not None or _is_of_a_stranger(rest)):
             wanted = self._spoken_of(history, query)
         wants_statements = bool(financials.statements_for(rest))
         if not wanted:
@@ -117,7 +117,7 @@ class Catalogue:
             periods = periods or read_query(text).periods
             if wanted := _paired("", list(self.companies.named_in(text)), periods):
                 return wanted
-            if _strangers(text):
+            if _is_of_a_stranger(text):
                 return {}
         only = [company for company in self.by_company if company]
         is_meant = len(self.by_company) == 1 and (query.periods or query.broad or query.wants_latest)
@@ -241,6 +241,12 @@ def _with_years(periods: Sequence[Period]) -> list[Period]:
     """In "Q1 and Q2 2025" the year is that of both."""
     year = next((each.named_year for each in periods if each.named_year), 0)
     return [each if each.named_year or not year else each.in_year(year) for each in periods]
+
+
+def _is_of_a_stranger(text: str) -> bool:
+    """ "Zorvath's revenue" is another company's, but "the CEO's pay" is not."""
+    known, names = vocabulary(), " ".join(_strangers(text))
+    return bool(names and (known.companies.intersection(known.terms(names)) or financials.statements_for(text)))
 
 
 def _strangers(text: str) -> list[str]:

@@ -20,7 +20,9 @@ _COVER, _TITLE, _COVER_ROWS = 5000, 600, 8
 _OPENING = 100_000
 # A quarterly report has begun its statements by here.
 _STATEMENTS = 15_000
-_NAME = r"(?:(?:\d?[A-Z][\w&'’.-]{0,25}|&) ){0,4}\d?[A-Z][\w&'’.-]{0,25}"
+_CAPITALISED = r"\d?[A-Z][\w&'’.-]{0,25}"
+# A number may be part of it, unless it is a year.
+_NAME = rf"{_CAPITALISED}(?: (?:& )?(?:{_CAPITALISED}|(?!(?:19|20)\d\d)\d{{1,4}}(?![\w-]))){{0,4}}"
 _LEGAL = rf",? (?:plc|(?=[A-Z])(?i:{any_of(LEGAL_FORMS)}))\b\.?"
 _INCORPORATED = re.compile(rf"\b{_NAME}(?:{_LEGAL})+")
 _SUFFIX = re.compile(r"\.[A-Za-z]\w{1,7}$")

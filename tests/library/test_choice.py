@@ -2,6 +2,7 @@
 
 import pytest
 
+from gateway.domain.question import Turn
 from gateway.library.choice import MOST, Catalogue, Held
 from gateway.library.identity import identify
 from gateway.sources.formats.dispatch import Format, parse
@@ -46,6 +47,7 @@ def annual(company, year, more=""):
         ("1.txt", "# Hotel outlook\n\nHotel rooms are full, and every hotel is dear.", "", ""),
         ("1.txt", cover("Wexcombe plc", "quarter ended June 30, 2025", "10-Q"), "Wexcombe plc", "10-Q, Q2 2025"),
         ("1.txt", "Freight volumes grew.\nFreight revenue rose.", "", ""),
+        ("1.txt", "# Pier 41 Corp. Annual Report 2024", "Pier 41 Corp.", "10-K, FY2024"),
         ("Wexcombe/2024/annual report.txt", "Text.", "Wexcombe", "10-K, FY2024"),
         ("wxc 2025.htm", FILING, "Wexcombe Labs Inc.", "2025"),
         ("research/peers 2024.csv", "company,revenue\nWexcombe,1\nTindall,2", "", "workbook, 2024"),
@@ -101,6 +103,15 @@ def filings():
 )
 def test_a_question_gets_the_documents_of_its_companies_periods_and_forms(filings, question, paths):
     assert " ".join(each.path for each in filings.choose(question).documents) == paths
+
+
+@pytest.mark.parametrize(
+    ("question", "paths"),
+    [("What was the CEO's pay?", ["w22.txt"]), ("What was Zorvath's revenue?", []), ("And Apple's risks?", [])],
+)
+def test_a_follow_up_stays_with_the_company_unless_it_turns_to_another(filings, question, paths):
+    history = [Turn("user", "What was Wexcombe's revenue in 2022?")]
+    assert [each.path for each in filings.choose(question, history).documents] == paths
 
 
 def test_the_user_is_told_of_a_year_that_is_missing_and_of_documents_left_out(filings):
