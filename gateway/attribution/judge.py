@@ -135,7 +135,7 @@ class Judge:
     def _lack(self, statement: Statement) -> tuple[prose.Absence | None, prose.Support | None]:
         """What a statement says that a document lacks, and what a search of that document shows."""
         absence = prose.absence(statement, self._sources, self._question)
-        lack = absence and prose.lacks(statement, absence)
+        lack = prose.lacks(statement, absence) if absence else None
         if lack and not (lack.evidence or lack.faults):
             self.searches.append(lack.note)
         return absence, lack

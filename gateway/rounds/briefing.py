@@ -198,7 +198,9 @@ class Briefing:
         for use in uses:
             own = [at for at, each in unplaced.items() if each.source.id in use.sources or each in use.excerpts]
             unplaced = {at: each for at, each in unplaced.items() if at not in own}
-            self._told.append(ToolUse(use.call, " ".join(filter(None, self._reply(use, own))), tuple(own)))
+            reply = " ".join(filter(None, self._reply(use, own)))
+            self._used += tokens(reply) - tokens(use.reply)
+            self._told.append(ToolUse(use.call, reply, tuple(own)))
 
     def _reply(self, use: Use, own: Sequence[int]) -> Iterator[str]:
         yield use.reply

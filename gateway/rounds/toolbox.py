@@ -163,9 +163,10 @@ class Toolbox:
         if searches:
             has_tables = any(source.content.tables for source in sources)
             has_more = bool(documents(partial))
+            is_compared = any(excerpt.change for excerpt in briefing.excerpts)
             wanted = {
                 "search": has_more,
-                "compare": has_more and len(documents(sources)) > 1,
+                "compare": is_compared or (has_more and len(documents(sources)) > 1),
                 "query": queryable(partial),
                 "show": has_tables,
             }

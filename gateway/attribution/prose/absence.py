@@ -48,13 +48,14 @@ _MARKS: dict[Kind, tuple[str, str]] = {
 }
 _PATTERNS = {kind: [re.compile(rf"\b(?:{each})\b", re.IGNORECASE) for each in pair] for kind, pair in _MARKS.items()}
 # A label, a heading or a cell that says so of what stands after, under or beside it.
-_LABELS: dict[Kind, re.Pattern[str]] = {
+_LABEL_WORDS: dict[Kind, str] = {"new": "new|added|additions", "gone": f"{phrases('removed')}|removals"}
+_LABELS = {
     kind: re.compile(
         rf"\W*(?:what(?:['’]s| is| was) |key |{_PASSAGE}s? )?(?:{words})\b"
         rf"(?: {_PASSAGE}s?| (?:in|to|for|from|since) (?:the )?{_EDITION}){{0,2}}\s*(?:[:–—?]|$)",
         re.IGNORECASE,
     )
-    for kind, words in (("new", "new|added|additions"), ("gone", f"{phrases('removed')}|removals"))
+    for kind, words in _LABEL_WORDS.items()
 }
 _TALK = re.compile(rf"\b(?:{DOCUMENT}|{_PASSAGE}s?\b)", re.IGNORECASE)
 _OF_SOURCES = re.compile(r"\b(?:sources?|documents|filings|reports|files|neither|none)\b", re.IGNORECASE)

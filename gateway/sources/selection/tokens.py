@@ -25,6 +25,8 @@ _CLASSES = bytes(
 )
 # The pointer, page and markup that the prompt sets around an excerpt.
 _FRAME = 20
+# And the mark of one that comes from a comparison.
+_CHANGE = 8
 
 
 def tokens(text: str) -> int:
@@ -51,4 +53,4 @@ def overhead(source: Source) -> int:
 
 
 def cost(excerpts: Iterable[Excerpt]) -> int:
-    return sum(tokens(excerpt.text) + overhead(excerpt.source) for excerpt in excerpts)
+    return sum(tokens(each.text) + overhead(each.source) + _CHANGE * bool(each.change) for each in excerpts)
