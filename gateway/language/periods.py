@@ -152,7 +152,7 @@ _SPELLINGS = (
     rf"(?:(?P<day_first>{_DAY})(?: of)?[ -])?(?P<month>{_MONTH})(?:\.? ?(?P<day>{_DAY}))?"
     rf"(?:\.?,?[ -]?(?:of )?(?P<year>{_YEAR})|(?:-| ')(?P<short_year>\d\d))?(?P<quarterly> quarter)?",
     rf"(?P<named>{_NAMED_YEAR})"
-    rf"(?:[ _/-]?(?P<then_part>{_PART})|(?-i:[AEFBs])|[-–/](?P<until>\d\d)(?![\d%]|[.,]\d))?"
+    rf"(?:[ _/-]?(?P<then_part>{_PART})|(?-i:[AEFBaefs])|[-–/](?P<until>\d\d)(?![\d%]|[.,]\d))?"
     rf"(?! (?:{'|'.join(LISTS['counted'])}|[mb]illion|thousand)\b)",
 )
 _PERIOD = re.compile(rf"(?<![^\W_])(?<![$€£¥])(?<!\d[.,])(?:{'|'.join(_SPELLINGS)})(?![^\W_])", re.IGNORECASE)

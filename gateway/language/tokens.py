@@ -38,9 +38,9 @@ def tokens(
     found = [Token("", start, end, period=period) for start, end, period in find_periods(rest, day_first)]
     rest = blanked(rest, ((each.start, each.end) for each in found))
     found += [
-        Token(_ESTIMATED[text[each.end - 1]], each.end, each.end)
+        Token(_ESTIMATED[text[each.end - 1].upper()], each.end, each.end)
         for each in found
-        if re.fullmatch(r"\d[EFBA]", text[each.end - 2 : each.end])
+        if re.fullmatch(r"\d[EFBAefa]", text[each.end - 2 : each.end])
     ]
     if amounts:
         found += [Token("", each.start, each.end, amount=each) for each in find_amounts(rest, decimal_comma, _is_known)]

@@ -99,6 +99,14 @@ def test_the_header_rows_of_yfinance_name_the_price_and_the_ticker(write, by_tic
 
 
 @every_format
+@pytest.mark.parametrize("day", ["2025-06-02", "Jun 2, 2025"])
+def test_the_header_rows_of_yfinance_may_name_each_ticker_once(write, day):
+    levels = [["Ticker", "BRVN", "", "TOLK", ""], ["Price", "Open", "Close", "Open", "Close"], ["Date"]]
+    [table] = tables(write([*levels, [day, "40.9", "41.27", "9.4", "9.5"]]))
+    assert (table.body, table.labels) == (3, ("Date", "BRVN Open", "BRVN Close", "TOLK Open", "TOLK Close"))
+
+
+@every_format
 def test_a_row_of_figures_takes_the_labels_below_it(write):
     [table] = tables(write([["184", "47"], ["Revenue", "EBITDA"]]))
     assert (facts(table)["47"][1:], table.body) == (("EBITDA", 0, 1), 0)

@@ -73,7 +73,8 @@ def table_from(rows: Sequence[Row], start: int, title: str) -> Table:
         labels = [
             f"{above} {below}".strip() if above != below else below for above, below in zip(texts, labels, strict=True)
         ]
-    if body - first > 2 and filled(top[body - 1]) == [stub] and body < len(top) and is_date(top[body][stub]):
+    is_dated = first + 2 < body < len(top) and (is_date(top[body][stub]) or _names_dates(top[body - 1], stub))
+    if is_dated and filled(top[body - 1]) == [stub]:
         labels[stub] = titles.pop()
     title = "\n".join(dict.fromkeys(filter(None, titles)))
     return Table(rows, labels=tuple(labels), body=start + body, title=title)
@@ -115,6 +116,8 @@ def _header_rows(rows: Sequence[Row], stub: int) -> int:
     levels = [row for row in rows[:data] if not any(map(is_blank, row[stub:]))]
     if len(levels) > 1 and is_date(rows[data][stub]) and not any(is_period(row[stub]) for row in rows[:data]):
         return data
+    if data > 2 and _names_dates(rows[data - 1], stub):
+        return data
     figures = {column for row in rows[data : data + 5] for column in figure_columns(row)}
     count = 1
     for index in range(1, data):
@@ -133,6 +136,10 @@ def _header_rows(rows: Sequence[Row], stub: int) -> int:
             break
         count = index + 1
     return count
+
+
+def _names_dates(row: Row, stub: int) -> bool:
+    return filled(row) == [stub] and words(row[stub]).lower() in ("date", "datetime")
 
 
 def _spread(texts: list[str], below: Sequence[str], stub: int) -> list[str]:

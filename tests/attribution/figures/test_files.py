@@ -66,6 +66,12 @@ def test_pence_are_hundredths_of_a_pound(saved_as, row):
     assert_twins("EPS was <31.4p|28.9p|£31.40> in 2025.", file)
 
 
+@pytest.mark.parametrize("mark", "Eef")
+def test_a_year_that_is_marked_as_an_estimate_is_no_actual(saved_as, mark):
+    file = saved_as([["EUR m", "2024", f"2025{mark}"], ["Sales", "548.9", "590.4"], ["EBIT", "66.8", "74.1"]])
+    assert_twins("EBIT <is expected to be|was> €74.1 million in 2025.", file)
+
+
 def test_a_files_name_does_not_rename_its_only_column():
     file = source([["quarter", "net income ($m)"], ["2025-Q2", 184]], "revenue.csv")
     assert_twins("<Net income|Revenue> was $184 million in Q2 2025.", file)
