@@ -126,9 +126,9 @@ async def searches(settings: Settings, names: list[str]) -> list[Figure]:
             named, year = chance.sample(names, (1, 4, 0)[number % 3]), chance.choice(YEARS)
             question = f"What did {', '.join(named) or 'companies'} report about {chance.choice(SUBJECTS)} in {year}?"
             started = time.perf_counter()
-            shelf = await pipeline.libraries.shelf(ANONYMOUS)
-            assert shelf
-            found = {each.id for each in (await shelf.find(question)).materials}
+            libraries = await pipeline.libraries.open(ANONYMOUS)
+            assert libraries
+            found = {each.id for each in (await libraries.find(question)).materials}
             seconds.append(time.perf_counter() - started)
             assert found == {f"{name} {year}.md" for name in named} if named else found, question
     return [

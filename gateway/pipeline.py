@@ -115,7 +115,7 @@ class Pipeline:
         async for step in gathered.read([material for material in question.materials if not material.earlier]):
             yield step
         if self.libraries and not checking:
-            gathered.shelf = await self.libraries.shelf(question.caller)
+            gathered.libraries = await self.libraries.open(question.caller)
             async for step in gathered.consult(question):
                 yield step
 

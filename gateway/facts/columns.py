@@ -32,7 +32,7 @@ def holds(table: Table, column: int, heading: Wording, rows: Sequence[int]) -> H
     """By its heading and by what most of its cells are. The size of its numbers plays no part."""
     if heading.terms and heading.terms <= vocabulary()["note_column"] and not heading.period.is_dated and column:
         return Holds.NOTES
-    is_plain = heading.telling and not (heading.has("period_column") or heading.has("key_column"))
+    is_plain = heading.keywords and not (heading.has("period_column") or heading.has("key_column"))
     if is_plain and all(type(table.rows[row][column]) in (int, float) for row in rows[:_SAMPLE]):
         return Holds.VALUES
     sample = rows[:: max(1, len(rows) // _SAMPLE)]
@@ -44,7 +44,7 @@ def holds(table: Table, column: int, heading: Wording, rows: Sequence[int]) -> H
     amounts = sum(read_cell(text, table.decimal_comma) is not None for text in cells)
     periods = sum(read_period(text, table.day_first) is not None for text in cells)
     is_timed = not heading.period.is_dated and (
-        _only(heading, "period_column") or (column == 0 and not heading.telling)
+        _only(heading, "period_column") or (column == 0 and not heading.keywords)
     )
     if periods >= 0.8 * len(cells) and (is_timed or amounts < periods / 2):
         return Holds.PERIODS
@@ -68,7 +68,7 @@ def holds(table: Table, column: int, heading: Wording, rows: Sequence[int]) -> H
 
 def _only(heading: Wording, word_class: str) -> bool:
     """Whether the heading is of this class, and not that of a measure such as "period expense"."""
-    others = heading.telling - vocabulary()[word_class]
+    others = heading.keywords - vocabulary()[word_class]
     return heading.has(word_class) and len(others) < 2 and others.isdisjoint(heading.measures)
 
 

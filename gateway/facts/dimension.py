@@ -61,7 +61,7 @@ class Dimension(_Members[tuple[str, ...]]):
                 terms: Iterable[str] = {word if word.isdigit() else stem(word) for word in _WORD.findall(key[0][:80])}
             else:
                 label = self.label(member)
-                terms = label.telling.union(*(label.stems.get(term, ()) for term in label.telling))
+                terms = label.keywords.union(*(label.stems.get(term, ()) for term in label.keywords))
                 self.bare += [] if terms else [member]
                 terms |= {label.acronym} - {""}
             for term in terms:

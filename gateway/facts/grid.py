@@ -141,7 +141,7 @@ class Grid:
         texts = [cell_text(self.table.rows[row][at]) for at, each in enumerate(self.holds) if each is Holds.NOTATION]
         own = UNSAID
         # What stands over a column of one period holds for many measures, as a title does.
-        is_over = across.period.is_dated and not across.telling
+        is_over = across.period.is_dated and not across.keywords
         for text in (*(each.text for each in down), "" if is_over else across.text, *texts):
             own = own.under(read_notation(text))
         above = read_notation(self._sections.get(row, "")).under(self.title.notation).under(outer)
@@ -227,7 +227,7 @@ class Grid:
             continues = keys and (
                 text.startswith("%")
                 or (own.has("share") and not own.names)
-                or (own.telling <= vocabulary()["change"] and own.telling)
+                or (own.keywords <= vocabulary()["change"] and own.keywords)
             )
             keys.append(
                 (
@@ -243,7 +243,7 @@ class Grid:
             return UNDATED
         own = self.down[0].label_of(row) if self.down and self.down[0].kind is Kind.LABEL else None
         # "Balance at 31 March 2019" is dated, and "Notes due 2027" beside columns of years is not.
-        if own and own.period.is_dated and not (own.telling and self._has_dated_columns()):
+        if own and own.period.is_dated and not (own.keywords and self._has_dated_columns()):
             return own.period
         return label(self._sections.get(row, "")).period
 
@@ -283,9 +283,9 @@ def _read_key(table: Table, key: tuple[str, ...]) -> Wording:
         section = section.without(section.bases)
     whole = joined([own, section])
     # A section's heading need not be said, unless the label means nothing without it.
-    is_part = not own.telling or (not own.measures and len(whole.measures - section.measures) == 1)
-    telling = whole.telling if is_part else own.telling | (section.bases & section.telling)
-    return replace(own, terms=own.terms | section.terms | whole.terms, names=whole.names, telling=telling)
+    is_part = not own.keywords or (not own.measures and len(whole.measures - section.measures) == 1)
+    keywords = whole.keywords if is_part else own.keywords | (section.bases & section.keywords)
+    return replace(own, terms=own.terms | section.terms | whole.terms, names=whole.names, keywords=keywords)
 
 
 def _has_cents(table: Table, text: str) -> bool:

@@ -124,7 +124,7 @@ def _subject(mention: Mention, topic: Wording) -> Wording:
         # A basis after one figure is that figure's alone.
         found.append(words.without(words.bases) if found and mention.own.bases else words)
         if (
-            words.telling - words.bases - words.names
+            words.keywords - words.bases - words.names
             or (words.terms - words.bases) & vocabulary().loose.keys() - vocabulary().known
         ):
             break

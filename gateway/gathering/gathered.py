@@ -19,7 +19,7 @@ from gateway.sources.reader import Reader
 from gateway.threads import compute_if
 
 if TYPE_CHECKING:
-    from gateway.library.libraries import Shelf
+    from gateway.library.libraries import OpenLibraries
 
 READS_AT_ONCE = 4
 
@@ -35,7 +35,7 @@ class Gathered:
         self.failures: dict[str, str] = {}
         self.judge = Judge(question.text, (), question.history)
         # The libraries that the caller may use.
-        self.shelf: Shelf | None = None
+        self.libraries: OpenLibraries | None = None
 
     def close(self) -> None:
         while self._held:
@@ -81,12 +81,12 @@ class Gathered:
 
     async def consult(self, question: Question) -> AsyncIterator[Step]:
         """Add the library's documents for the question, after the sources that the user brought."""
-        if self.shelf is None:
+        if self.libraries is None:
             return
         # The library does not stand in for a file that could not be read.
         has_own = bool(question.materials or question.exchanges)
-        materials, remarks = await self.shelf.find(question.text, question.history, self.sources, beside=has_own)
-        for remark in (*self.shelf.faults, *remarks):
+        materials, remarks = await self.libraries.find(question.text, question.history, self.sources, beside=has_own)
+        for remark in (*self.libraries.faults, *remarks):
             yield Step(remark, warning=True)
         async for step in self.read(materials):
             yield step

@@ -69,7 +69,7 @@ def _gathered(parts: list[Clause]) -> list[Clause]:
 
 def _qualifies(part: Clause) -> bool:
     said = wording(part.before)
-    return said.telling <= said.bases and not said.has("move")
+    return said.keywords <= said.bases and not said.has("move")
 
 
 def _is_list(last: Clause, part: Clause) -> bool:
@@ -77,7 +77,7 @@ def _is_list(last: Clause, part: Clause) -> bool:
     known = vocabulary()
     if part.follows_colon:
         # "Revenue: 5" is one clause, and "It was a good year: revenue was 5" two.
-        return not wording(part.before).telling
+        return not wording(part.before).keywords
     if last.before[-1].period and part.before and part.before[0].period:
         return True
     has_verb = any(each.term in known["verb"] or each.period for each in last.before)

@@ -70,8 +70,8 @@ def mentions(run: Run) -> list[Mention]:
             mention.is_apart = _is_apart(last, part)
             mention.borrowed = tuple(each for each in earlier[:_REACH] if each.terms)
             if found and not part.apart:
-                _relate(found[-1], mention, part, is_bare=not subject.telling)
-            if part.aside and mention.is_dated and not subject.telling and mention.role is Role.LEVEL:
+                _relate(found[-1], mention, part, is_bare=not subject.keywords)
+            if part.aside and mention.is_dated and not subject.keywords and mention.role is Role.LEVEL:
                 # "(2024: £388.0m)"
                 mention.role = Role.BASE
             if mention.role is Role.BASE:
@@ -85,7 +85,7 @@ def mentions(run: Run) -> list[Mention]:
                 standing = (periods_in(part.before)[0] or standing or mention.periods) if is_lent else standing
             mention.base = mention.base or (since if mention.role is Role.CHANGE else None)
             found.append(mention)
-            subject = subject if subject.telling - subject.names else mention.own
+            subject = subject if subject.keywords - subject.names else mention.own
         elif not part.aside:
             periods, base = periods_in(part.before)
             standing, since = periods or standing, base or since
@@ -165,7 +165,7 @@ def _share(before: Run, after: Run, amount: Amount) -> tuple[list[Token], Run, l
         return list(before), after, []
     if (at := next((at for at, token in enumerate(before) if token.term in known["share"]), None)) is None:
         return None
-    if wording(before[:at]).telling:
+    if wording(before[:at]).keywords:
         return list(before[:at]), before[at + 1 :], list(after)
     cuts = (
         cut
@@ -190,7 +190,7 @@ def _change(before: Run, after: Run, lead: list[str], amount: Amount) -> tuple[l
     ):
         return list(before), after[against:], list(after[:against])
     verb = max((at for at, each in enumerate(before) if each.term in known["move"]), default=len(before)) + 1
-    if lead[-1] == "by" and wording(before[verb:]).telling:
+    if lead[-1] == "by" and wording(before[verb:]).keywords:
         return list(before[:verb]), before[verb:], list(after)
     is_signed = amount.sign and amount.is_rate and (follows in known["year_on_year"] or amount.unit is not Unit.PERCENT)
     if (
@@ -222,7 +222,7 @@ def _relate(last: Mention, mention: Mention, part: Clause, *, is_bare: bool) -> 
     is_pair = link == "and" and not has_verb and mention.amount.unit is last.amount.unit is Unit.PERCENT
     if ((link == "or" and is_bare) or is_pair) and is_level and last.role is Role.CHANGE:
         mention.role, mention.direction, mention.base, mention.other = last.role, last.direction, last.base, last.other
-    if part.aside and is_bare and last.role is Role.CHANGE and last.other.telling:
+    if part.aside and is_bare and last.role is Role.CHANGE and last.other.keywords:
         # "5 points ahead of utilities (11%)"
         mention.borrowed = (last.other, *mention.borrowed)
     if part.aside and is_level and mention.amount.sign and mention.amount.is_rate and not last.amount.is_rate:

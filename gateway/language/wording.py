@@ -27,8 +27,8 @@ class Wording:
     # Those that are capitalised and not in the vocabulary, and known entities.
     names: Terms = NO_TERMS
     # Those that say which figure is meant: of a sentence, all but everyday words; of a label, all that must be said.
-    telling: Terms = NO_TERMS
-    # Telling words that narrow another: "cloud" in "cloud revenue" with "revenue", and in "revenue from cloud" with "".
+    keywords: Terms = NO_TERMS
+    # Keywords that narrow another: "cloud" in "cloud revenue" with "revenue", and in "revenue from cloud" with "".
     narrowing: frozenset[tuple[str, str]] = frozenset()
     # Names that own the rest: "Nike" in "Nike's revenue" and in "Nike reported".
     owners: Terms = NO_TERMS
@@ -60,13 +60,13 @@ class Wording:
             self,
             terms=self.terms - terms,
             names=self.names - terms,
-            telling=self.telling - terms,
+            keywords=self.keywords - terms,
             owners=self.owners - terms,
         )
 
     @cached_property
     def measures(self) -> Terms:
-        return frozenset(term for term in self.telling if term[0] == MEASURE)
+        return frozenset(term for term in self.keywords if term[0] == MEASURE)
 
     @cached_property
     def bases(self) -> Terms:
@@ -108,14 +108,14 @@ def wording(run: Sequence[Token]) -> Wording:
     said = [
         (at, each) for at, each in enumerate(run) if each.term and each.term not in function and each.term not in MARKS
     ]
-    names, telling, narrowing, owners = set[str](), set[str](), set[tuple[str, str]](), set[str]()
+    names, keywords, narrowing, owners = set[str](), set[str](), set[tuple[str, str]](), set[str]()
     for at, (term, _, _, text, *_) in said:
         following = run[at + 1].term if at + 1 < len(run) else ""
         # "Segment profit" is not the company's, but in "the Cloud segment" the word adds nothing.
         is_part = term in known["segment"] and following[:1] == MEASURE and not (at and run[at - 1].term in names)
         if term in known.everyday and not is_part:
             continue
-        telling.add(term)
+        keywords.add(term)
         if term[0] == ENTITY or (text[:1].isupper() and term[0] not in (MEASURE, BASIS)):
             names.add(term)
         if term in names and (
@@ -142,7 +142,7 @@ def wording(run: Sequence[Token]) -> Wording:
         Wording(
             frozenset(each.term for _, each in said),
             frozenset(names),
-            frozenset(telling),
+            frozenset(keywords),
             frozenset(narrowing),
             frozenset(owners),
             frozenset(each.term for each in run[:1] if each.start == 0 and len(run) > 1 and not each.text.isupper())
@@ -172,7 +172,7 @@ def units_of(label: Wording) -> frozenset[str]:
 
 
 def of_terms(*terms: str) -> Wording:
-    return Wording(frozenset(terms), telling=frozenset(terms))
+    return Wording(frozenset(terms), keywords=frozenset(terms))
 
 
 def bare(text: str) -> str:
@@ -208,8 +208,8 @@ def _label(text: str, day_first: bool | None, known: Vocabulary) -> Wording:
     needed -= known["minor"] | known["full_year"] | known["year_on_year"]
     # The consensus is the average estimate.
     needed -= known["average"] if "#estimate" in said.terms else set()
-    telling = frozenset(needed) | (said.terms - {each.term for each in run} - known.usual)
-    return replace(said, telling=telling, period=period, text=" ".join(text.split()))
+    keywords = frozenset(needed) | (said.terms - {each.term for each in run} - known.usual)
+    return replace(said, keywords=keywords, period=period, text=" ".join(text.split()))
 
 
 def joined(parts: Iterable[Wording]) -> Wording:
@@ -222,7 +222,7 @@ def joined(parts: Iterable[Wording]) -> Wording:
         whole = Wording(
             whole.terms | part.terms,
             whole.names | part.names,
-            whole.telling | part.telling,
+            whole.keywords | part.keywords,
             whole.narrowing | part.narrowing,
             whole.owners | part.owners,
             whole.openers | part.openers,
@@ -255,6 +255,6 @@ def _narrowed(words: Wording) -> Wording:
     for term in words.terms & narrower.keys():
         if len(found := narrower[term].keys() & words.terms) == 1:
             both, new = {term, *found}, narrower[term][found.pop()]
-            telling = words.telling - both | {new} if words.telling & both else words.telling
-            words = replace(words, terms=words.terms - both | {new}, telling=telling)
+            keywords = words.keywords - both | {new} if words.keywords & both else words.keywords
+            words = replace(words, terms=words.terms - both | {new}, keywords=keywords)
     return words

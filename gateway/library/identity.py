@@ -148,8 +148,8 @@ def _leading(name: str, *, alone: bool = True) -> str:
     terms = known.terms(lead)
     if not known.companies.isdisjoint(terms):
         return lead
-    is_telling = set(terms) - known.known - known.entities.keys() and re.match(r"\d?[^\W\d]", lead)
-    return lead if is_telling and (ends or alone) else ""
+    is_name = set(terms) - known.known - known.entities.keys() and re.match(r"\d?[^\W\d]", lead)
+    return lead if is_name and (ends or alone) else ""
 
 
 def _period(content: Content, title: str, name: str, form: str) -> Period:

@@ -35,7 +35,7 @@ class Found(NamedTuple):
     remarks: list[str]
 
 
-class Shelf:
+class OpenLibraries:
     """What some libraries held when they were last indexed."""
 
     def __init__(self, opened: Mapping[LibrarySettings, Snapshot], faults: Sequence[str], reader: Reader) -> None:
@@ -106,18 +106,18 @@ class Libraries:
     def __init__(self, libraries: Sequence[LibrarySettings], reader: Reader) -> None:
         self._libraries, self._reader = libraries, reader
         self._snapshots: dict[LibrarySettings, tuple[object, Snapshot]] = {}
-        self._shelves: dict[tuple[LibrarySettings, ...], Shelf] = {}
+        self._opened: dict[tuple[LibrarySettings, ...], OpenLibraries] = {}
         self._opening = asyncio.Lock()
 
-    async def shelf(self, caller: Caller) -> Shelf | None:
+    async def open(self, caller: Caller) -> OpenLibraries | None:
         """As of the latest commit of each index. None if there is no library for this caller."""
         allowed = tuple(each for each in self._libraries if _admits(each, caller))
         if not allowed:
             return None
         async with self._opening:
-            return await asyncio.to_thread(self._shelf, allowed)
+            return await asyncio.to_thread(self._open, allowed)
 
-    def _shelf(self, allowed: tuple[LibrarySettings, ...]) -> Shelf:
+    def _open(self, allowed: tuple[LibrarySettings, ...]) -> OpenLibraries:
         opened, faults = {}, []
         for library in allowed:
             try:
@@ -128,10 +128,10 @@ class Libraries:
             except GatewayError as error:
                 log.error("library not opened", library=library.name, cause=str(error))
                 faults.append(f"The library {library.name} could not be opened: run citation-gateway doctor.")
-        shelf = self._shelves.get(allowed)
-        if shelf is None or (shelf.opened, shelf.faults) != (opened, faults):
-            shelf = self._shelves[allowed] = Shelf(opened, faults, self._reader)
-        return shelf
+        libraries = self._opened.get(allowed)
+        if libraries is None or (libraries.opened, libraries.faults) != (opened, faults):
+            libraries = self._opened[allowed] = OpenLibraries(opened, faults, self._reader)
+        return libraries
 
     def _snapshot(self, library: LibrarySettings) -> Snapshot | None:
         if (now := version(library.place)) is None:

@@ -76,8 +76,8 @@ class Toolbox:
             named[name] = replace(tool, spec=replace(tool.spec, name=name))
         self._mcp = ToolCatalogue(named, self._settings.model.context_tokens)
         mcp_tools = await (self._mcp.offer(question) if self._searches else self._mcp.nameable(question))
-        shelf = self._gathered.shelf
-        library = [library_tool(shelf, self._gathered)] if shelf and self._searches else []
+        libraries = self._gathered.libraries
+        library = [library_tool(libraries, self._gathered)] if libraries and self._searches else []
         self._standing = {tool.spec.name: tool for tool in [*widget_tools, *library, *mcp_tools]}
         return problems
 

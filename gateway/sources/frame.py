@@ -185,8 +185,8 @@ def _typed(table: Table, column: Column, texts: pl.Series) -> tuple[Column, list
         milliseconds = texts.str.pad_end(13, "0").cast(pl.Int64, strict=False)
         return replace(column, kind="date"), [(milliseconds * 1000).cast(pl.Datetime("us")).alias(column.key)]
     if (timely or not numeric) and any(mostly(series.dates(sample, day_first=first)) for first in (False, True)):
-        moments, ambiguous = _dates(table, texts)
-        return replace(column, kind="date", ambiguous=ambiguous), [moments.alias(column.key)]
+        dates, ambiguous = _dates(table, texts)
+        return replace(column, kind="date", ambiguous=ambiguous), [dates.alias(column.key)]
     if not numeric:
         return column, [texts.alias(column.key)]
     numbers = series.numbers(texts, decimal_comma=table.decimal_comma).alias(column.key)

@@ -9,7 +9,7 @@ from gateway.rendering import shorten
 from gateway.tools.tool import Result, Tool
 
 if TYPE_CHECKING:
-    from gateway.library.libraries import Shelf
+    from gateway.library.libraries import OpenLibraries
 
 _LIST_CHARACTERS = 1500
 _SPEC = ToolSpec(
@@ -26,12 +26,12 @@ _SPEC = ToolSpec(
 )
 
 
-def library_tool(shelf: "Shelf", gathered: Gathered) -> Tool:
+def library_tool(libraries: "OpenLibraries", gathered: Gathered) -> Tool:
     async def run(arguments: Arguments) -> Result:
         if not (query := arguments.get("query", "").strip()):
-            names = sorted(company.name for company in shelf.catalogue.by_company if company)
+            names = sorted(company.name for company in libraries.catalogue.by_company if company)
             return Result(f"It has {len(names):,} companies: {shorten('; '.join(names), _LIST_CHARACTERS)}")
-        materials, remarks = await shelf.find(query, at_hand=gathered.sources)
+        materials, remarks = await libraries.find(query, at_hand=gathered.sources)
         reply = " ".join(remarks) or ("" if materials else "The library's documents for that are among the sources.")
         return Result(reply, materials=tuple(materials))
 

@@ -81,7 +81,7 @@ def _cover(query: Query, entries: Sequence[Entry], *, exact: bool = False) -> tu
     chosen: list[Entry] = []
     covered: Terms = frozenset()
     for _ in range(_MEASURES_AN_ANSWER):
-        wanted = (query.topics or query.telling or query.words) - covered
+        wanted = (query.topics or query.keywords or query.words) - covered
         wanted = wanted - of_class("minor") if covered or wanted - of_class("minor") else wanted
         left = [match for match in matches if match.hits & wanted and not (match.strays and (covered or exact))]
         if not left:
@@ -98,19 +98,19 @@ def _match(query: Query, entry: Entry) -> _Match | None:
     if not named or not (entry.fact or entry.column in named):
         return None
     hits = query.words & frozenset().union(*(label.terms for label in named))
-    strays = frozenset().union(*(label.telling for label in named if label.terms & query.topics)) - query.words
+    strays = frozenset().union(*(label.keywords for label in named if label.terms & query.topics)) - query.words
     if (strays and _means_another(query, hits, strays)) or not _fit(query, entry):
         return None
     section = entry.section.terms
     # A title may name the measure of its rows, but adds nothing to a row that names its own.
     context = entry.sheet.context - measures(entry.sheet.context) if measures(hits) else entry.sheet.context
-    around = query.telling & (context | section) - hits
-    score = len(hits & query.telling) + 0.4 * len(hits - query.telling) + 0.6 * len(around) - 0.45 * len(strays)
+    around = query.keywords & (context | section) - hits
+    score = len(hits & query.keywords) + 0.4 * len(hits - query.keywords) + 0.6 * len(around) - 0.45 * len(strays)
     # A statement's line is the company's total whether or not it says so. A segment's table has a total of its own.
     is_subtotal = bool(strays and hits & of_class("total"))
     score += 0.5 * (entry.sheet.grid.title.is_statement and bool(query.words & of_class("total")) and not is_subtotal)
     # A column or row that the question did not ask for, such as a segment or a change, is second to a plain one.
-    unasked = any(label.telling and label not in named for label in entry.labels[:2])
+    unasked = any(label.keywords and label not in named for label in entry.labels[:2])
     unasked = unasked or (
         bool(entry.column.terms & of_class("share", "shares")) and not query.words & of_class("shares")
     )
@@ -155,7 +155,7 @@ def _narrowed(query: Query, entries: Sequence[Entry]) -> list[Entry]:
     if not query.extreme or not entries[0].fact:
         return _timely(query, entries, 1 if query.wants_latest else _PERIODS)[:_CELLS_A_MEASURE]
     parts = [
-        entry for entry in entries if not any(label.has("total") and not label.telling for label in entry.names)
+        entry for entry in entries if not any(label.has("total") and not label.keywords for label in entry.names)
     ] or entries
     return [max(parts, key=lambda entry: query.extreme * entry.fact.value.number if entry.fact else -math.inf)]
 

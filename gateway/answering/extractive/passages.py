@@ -68,7 +68,7 @@ def passages(excerpts: Sequence[tuple[int, Excerpt]]) -> list[Passage]:
 
 def best_passages(query: Query, candidates: Sequence[Passage], count: int) -> list[Passage]:
     holders = Counter(word for passage in candidates for word in passage.words | passage.heading)
-    wanted = query.topics or query.telling
+    wanted = query.topics or query.keywords
     # Most pairs of characters in a script without spaces are no words, so those that no sentence has do not count.
     wanted = frozenset(term for word in wanted for term in _character_pairs(word) & holders.keys() or [word])
     weights = {word: math.log(2 + len(candidates) / max(holders[word], 2)) for word in wanted}

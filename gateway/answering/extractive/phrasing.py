@@ -97,7 +97,7 @@ def _owners(entry: Entry) -> list[str]:
     ]
     if not entry.sheet.is_headed and any(each.title.is_statement for each in holding.document.grids):
         lines = (label(line) for line in grid.table.title.splitlines() if line.count(" ") < _WORDS_A_TITLE)
-        owners += [_name(each) for each in lines if each.names and each.telling <= each.names][-1:]
+        owners += [_name(each) for each in lines if each.names and each.keywords <= each.names][-1:]
     return owners
 
 

@@ -47,13 +47,13 @@ class Query:
     extreme: int = 0
 
     @property
-    def telling(self) -> Terms:
+    def keywords(self) -> Terms:
         return self.words - _neutral()
 
     @property
     def topics(self) -> Terms:
         """What it asks about, apart from whom."""
-        return self.telling - term_set(self.names)
+        return self.keywords - term_set(self.names)
 
 
 def read_query(question: str, history: Sequence[Turn] = ()) -> Query:
@@ -62,7 +62,7 @@ def read_query(question: str, history: Sequence[Turn] = ()) -> Query:
     for text in [*(turn.text for turn in history if turn.role == "user"), question][-_TURNS_BACK:]:
         text = text[:LONGEST_QUESTION]
         before, query = query, _read(_LINK.sub(" ", text))
-        if not _FOLLOW_UP.search(text) and (query.telling or query.broad):
+        if not _FOLLOW_UP.search(text) and (query.keywords or query.broad):
             continue
         if not query.names:
             query = replace(query, names=before.names, words=query.words | term_set(before.names))

@@ -67,7 +67,7 @@ def _stretch(text: str, *, is_label: bool = False) -> Stretch:
 
 def _stands_alone(question: Wording) -> bool:
     """As "What is the main risk?" does, and "And total revenue?" does not."""
-    subject = question.telling - question.names
+    subject = question.keywords - question.names
     words = question.terms - question.names - vocabulary()["minor"]
     return len(subject) > 1 or (bool(subject) and not question.measures and len(words) > 1)
 
@@ -185,7 +185,7 @@ class Context:
         local = (own, *mention.borrowed, *(each.words for each in headers[2:]))
         layers = (*local, *(each.words for each in (*above, *before)))
         # "Compared with last year, sales rose 5%."
-        leads = [each for each in mention.borrowed if role is Role.CHANGE and not each.telling][-1:]
+        leads = [each for each in mention.borrowed if role is Role.CHANGE and not each.keywords][-1:]
         leads = [] if own.has("step_before") else leads
         # Within a paragraph the sentence before is nearer than the heading.
         is_first = statement.opens_block or statement.kind == "cell"
@@ -234,7 +234,7 @@ def _timing(
         periods = tuple(sorted(periods, key=lambda each: each.end)[-1:])
     year = next((each.named_year for stretch in (*headers, *around) for each in stretch.periods if each.named_year), 0)
     dated = tuple(each if each.named_year or not year else each.in_year(year) for each in periods)
-    is_understood = len(own.telling - own.measures - own.names) < 2 and dated == periods
+    is_understood = len(own.keywords - own.measures - own.names) < 2 and dated == periods
     is_own = (mention.is_dated or bool(headed)) and is_understood
     is_vague = (own.has("sometime") or (mention.is_apart and bool(mention.periods))) and not mention.is_dated
     when = When(dated, Back.NOT, bool(stated), is_own, is_vague, mention.is_range)
@@ -245,7 +245,7 @@ def _timing(
     if role is Role.CHANGE:
         wider = None if since or stated else next((each.base for each in around if each.base or each.periods), None)
         return when, When((wider,)) if wider else since
-    is_past = (mention.has_base and not own.names) or (mention.direction and not mention.own.bases) or not own.telling
+    is_past = (mention.has_base and not own.names) or (mention.direction and not mention.own.bases) or not own.keywords
     if role is Role.BASE and not mention.is_dated and back is Back.NOT and is_past:
         return replace(when, back=Back.EITHER), None
     is_earlier = back is not Back.NOT and not mention.is_dated and (role is Role.BASE or not mention.direction)

@@ -35,7 +35,7 @@ def direction(search: Search, query: Query) -> Shown | None:
     series = next(search.series(level), None)
     if series is None:
         return None
-    if query.other.telling:
+    if query.other.keywords:
         olds = [each.value for each in search.series(beside(level, query.other))][:1]
     else:
         olds = list(earlier(series, since))

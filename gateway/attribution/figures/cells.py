@@ -149,9 +149,9 @@ class Cells:
         for dimension, found in self.names.items():
             member = dimension.of[column if dimension is self.grid.across else row]
             label, rivals = dimension.label(member), [dimension.label(each) for each in found.members]
-            is_rival = found.is_whole and all(each.telling <= query.own.telling for each in rivals)
-            is_apart = label.telling and label.telling.isdisjoint(query.own.derive(meanings))
-            is_unlike = label.terms.isdisjoint(NO_TERMS.union(*(each.telling for each in rivals)))
+            is_rival = found.is_whole and all(each.keywords <= query.own.keywords for each in rivals)
+            is_apart = label.keywords and label.keywords.isdisjoint(query.own.derive(meanings))
+            is_unlike = label.terms.isdisjoint(NO_TERMS.union(*(each.keywords for each in rivals)))
             if is_rival and is_apart and is_unlike and found.depth == 0 and query.role is Role.LEVEL:
                 return Fit("the label", Agreement.CONFLICTS, label.text)
         held, when = self.grid.period_at(row, column), query.when
@@ -170,5 +170,5 @@ def _is_plain(query: Query) -> bool:
     if query.when.is_vague or any(map(own.has, _NOT_PLAIN)):
         return False
     if query.role is Role.CHANGE:
-        return not (own.bases or own.has("beyond") or query.other.telling)
+        return not (own.bases or own.has("beyond") or query.other.keywords)
     return len(query.when.periods) < 2 and bool(query.direction or not query.since)

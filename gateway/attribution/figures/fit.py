@@ -92,14 +92,14 @@ def left_over(query: Query, account: Account, holding: Holding, holdings: Holdin
     for at, layer in enumerate(query.layers[: max(depth + 1, query.near)]):
         left = {
             term
-            for term in layer.telling - account.explained - layer.bases
+            for term in layer.keywords - account.explained - layer.bases
             if account.settled.get(term, at) >= at and not _is_excused(term, layer, account, holding, holdings)
         }
         is_none = is_none and not (left if at <= depth else at < query.local and left - layer.measures)
         strangers = {term for term in left & layer.names if term[0] == ENTITY or term not in layer.openers}
         narrowing = {word for word, head in layer.narrowing if word in left and (head in account.named or not head)}
         if at > depth:
-            doubted = strangers if layer.telling <= layer.names and at < query.local else strangers & layer.owners
+            doubted = strangers if layer.keywords <= layer.names and at < query.local else strangers & layer.owners
         elif at >= query.local:
             doubted = left & layer.measures if at < depth else strangers & layer.owners | narrowing & layer.names
         else:

@@ -62,7 +62,7 @@ def doubt_about(expr: Expr, query: Query, holdings: Holdings) -> str | None:
     if not expr.parts:
         return "it is a single value"
     named = _terms(expr)
-    subject = next((layer for layer in query.layers if layer.telling - layer.names - layer.bases), query.own)
+    subject = next((layer for layer in query.layers if layer.keywords - layer.names - layer.bases), query.own)
     owners = {
         frozenset(each.owners)
         for each in holdings.all
@@ -120,12 +120,12 @@ def _is_named(words: Wording, expr: Expr, query: Query) -> bool:
     named = _terms(expr)
     left = {
         term
-        for term in words.telling - named - words.names
+        for term in words.keywords - named - words.names
         if term[0] != BASIS and named.isdisjoint(known.loose.get(term, ()))
     }
     if not left:
         # Measures that the words list may be added or set against each other, but one measure is no formula.
-        is_listed = len({fact.label.telling for fact in expr.facts()}) > 1 or function_of(query) is not None
+        is_listed = len({fact.label.keywords for fact in expr.facts()}) > 1 or function_of(query) is not None
         said = query.near_terms.union(*(layer.derive(meanings) for layer in query.layers[: query.near]))
         are_all_said = not words.measures or all(fact.label.measures <= said for fact in expr.facts())
         return not expr.parts or (
@@ -173,7 +173,7 @@ def _of_change(expr: Expr, query: Query, subject: Wording) -> str | None:
     if not _is_named(subject, new, query):
         return "its operands are not what the words name"
     ends = [_period(each) for each in sides]
-    if {fact.label.telling for fact in new.facts()} != {fact.label.telling for fact in old.facts()}:
+    if {fact.label.keywords for fact in new.facts()} != {fact.label.keywords for fact in old.facts()}:
         adjusted = [("#adjusted" in _terms(each)) for each in sides]
         is_alike = adjusted[0] == adjusted[1] or (adjusted[0] and "#estimate" in _terms(old))
         is_same_time = not all(each.is_dated for each in ends) or overlap(*ends) is not Overlap.NO
@@ -230,10 +230,10 @@ def _is_of_one_period(expr: Expr) -> bool:
     """An opening balance may stand beside the closing one, but no two measures are of different periods."""
     latest = _period(expr)
     labels = {
-        fact.label.telling
+        fact.label.keywords
         for fact in expr.facts()
         if not fact.period.is_dated
         or fact.period.last_month == latest.last_month
         or overlap(latest, fact.period) is Overlap.YES
     }
-    return all(fact.label.telling in labels for fact in expr.facts())
+    return all(fact.label.keywords in labels for fact in expr.facts())

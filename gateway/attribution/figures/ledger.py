@@ -89,7 +89,7 @@ class Ledger:
         if not _are_named(query, pair, each=True):
             return
         ends = [max((fact.period.end for fact in each.facts()), default=(0, 0, 0)) for each in (new, old)]
-        is_alike = {fact.label.telling for fact in new.facts()} == {fact.label.telling for fact in old.facts()}
+        is_alike = {fact.label.keywords for fact in new.facts()} == {fact.label.keywords for fact in old.facts()}
         if (is_alike and ends[0] < ends[1]) or (ends[0] == ends[1] and pair[0].query.role is Role.BASE):
             new, old = old, new
         if (is_alike or ends[0] == ends[1] or not all(end[0] for end in ends)) and (
@@ -111,12 +111,12 @@ class Ledger:
 
 
 def _subject(query: Query) -> Terms:
-    return next((layer.telling for layer in query.layers[: query.local] if layer.telling), NO_TERMS)
+    return next((layer.keywords for layer in query.layers[: query.local] if layer.keywords), NO_TERMS)
 
 
 def _are_named(query: Query, entries: list[Entry], *, each: bool = False) -> bool:
     """Whether the words name nothing but these figures, and name each that is not of the same thing as the others."""
-    said = _subject(query) | query.other.telling
+    said = _subject(query) | query.other.keywords
     measures = {term for term in _subject(query) if term in query.own.measures}
     is_each = not each or bool(query.other.measures) or all(measures <= entry.terms for entry in entries)
     return is_each and said <= NO_TERMS.union(*(entry.terms for entry in entries))

@@ -103,9 +103,9 @@ def _by_terms(
     dimension: Dimension, label: Wording, query: Query, depths: dict[str, int], sayers: dict[str, str]
 ) -> tuple[_Score, Terms] | None:
     known = vocabulary()
-    if not (hit := label.telling & depths.keys()):
+    if not (hit := label.keywords & depths.keys()):
         return None
-    missing = label.telling - hit
+    missing = label.keywords - hit
     weighty = [term for term in hit if term not in known.known or term[0] == MEASURE] or hit
     depth = min(depths[term] for term in weighty)
     is_whole = not missing or (not label.measures and _is_short_name(dimension, label, hit, missing))
@@ -120,7 +120,7 @@ def _by_terms(
 
 
 def _needed_stems(label: Wording) -> set[str]:
-    return {stem for term in label.telling for stem in label.stems.get(term, (term,))} - vocabulary()["suffix"]
+    return {stem for term in label.keywords for stem in label.stems.get(term, (term,))} - vocabulary()["suffix"]
 
 
 def _by_spelling(label: Wording, query: Query) -> tuple[_Score, Terms] | None:

@@ -64,16 +64,16 @@ class Operands:
             for sentence in holding.document.sentences_holding(ranges)[:_MOST_PLACES] if amount.digits > 1 else ():
                 for told in sentence.figures:
                     words = told.fact.label
-                    is_named = self._is_named(replace(words, telling=words.measures or words.telling), holding)
+                    is_named = self._is_named(replace(words, keywords=words.measures or words.keywords), holding)
                     if is_named and factor_of(amount, value := stated(holding.source, told.fact)):
                         yield value
 
     def _is_named(self, label: Wording, holding: Holding) -> bool:
-        missing = {term for term in label.telling - self.allowed if term[0] != BASIS and not holding.is_called(term)}
+        missing = {term for term in label.keywords - self.allowed if term[0] != BASIS and not holding.is_called(term)}
         loose = vocabulary().loose
         missing = {term for term in missing if self.allowed.isdisjoint(loose.get(term, ()))}
         # A company goes by its ticker or by its name, and needs only one of them said.
-        return bool(label.telling) and (not missing or (missing <= label.names and bool(label.names & self.allowed)))
+        return bool(label.keywords) and (not missing or (missing <= label.names and bool(label.names & self.allowed)))
 
     def _fitness(self, expr: Expr) -> tuple[bool, bool, bool, int]:
         fact: Fact = expr.facts()[0]

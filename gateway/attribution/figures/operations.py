@@ -103,8 +103,8 @@ def differences(query: Query, new: Expr, old: Expr) -> Iterator[Expr]:
 
 def _comparisons(search: Search, query: Query) -> Iterator[Result]:
     level = replace(query.without_moves(), role=Role.LEVEL)
-    other = query.other if query.other.telling else of_terms("#estimate") if query.says("surprise") else NOTHING
-    if other.telling:
+    other = query.other if query.other.keywords else of_terms("#estimate") if query.says("surprise") else NOTHING
+    if other.keywords:
         own = level.dropping(other.bases)
         if other.measures and not any(layer.measures for layer in own.layers[: own.local]):
             # A security that is "5% below its high" is so by its price.
@@ -165,7 +165,7 @@ def earlier(series: Series, since: When | None) -> Sequence[Expr]:
 
 def _shares(search: Search, query: Query) -> Iterator[Result]:
     level = replace(query, role=Role.LEVEL)
-    if len(query.when.periods) == 2 and not query.other.telling:
+    if len(query.when.periods) == 2 and not query.other.keywords:
         # "The ratio of revenue in 2024 to 2023".
         first, second = (replace(query.when, periods=(each,)) for each in query.when.periods)
         ratios = (operate("/", each.value, each.at(second)) for each in search.series(replace(level, when=first)))
@@ -192,8 +192,8 @@ def beside(query: Query, other: Wording, *, is_whole: bool = False) -> Query:
     """The other side of a comparison: what `other` names, and the same as the figure in all else."""
     dropped = set[str]()
     for layer in query.layers:
-        dropped |= layer.telling - layer.names - layer.bases if other.telling - other.names - other.bases else set()
+        dropped |= layer.keywords - layer.names - layer.bases if other.keywords - other.names - other.bases else set()
         dropped |= layer.names if other.names or (is_whole and not other.measures) else set()
-        dropped |= layer.telling - layer.measures - layer.bases if is_whole and other.has("total") else set()
+        dropped |= layer.keywords - layer.measures - layer.bases if is_whole and other.has("total") else set()
     rest = query.dropping(frozenset(dropped) - other.terms)
     return replace(rest, layers=(joined([other, rest.own]), *rest.layers[1:]))

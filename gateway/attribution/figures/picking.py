@@ -47,7 +47,7 @@ def pick(holdings: Holdings, holding: Holding, grid: Grid, query: Query) -> Cell
         | (title.bases & {"#adjusted"} if len(title.terms) < _SHORT_TITLE and not title.measures else NO_TERMS),
         around,
     )
-    nearby = NO_TERMS.union(query.own.terms & labels, *(each.telling for each in query.layers[: query.near]))
+    nearby = NO_TERMS.union(query.own.terms & labels, *(each.keywords for each in query.layers[: query.near]))
     explains = (nearby & (labels | title.terms)) - known["minor"] - holding.owners
     recalls = (
         NO_TERMS.union(*(each.names - each.openers for each in query.layers)) & (labels | title.terms) - holding.owners
@@ -84,7 +84,7 @@ def _columns(grid: Grid, query: Query, names: dict[Dimension, Named], fits: list
         return lines_of(across, found.members)
     names.pop(across, None)
     # A table's one column of values is what it is about, unless the words name something else.
-    is_only = len({each.telling for each in map(across.label, range(min(len(across.keys), 50)))}) == 1
+    is_only = len({each.keywords for each in map(across.label, range(min(len(across.keys), 50)))}) == 1
     is_other = across.has_measures and not any(each.has_measures for each in names)
     if not (bare or (is_only and not (is_other and any(each.measures for each in query.layers[: query.near])))):
         fits.append(Fit("the column", Agreement.SILENT))

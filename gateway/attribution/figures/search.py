@@ -92,7 +92,7 @@ class Search:
                 yield Series(value, at)
 
     def defined(self, query: Query, depth: int = 0) -> Iterator[Series]:
-        measures = next((layer.measures for layer in query.layers if layer.telling - layer.names - layer.bases), ())
+        measures = next((layer.measures for layer in query.layers if layer.keywords - layer.names - layer.bases), ())
         # "Operating margin on total revenue" names one measure, and what it is made of.
         inputs = NO_TERMS.union(*map(vocabulary().inputs, measures)) & set(measures) if len(measures) > 1 else NO_TERMS
         for term in whole if len(whole := set(measures) - inputs) == 1 else ():
@@ -165,13 +165,13 @@ def _naming(holding: Holding, query: Query) -> Sequence[Grid]:
         return document.grids
     layer = next((each for each in query.layers if each.measures), query.own)
     counts: Counter[Grid] = Counter()
-    for words in (layer.measures, query.own.telling - layer.measures):
+    for words in (layer.measures, query.own.keywords - layer.measures):
         meant = [term for term, word in (layer.derive(meanings) | query.own.derive(meanings)).items() if word in words]
         counts.update({grid for term in meant for grid in document.grids_naming(term)})
     names = NO_TERMS.union(*(each.names for each in query.layers))
     scores = {
         grid: count + len(names & grid.title.words.names) + grid.title.is_statement for grid, count in counts.items()
     }
-    for term in names - query.own.telling:
+    for term in names - query.own.keywords:
         scores |= {grid: scores[grid] + 1 for grid in document.grids_naming(term) if grid in scores}
     return sorted(scores, key=lambda grid: (-scores[grid], grid.number))[:_MOST_GRIDS]

@@ -19,7 +19,7 @@ def fits(holdings: Holdings, holding: Holding, told: Told, query: Query) -> tupl
     held = subject.written | told.mention.other.terms
     depth = next((at for at, layer in enumerate(query.layers) if _shares(layer, subject.terms)), None)
     # A sentence that names no measure bears out only its own words: "the desk expects 6% growth".
-    if depth is None and query.own.telling == subject.telling and NO_TERMS < subject.terms <= query.own.terms:
+    if depth is None and query.own.keywords == subject.keywords and NO_TERMS < subject.terms <= query.own.terms:
         depth = 0
     # Words from further off may say whose figure it is, unless its own words do.
     explained = held | holding.words.terms | (told.fact.around.terms - told.fact.around.measures)
@@ -45,7 +45,7 @@ def firm(holdings: Holdings, query: Query) -> list[Expr]:
         sentences = [each for each in holding.document.few_sentences if measures <= each.terms]
         for told in (each for sentence in sentences for each in sentence.figures):
             subject = told.fact.label
-            is_same = subject.measures == measures and query.own.telling - holding.owners <= subject.terms
+            is_same = subject.measures == measures and query.own.keywords - holding.owners <= subject.terms
             is_dated = query.when.is_stated and told.fact.period.is_dated and not told.mention.amount.hedged
             if (
                 is_same

@@ -16,13 +16,13 @@ def misplaces_cause(
 
     `before` are the terms that the first sentence may refer back to.
     """
-    effect = _telling(said, Role.EFFECT) - subjects
-    cause = _telling(said, Role.CAUSE) - subjects - effect
+    effect = _keywords(said, Role.EFFECT) - subjects
+    cause = _keywords(said, Role.CAUSE) - subjects - effect
     if not cause:
         return False
     names = effect & terms_of(said, Kind.NAME)
     for at, sentence in enumerate(sentences):
-        its_effect, its_cause = _telling(sentence, Role.EFFECT), _telling(sentence, Role.CAUSE)
+        its_effect, its_cause = _keywords(sentence, Role.EFFECT), _keywords(sentence, Role.CAUSE)
         if len(cause & (its_cause | its_effect)) < _MOST * len(cause):
             continue
         if its_cause and cause.isdisjoint(its_cause) and not effect.isdisjoint(its_cause):
@@ -42,5 +42,5 @@ def _signs(words: Sequence[Word]) -> set[int]:
     return {SIGNS[word.term] for word in words if word.role is Role.EFFECT and word.term in SIGNS}
 
 
-def _telling(words: Sequence[Word], role: Role) -> set[str]:
+def _keywords(words: Sequence[Word], role: Role) -> set[str]:
     return terms_of((word for word in words if word.role is role), Kind.WORD, Kind.NAME) - SIGNS.keys()

@@ -50,8 +50,10 @@ def _agree(one: Move, other: Move, owners: Set[str]) -> bool:
 def _moves(words: Sequence[Word]) -> list[Move]:
     moves: list[Move] = []
     for part in _parts(words):
-        telling = [word for word in part if word.kind in (Kind.WORD, Kind.NAME) and word.term not in _SCALES]
-        topic = {word.term: _NAME_WEIGHT if word.kind is Kind.NAME else 1 for word in telling if word.term not in SIGNS}
+        keywords = [word for word in part if word.kind in (Kind.WORD, Kind.NAME) and word.term not in _SCALES]
+        topic = {
+            word.term: _NAME_WEIGHT if word.kind is Kind.NAME else 1 for word in keywords if word.term not in SIGNS
+        }
         year = max(terms_of(part, Kind.YEAR), default=moves[-1].year if moves else "")
         # "Costs fell in 2022 and rose in 2021."
         topic = topic or (moves[0].topic if moves else {})

@@ -26,10 +26,10 @@ def says_more(cover: Cover) -> bool:
     if len(cover.found) <= _FEW:
         return not any(content <= search.index.all[at].terms for at in cover.chosen)
     left = content - cover.found
-    telling = [word for word in search.words if word.kind is not Kind.FILLER]
-    foreign = {word.term for word in telling if not search.index.count(word.term)}
-    runs = (list(run) for is_foreign, run in groupby(telling, key=lambda word: word.term in foreign) if is_foreign)
-    phrases = (terms_of(phrase) for at, phrase in groupby(telling, key=lambda word: word.phrase) if at)
+    keywords = [word for word in search.words if word.kind is not Kind.FILLER]
+    foreign = {word.term for word in keywords if not search.index.count(word.term)}
+    runs = (list(run) for is_foreign, run in groupby(keywords, key=lambda word: word.term in foreign) if is_foreign)
+    phrases = (terms_of(phrase) for at, phrase in groupby(keywords, key=lambda word: word.phrase) if at)
     return (
         _SHARED_A_WORD * len(left & foreign) > len(cover.found)
         or any(len(run) >= _IN_A_ROW for run in runs)

@@ -18,7 +18,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 _SIGNS = re.compile(r"^[-−–+]|(?<=[^\w\s])[-−–+]|[()]")
 _HINT = re.compile(r" ?[\[【［]\s*(?:S\d[^\[\]\n]{0,40}|=[^\[\]\n]{0,400})[\]】］]")
 # So many digits in a row are the figure, whatever they stand in.
-_TELLING_DIGITS = 3
+_REVEALING_DIGITS = 3
 
 
 def unmarked(text: str) -> str:
@@ -60,7 +60,7 @@ class Mask:
 
     def _spells(self, number: str) -> bool:
         digits = _significant(number)
-        return len(digits) >= _TELLING_DIGITS and digits in self._digits and not _YEAR.fullmatch(number)
+        return len(digits) >= _REVEALING_DIGITS and digits in self._digits and not _YEAR.fullmatch(number)
 
 
 def _factors(amount: Amount, other: Amount) -> Iterator[float]:

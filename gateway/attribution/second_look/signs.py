@@ -79,7 +79,7 @@ def _runs_backwards(query: Query, expr: Expr) -> bool:
     """Old less new turns a rise into a fall. It stands only if the words are about the earlier period."""
     facts = expr.facts()
     first = facts[0]
-    later = next((each for each in facts if each.label.telling == first.label.telling and each is not first), None)
+    later = next((each for each in facts if each.label.keywords == first.label.keywords and each is not first), None)
     if not (later and first.period.is_dated and later.period.is_dated and first.period.end < later.period.end):
         return False
     if expr.extent or _adds(expr):
