@@ -1,0 +1,30 @@
+"""The project's own labelled sets, scored through the command. When a score rises, raise its floor with it."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from benchmarks.score import SHIPPED, score
+
+CHECK = [str(Path(sys.executable).with_name("citation-gateway")), "check", "--batch"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "name", "looked_up", "located", "computed", "wrong"),
+    [
+        ("", "natural", 69, 98, 39, 0),
+        ("", "widgets", 95, 100, 76, 0),
+        ("brief", "natural", 57, 98, 34, 0),
+        ("plain", "widgets", 87, 99, 53, 0),
+        ("other", "widgets", 54, 93, 43, 3),
+    ],
+)
+def test_no_score_falls(folder, name, looked_up, located, computed, wrong):
+    scores = {key.partition(".")[2]: value for key, (value, _) in score(name, CHECK, SHIPPED / folder).items()}
+
+    assert scores["wrong_vouched"] <= wrong
+    assert scores["right_contradicted"] == 0
+    assert scores["lookup_cited"] >= looked_up
+    assert scores["lookup_located"] >= located
+    assert scores["computed_cited"] >= computed
