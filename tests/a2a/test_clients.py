@@ -1,4 +1,10 @@
-"""Real clients that cannot be installed beside agentstack-sdk. Each runs in an interpreter of its own."""
+"""Real clients that cannot be installed beside agentstack-sdk. Each runs in an interpreter of its own.
+
+python3 -m venv /tmp/clients && /tmp/clients/bin/pip install 'google-adk[a2a]' 'a2a-sdk>=1.4,<2'
+A2A_1X_PYTHON=/tmp/clients/bin/python GOOGLE_ADK_PYTHON=/tmp/clients/bin/python pytest tests/a2a/test_clients.py
+
+They pass with a2a-sdk 1.4.1 and Google ADK 2.17.1.
+"""
 
 import asyncio
 import json

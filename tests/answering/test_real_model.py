@@ -1,6 +1,8 @@
 """Both doors with a real model. Opt in by naming its OpenAI-compatible server, and add -s to read what it writes:
 
 REAL_MODEL_URL=http://127.0.0.1:8080/v1 pytest -s tests/answering/test_real_model.py
+
+REAL_MODEL_NAME names the model. REAL_MODEL_PDF and REAL_MODEL_QUESTION replace the sample report and its question.
 """
 
 import asyncio
