@@ -38,11 +38,13 @@ UNSAID = Notation()
 _WORDS = "|".join(SCALE_WORDS)
 _LETTERS = "|".join(SCALE_LETTERS)
 _MONEY = "|".join([*map(re.escape, CURRENCY_SIGNS), *CURRENCY_CODES])
-# "(b)" is a footnote's mark.
+_NO_NAME = "".join(rf"(?<!\b{word} )" for word in LISTS["lettered"]) + "(?-i:(?!B$))"
+# "(b)" is a footnote's mark, and the letter of "Vessel B" or "class k" is part of a name.
 _SCALE = re.compile(
     rf"(?<![\d.] )\b(?P<word>{_WORDS})s?\b|(?:{_MONEY}) ?(?P<after>{_LETTERS})\b"
     rf"|\b(?P<before>[kmb]|mn|bn|mio|mrd|tsd)\.? ?(?:{_MONEY})(?!\w)"
-    rf"|(?:\((?-i:(?!b\)))|^|\bin )(?P<alone>{_LETTERS})(?:\)|$)|(?<=[a-z] )(?P<last>k|m|mm|mn|mio|b|bn)$|"
+    rf"|(?:\((?-i:(?!b\)))|^(?-i:(?![BT]$))|\bin )(?P<alone>{_LETTERS})(?:\)|$)"
+    rf"|(?<=[a-z] ){_NO_NAME}(?P<last>k|m|mm|mn|mio|b|bn)$|"
     r"(?P<zeros>(?<![\d,.])['’]?000['’]?s?\b)",
     re.IGNORECASE,
 )

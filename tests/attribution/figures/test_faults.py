@@ -167,3 +167,11 @@ def test_a_claim_that_cannot_be_checked_warns_and_the_answer_goes_on(monkeypatch
     monkeypatch.setattr(verdicts, "places", places)
     found = claims("Net income was $187.9 million in 2024. Revenue was $1,842.6 million in 2024.", INCOME)
     assert [(each.warns, each.vouched) for each in found] == [(True, False), (False, True)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("Class A", "Class B"), ("fund_j", "fund_k"), ("Plan L", "Plan M"), ("Vessel A", "Vessel B")]
+)
+def test_a_letter_that_tells_names_apart_is_no_scale(first, second):
+    table = source([["year", first, second], ["2025", "141", "37"]])
+    assert_twins(f"{second.replace('_', ' ')} was <37|141|37 billion|37 million|37,000> in 2025.", table)
