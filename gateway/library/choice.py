@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from gateway.answering.extractive.query import LONGEST_QUESTION, Query, read_query
 from gateway.domain.question import Turn
+from gateway.facts.comparisons import asks_for_changes, starts_from_a_year
 from gateway.language.periods import UNDATED, Period, blanked, find_periods
 from gateway.language.tokens import tokens
 from gateway.language.vocabulary import vocabulary
@@ -90,15 +91,19 @@ class Catalogue:
             own = [each for each in own if each.identity.form in forms] or own
             has_room = len(wanted) * max(len(periods), 1) <= _FEW
             picking = _Picking(own, self._search(phrases, own), wants_statements)
-            second, lacking = has_room and not attached, []
+            brought = [each for each in attached or () if self.companies.of(each) is company]
+            is_compared = len(wanted) == 1 and len(periods) < 2 and asks_for_changes(question)
+            second, lacking = has_room and not (attached or is_compared), []
             for period in sorted(periods, key=lambda each: each.end, reverse=True) or [UNDATED]:
-                if any(self.companies.of(each) is company and _serves(each, period, forms) for each in attached or ()):
+                if any(_serves(each, period, forms) for each in brought):
                     continue
                 if not picking.add(period, second=second, latest=query.wants_latest):
                     lacking.append(f"The library has no report of {company.name} for {period}.")
             if lacking and not picking.chosen:
                 # The year may be that of a target, or of an event long ago.
                 picking.add(UNDATED, second=second, latest=False)
+            if is_compared:
+                picking.add_counterpart(brought, later=bool(periods) and starts_from_a_year(question))
             remarks += lacking
             lists.append(picking.chosen)
         chosen = [each for row in zip_longest(*lists) for each in row if each]
@@ -169,6 +174,16 @@ class _Picking:
         rivals = [each for each in others if self._rivals(each, first)]
         self.chosen += [each for each in (first, *rivals[:second]) if each not in self.chosen]
         return True
+
+    def add_counterpart(self, attached: Sequence[Identity], *, later: bool) -> None:
+        """Where there is only one report to compare, add the last of its form before it or, if `later`, after it."""
+        at_hand = [*attached, *(each.identity for each in self.chosen)]
+        if len(reports := [each for each in at_hand if each.form in PERIODIC and each.period.named_year]) != 1:
+            return
+        alike = {_order(each.identity.period): each for each in self._own if each.identity.form == reports[0].form}
+        own = _order(reports[0].period)
+        if beyond := [when for when in alike if when[0] and (when > own if later else when < own)]:
+            self.chosen.append(alike[max(beyond)])
 
     def _rivals(self, held: Held, first: Held) -> bool:
         """Another of the same form says much the same, so it must fit far better."""

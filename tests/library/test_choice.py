@@ -90,6 +90,13 @@ def filings():
         ("WXC revenue in 2021", "w22.txt"),
         ("Wexcombe's revenue from 2020 to 2022", "w22.txt"),
         ("What is new in Wexcombe's risks in 2023 against 2022?", "w23.txt w22.txt"),
+        ("What is new in Wexcombe's risk factors?", "w23.txt w22.txt"),
+        ("Which risks did Wexcombe add in 2022?", "w22.txt w19.txt"),
+        ("What has changed in Wexcombe's MD&A since 2019?", "w19.txt w23.txt"),
+        ("What is new in Wexcombe's 2019 10-K?", "w19.txt"),
+        ("What changed in Wexcombe's revenue in 2023?", "w23.txt"),
+        ("What do Wexcombe's risk factors say about changes in the law?", "w23.txt"),
+        ("Compare the risk factors of Wexcombe and Tindall", "w23.txt t23.txt"),
         ("Wexcombe's revenue in H1 2024", "wq.txt"),
         ("What did Wexcombe say in the Q2 2024 earnings call?", "WXC Q2 2024 transcript.txt"),
         ("Wexcombe's cash at June 30, 2024 in the 10-Q", "wq.txt"),
@@ -112,6 +119,12 @@ def test_a_question_gets_the_documents_of_its_companies_periods_and_forms(filing
 def test_a_follow_up_stays_with_the_company_unless_it_turns_to_another(filings, question, paths):
     history = [Turn("user", "What was Wexcombe's revenue in 2022?")]
     assert [each.path for each in filings.choose(question, history).documents] == paths
+
+
+def test_an_attached_report_is_compared_with_the_librarys_of_the_year_before(filings):
+    attached = [identity("new.txt", annual("Wexcombe Labs, Inc.", 2024))]
+    [earlier], _ = filings.choose("What is new in Wexcombe's risk factors?", attached=attached)
+    assert earlier.path == "w23.txt"
 
 
 def test_the_user_is_told_of_a_year_that_is_missing_and_of_documents_left_out(filings):

@@ -200,3 +200,11 @@ async def test_a_question_about_changes_opens_with_the_comparison(model, answer,
     await answer(Question(question, reports(2024, 2021)))
     added = re.findall(r'name="2024.pdf" page=\d+ change="added">\n([^<]*)', prompt_text(model.requests[0]))
     assert any("ransomware" in each for each in added) == is_compared
+
+
+@pytest.mark.parametrize(
+    ("when", "earlier", "later"), [("", 2022, 2024), (" in 2022", 2021, 2022), (" since 2021", 2021, 2024)]
+)
+async def test_of_three_years_the_two_that_the_question_means_are_compared(model, answer, when, earlier, later):
+    await answer(Question(f"What is new in the risk factors{when}?", reports(2024, 2021, 2022)))
+    assert re.search(rf"From {earlier}\.pdf, [^:]* to {later}\.pdf", prompt_text(model.requests[0]))

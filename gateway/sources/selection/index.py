@@ -39,7 +39,7 @@ def stems(text: str) -> Phrase:
 
 
 def keywords(query: str) -> dict[Phrase, float]:
-    """A query's telling words, and its adjacent pairs of them, each with its weight."""
+    """The words that give a query's subject, and adjacent pairs of them, each with its weight."""
     query = re.sub(r"(?i)\bFY ?'?(\d\d)\b", r"20\1", query)
     words = stems(re.sub(r"(?i)\b(Q[1-4])(?=\d)|\b(?:10|8)-?[KQ]\b", r"\1 ", query))
     weights: dict[Phrase, float] = {(word,): 1 for word in words if word not in _ASKING}
