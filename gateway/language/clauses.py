@@ -98,6 +98,9 @@ def _cut(between: Sequence[Token]) -> int:
     if links:
         return links[0] - (links[0] > 1 and terms[links[0] - 1] in known["move"])
     joints = [at for at, term in enumerate(terms) if term in known["function"] and term not in known["hedge"]]
+    if joints == [len(terms) - 1] and terms[-1] == "of":
+        # "5 covered debts of 3"
+        return 0
     # "5 of income on 8 of sales", but "5 on sales of 8".
     return next((at for at in reversed(joints) if terms[at] not in ("of", "s")), joints[0] if joints else len(terms))
 

@@ -44,6 +44,8 @@ class Mention:
     # Whether those stand in its own clause, and whether they are the ends of a range.
     is_dated: bool = False
     is_range: bool = False
+    # Whether they are borrowed from a sentence that speaks of other times too.
+    is_guessed: bool = False
     # The period after "from", "since" or "than".
     base: Period | None = None
     # 1 or -1 where the words say that it rose or fell, by this much or to this level.
@@ -64,6 +66,8 @@ def mentions(run: Run) -> list[Mention]:
     standing: list[Period] = []
     since = None
     for last, part in pairwise([Clause([]), *parts]):
+        if found and [each.term for each in part.before[:1]] == ["when"]:
+            standing = found[-1].periods or standing
         subject = wording(until(part.before, "cause"))
         if part.amount:
             mention = _mention(part, part.amount)
@@ -91,6 +95,9 @@ def mentions(run: Run) -> list[Mention]:
             standing, since = periods or standing, base or since
         if not part.aside:
             earlier = [subject, *earlier[:_REACH]]
+    times = {each.period for each in run if each.period}
+    for mention in found:
+        mention.is_guessed = (len(times) > 1 and not mention.is_dated) or mention.own.has("weekday")
     if any(token.term in vocabulary()["respectively"] for token in run):
         _pair_up(found, parts)
     elif _is_pair(with_amounts := [part for part in parts if part.amount][:2]):
@@ -140,6 +147,9 @@ def _mention(part: Clause, amount: Amount) -> Mention:
         said |= {_OVER.get(each.term, each.term) for each in after[:1]}
         mention.base = mention.base or next(iter(periods_in(other)[0]), None)
         mention.periods = [each for each in mention.periods if each != mention.base]
+    elif lead[-1] == "of" and not mention.periods and (base := periods_in(before)[1]):
+        # "From its June close of 5"
+        mention.role, mention.periods = Role.BASE, [base]
     if is_target or mention.role in (Role.CHANGE, Role.BASE):
         mention.direction = bool(said & known["rise"]) - bool(said & known["fall"])
     mention.has_odd_verb = (

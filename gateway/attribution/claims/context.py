@@ -232,12 +232,14 @@ def _timing(
     periods = stated or (() if is_latest else next((each.periods for each in around if each.periods), ()))
     if not (stated or role is Role.CHANGE or any(own.has(each) for each in ("average", "sum", "total"))):
         periods = tuple(sorted(periods, key=lambda each: each.end)[-1:])
-    year = next((each.named_year for stretch in (*headers, *around) for each in stretch.periods if each.named_year), 0)
+    naming = next((each for each in (*headers, *around) if any(one.named_year for one in each.periods)), Stretch())
+    year, *years = [each.named_year for each in (*naming.periods, naming.base) if each and each.named_year] or [0]
     dated = tuple(each if each.named_year or not year else each.in_year(year) for each in periods)
     is_understood = len(own.keywords - own.measures - own.names) < 2 and dated == periods
     is_own = (mention.is_dated or bool(headed)) and is_understood
     is_vague = (own.has("sometime") or (mention.is_apart and bool(mention.periods))) and not mention.is_dated
-    when = When(dated, Back.NOT, bool(stated), is_own, is_vague, mention.is_range)
+    is_guessed = mention.is_guessed or (dated != periods and any(each != year for each in years))
+    when = When(dated, Back.NOT, bool(stated), is_own, is_vague, mention.is_range, is_guessed)
     base = mention.base or next((each.base for each in headers if each.base), None)
     if base and not base.named_year and (year := next((each.named_year for each in dated), year)):
         base = base.in_year(year)

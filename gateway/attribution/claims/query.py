@@ -37,6 +37,8 @@ class When:
     is_vague: bool = False
     # Whether it is all the time from the first period to the second, or on to the latest.
     is_range: bool = False
+    # Whether another of the times that the text speaks of may be meant.
+    is_guessed: bool = False
 
     @property
     def lengths(self) -> set[int]:

@@ -167,8 +167,8 @@ class Cells:
 def _is_plain(query: Query) -> bool:
     """Whether the words ask for one period's value, or for its change, and for nothing that is made of several."""
     own = query.own
-    if query.when.is_vague or any(map(own.has, _NOT_PLAIN)):
+    if query.when.is_vague or query.when.is_guessed or any(map(own.has, _NOT_PLAIN)):
         return False
     if query.role is Role.CHANGE:
-        return not (own.bases or own.has("beyond") or query.other.keywords)
+        return not (own.bases or own.has("beyond") or own.has("gap") or query.other.keywords)
     return len(query.when.periods) < 2 and bool(query.direction or not query.since)

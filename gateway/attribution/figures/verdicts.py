@@ -106,6 +106,11 @@ def _half_digit(fact: Fact) -> float:
     return 0.5 * 10.0**-decimals * (fact.value.scale or 1) * (0.01 if fact.value.unit.value else 1)
 
 
+def _is_same_line(one: Fact, other: Fact) -> bool:
+    is_beside = one.row_label == other.row_label and one.period == other.period
+    return one.label.measures == other.label.measures and not is_beside
+
+
 def _contradicting(query: Query, firm: Sequence[Expr], open_places: Sequence[Place]) -> Expr | None:
     """The one value that every word agrees with, unless the figure may yet be right."""
     amount = query.amount
@@ -120,7 +125,7 @@ def _contradicting(query: Query, firm: Sequence[Expr], open_places: Sequence[Pla
             else expr
         )
     # The same line of another period or company is the likely mistake. Another line may be what was meant.
-    siblings = [each for each in open_places if each.expr.facts()[0].label.measures == fact.label.measures]
+    siblings = [each for each in open_places if _is_same_line(each.expr.facts()[0], fact)]
     if is_one_out(query, expr) or any(
         each.shared and (each not in siblings or each.holding.is_long) for each in open_places
     ):

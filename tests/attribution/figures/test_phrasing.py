@@ -190,3 +190,50 @@ def test_a_small_whole_number_in_a_formula_is_no_rounded_cell():
 def test_a_doubt_quotes_the_words_at_issue_as_they_were_written():
     [figure] = claim("Oderan's notional breakages were 228,780.", BOOK).figures
     assert "breakages" in figure.reasons[0]
+
+
+DAYS = source(
+    records(
+        "date open close volume",
+        ("2025-09-12", 83.15, 82.48, 2_931_000),
+        ("2025-09-15", 76.40, 75.62, 9_384_000),
+        ("2025-09-16", 75.90, 76.97, 5_712_000),
+    )
+)
+
+
+@pytest.mark.parametrize(
+    "twins",
+    [
+        "Volume was 9.4 million on September 15 and 5.7 million on September 16, when it closed at <$76.97|$75.62>.",
+        "From its September 15 close of <$75.62|$82.48>, it has gained 1.8% to $76.97.",
+    ],
+)
+def test_each_figure_keeps_to_its_own_day(twins):
+    assert_twins(twins, DAYS)
+
+
+def test_a_verb_between_two_figures_parts_them():
+    sheet = source(records("year total_current_assets total_current_liabilities", (2024, 3_206, 1_324)))
+    assert_twins("In 2024, current assets of 3,206 covered current liabilities of <1,324|3,206>.", sheet)
+
+
+@pytest.mark.parametrize(
+    ("answer", "question", "table"),
+    [
+        ("It closed at $82.48 on September 12 and opened Monday at $76.40.", "", DAYS),
+        ("Second-quarter net income was $70.4 million.", "Compare Q2 2025 with Q3 2024.", BANK),
+        (
+            "In 2026 the EPS estimates have a spread of $0.91.",
+            "",
+            source(records("year estimated_eps", (2025, 3.58), (2026, 4.37))),
+        ),
+        (
+            "Support has a budget of 14,250.",
+            "",
+            source([["Team", "YTD Budget", "Full-Year Budget"], ["Support", "14,250", "19,200"], ["Sales", "9", "12"]]),
+        ),
+    ],
+)
+def test_a_guess_at_what_is_meant_contradicts_nothing(answer, question, table):
+    assert claim(answer, table, question=question).verdict != "contradicted"
