@@ -72,7 +72,7 @@ class Catalogue:
         question = question[:LONGEST_QUESTION]
         query = read_query(question, history)
         mentions = list(self.companies.named_in(question))
-        rest = blanked(question, (each[:2] for each in mentions))
+        rest = blanked(question, ((each.start, each.end) for each in mentions))
         phrases = dict.fromkeys(financials.synonyms(rest), _SYNONYM_WEIGHT) | keywords(rest)
         wanted = _paired(question, mentions, query.periods)
         strangers = _strangers(rest)

@@ -94,9 +94,7 @@ class Companies:
             return ()
         else:
             found = list(self._short.get(key) or self._short.get(entity, {}))
-        if not written.islower():
-            return tuple(found)
-        return tuple(each for each in found if not _is_everyday(key, each))
+        return tuple(each for each in found if not (written.islower() and _is_everyday(key, each)))
 
 
 def _is_everyday(word: str, company: Company) -> bool:

@@ -68,28 +68,34 @@ class OpenLibraries:
         digests, ids = {each.content.digest for each in at_hand}, {each.id for each in at_hand}
         read = {(each.origin.library, each.id) for each in at_hand}
         materials = []
-        for held in (each for each in documents if each.digest not in digests and each[:2] not in read):
+        for held in (
+            each for each in documents if each.digest not in digests and (each.library, each.path) not in read
+        ):
             name = f"{held.library}/{held.path}" if held.path in ids else held.path
             try:
-                materials.append(await self._material(held, name))
-                ids.add(name)
+                file, identity = await self._read(held)
             except Unreadable as error:
                 remarks.append(f"{held.path} is in the library's index, but could not be read: {error}.")
+                continue
+            if self._owner(identity) != self._owner(held.identity) or identity.period != held.identity.period:
+                remarks.append(f"{held.path} is now of another company or period: run citation-gateway index.")
+            params = {"company": owner} if (owner := self._owner(identity)) else {}
+            materials.append(
+                Material(name, Origin("file", name, identity.description, params, library=held.library), file)
+            )
+            ids.add(name)
         return Found(materials, remarks if documents or remarks or beside or not self.opened else [NOTHING_FITS])
 
-    async def _material(self, held: Held, name: str) -> Material:
+    async def _read(self, held: Held) -> tuple[File, Identity]:
         file = File(await asyncio.to_thread(folder.read, self._folders[held.library], held.path), held.path)
-        identity = held.identity
-        if (await asyncio.to_thread(sha256, file.data)).hexdigest() != held.digest:
-            # It may be another company's by now.
-            source = await self._reader.read(Material(name, Origin("file", name), file))
-            identity = await compute(identify, source.content, held.path)
-        return Material(name, self._origin(held, name, identity), file)
+        if (await asyncio.to_thread(sha256, file.data)).hexdigest() == held.digest:
+            return file, held.identity
+        source = await self._reader.read(Material(held.path, Origin("file", held.path), file))
+        return file, await compute(identify, source.content, held.path)
 
-    def _origin(self, held: Held, name: str, identity: Identity) -> Origin:
+    def _owner(self, identity: Identity) -> str:
         company = self.catalogue.companies.of(identity)
-        owner = company.name if company else identity.company or identity.filed_under
-        return Origin("file", name, identity.description, {"company": owner} if owner else {}, library=held.library)
+        return company.name if company else identity.company or identity.filed_under
 
     def _search(
         self, phrases: Mapping[Phrase, float], among: Sequence[Held], naming: Sequence[Phrase] = ()

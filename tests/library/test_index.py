@@ -102,7 +102,9 @@ async def test_a_file_that_has_become_another_companys_is_not_taken_for_the_firs
     await indexed(library)
     (folder / "a.md").write_text(note("Tindall Freight", "377.9"))
     model.script("Wexcombe Labs' revenue was $377.9 million in 2024.")
-    assert [claim["verdict"] for claim in (await ask(await gateway(libraries=[library]))).claims] == ["unsupported"]
+    answer = await ask(await gateway(libraries=[library]))
+    assert [claim["verdict"] for claim in answer.claims] == ["unsupported"]
+    assert "a.md is now of another company or period" in answer.notices[0]
 
 
 async def test_an_update_that_is_killed_leaves_an_index_that_the_next_completes(folder, library, gateway):
