@@ -9,7 +9,7 @@ from gateway.domain.material import Missing
 from gateway.domain.question import Question, Turn
 from gateway.pipeline import NO_SOURCES, Pipeline
 from gateway.settings import Settings
-from gateway.sources.selection.choice import tokens
+from gateway.sources.selection.tokens import tokens
 from tests.support.model_server import Reply, prompt_text
 from tests.support.questions import REVENUE, material, text_of, verdicts_of, warnings_of
 

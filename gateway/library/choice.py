@@ -1,6 +1,6 @@
 """Which documents a question is answered from: those of the companies, periods and forms that it names."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple, Protocol
 
@@ -12,38 +12,28 @@ from gateway.language.tokens import tokens
 from gateway.language.vocabulary import vocabulary
 from gateway.language.wording import wording
 from gateway.library.companies import Companies, Company, Mention
-from gateway.library.forms import PERIODIC, forms_named
+from gateway.library.forms import forms_named
 from gateway.library.identity import Identity
+from gateway.library.picking import AS_WELL, Document, Picking, serves
 from gateway.sources.selection import financials
-from gateway.sources.selection.index import Phrase, keywords, stems
+from gateway.sources.selection.index import Phrase, stems
 
 # More documents than this would each have too little of the prompt.
 MOST = 12
 # Up to this many, a second document is added where it fits the question as well as the first.
 _FEW = 2
 _UNNAMED = 3
-# An annual report repeats the figures of this many earlier years.
-_COMPARATIVES = 2
-_AS_WELL, _FAR_BETTER = 0.75, 1.5
-_SYNONYM_WEIGHT = 0.5
 _TURNS_BACK = 5
-
-
-class Held(NamedTuple):
-    library: str
-    path: str
-    digest: str
-    identity: Identity
 
 
 class Search(Protocol):
     def __call__(
-        self, phrases: Mapping[Phrase, float], among: Sequence[Held], naming: Sequence[Phrase] = ()
-    ) -> Mapping[Held, float]: ...
+        self, phrases: Mapping[Phrase, float], among: Sequence[Document], naming: Sequence[Phrase] = ()
+    ) -> Mapping[Document, float]: ...
 
 
 class Choice(NamedTuple):
-    documents: list[Held]
+    documents: list[Document]
     # What the user should know.
     remarks: list[str]
 
@@ -51,12 +41,12 @@ class Choice(NamedTuple):
 class Catalogue:
     """The documents that one caller may see, by company."""
 
-    def __init__(self, documents: Sequence[Held], search: Search) -> None:
+    def __init__(self, documents: Sequence[Document], search: Search) -> None:
         self._search = search
         # A file that is there twice counts once.
         self.documents = list({each.digest: each for each in reversed(documents)}.values())[::-1]
         self.companies = Companies(each.identity for each in self.documents)
-        self.by_company: dict[Company | None, list[Held]] = {}
+        self.by_company: dict[Company | None, list[Document]] = {}
         for each in self.documents:
             self.by_company.setdefault(self.companies.of(each.identity), []).append(each)
         # No cover says whose these are, so they may be of several companies, whatever their files are named.
@@ -73,7 +63,7 @@ class Catalogue:
         query = read_query(question, history)
         mentions = list(self.companies.named_in(question))
         rest = blanked(question, ((each.start, each.end) for each in mentions))
-        phrases = dict.fromkeys(financials.synonyms(rest), _SYNONYM_WEIGHT) | keywords(rest)
+        phrases = financials.search_phrases(rest)
         wanted = _paired(question, mentions, query.periods)
         strangers = _strangers(rest)
         if not (mentions or attached is not None or _is_of_a_stranger(rest)):
@@ -84,27 +74,24 @@ class Catalogue:
             among = self._shared if strangers and wants_statements else self.documents
             return Choice([] if attached is not None else self._by_words(query, phrases, strangers, among), [])
 
-        forms, remarks = forms_named(question), []
+        forms, remarks = forms_named(question), list[str]()
         lists = []
         for company, periods in wanted.items():
             own = self.by_company[company]
             own = [each for each in own if each.identity.form in forms] or own
             has_room = len(wanted) * max(len(periods), 1) <= _FEW
-            picking = _Picking(own, self._search(phrases, own), wants_statements)
+            picking = Picking(own, self._search(phrases, own), wants_statements)
             brought = [each for each in attached or () if self.companies.of(each) is company]
             is_compared = len(wanted) == 1 and len(periods) < 2 and asks_for_changes(question)
-            second, lacking = has_room and not (attached or is_compared), []
-            for period in sorted(periods, key=lambda each: each.end, reverse=True) or [UNDATED]:
-                if any(_serves(each, period, forms) for each in brought):
-                    continue
-                if not picking.add(period, second=second, latest=query.wants_latest):
-                    lacking.append(f"The library has no report of {company.name} for {period}.")
-            if lacking and not picking.chosen:
-                # The year may be that of a target, or of an event long ago.
-                picking.add(UNDATED, second=second, latest=False)
+            unserved = [
+                period for period in periods or [UNDATED] if not any(serves(each, period, forms) for each in brought)
+            ]
+            lacking = picking.add(
+                unserved, second=has_room and not (attached or is_compared), latest=query.wants_latest
+            )
+            remarks += (f"The library has no report of {company.name} for {period}." for period in lacking)
             if is_compared:
                 picking.add_counterpart(brought, later=bool(periods) and starts_from_a_year(question))
-            remarks += lacking
             lists.append(picking.chosen)
         chosen = [each for row in zip_longest(*lists) for each in row if each]
         if len(chosen) > MOST:
@@ -129,19 +116,19 @@ class Catalogue:
         return dict.fromkeys(only, _with_years(query.periods)) if is_meant and not query.names else {}
 
     def _by_words(
-        self, query: Query, phrases: Mapping[Phrase, float], strangers: Sequence[str], among: Sequence[Held]
-    ) -> list[Held]:
+        self, query: Query, phrases: Mapping[Phrase, float], strangers: Sequence[str], among: Sequence[Document]
+    ) -> list[Document]:
         """The documents that fit best, of the years asked for if any are. They must mention whom it asks about."""
         years = {each.named_year for each in query.periods}
         timely = [each for each in among if each.identity.period.named_year in years | {0}] if years else among
         naming = [stems(each) for each in strangers or query.names]
         scores = self._search(phrases, timely, naming) or (self._search(phrases, among, naming) if years else {})
         best = sorted(scores, key=lambda each: (-scores[each], each.path))[:_UNNAMED]
-        return [each for each in best if scores[each] >= _AS_WELL * scores[best[0]]]
+        return [each for each in best if scores[each] >= AS_WELL * scores[best[0]]]
 
     def _of_no_company(
-        self, phrases: Mapping[Phrase, float], chosen: Sequence[Held], names: list[Phrase], strangers: list[Phrase]
-    ) -> list[Held]:
+        self, phrases: Mapping[Phrase, float], chosen: Sequence[Document], names: list[Phrase], strangers: list[Phrase]
+    ) -> list[Document]:
         """A table of peers or a note, if it fits better than the company's own, or tells of one who has none."""
         if not (others := [each for each in self._shared if each not in chosen]) or not (names or strangers):
             return []
@@ -149,93 +136,6 @@ class Catalogue:
         words_alone = self._search(phrases, [*chosen, *scores]) if scores and not strangers else {}
         best = max(words_alone or scores, key=lambda each: (words_alone or scores)[each], default=None)
         return [best] if best and best in scores else []
-
-
-class _Picking:
-    """One company's documents for each period in turn, the latest first."""
-
-    def __init__(self, own: Sequence[Held], scores: Mapping[Held, float], wants_statements: bool) -> None:
-        self._own, self._scores, self._wants_statements = own, scores, wants_statements
-        self.chosen: list[Held] = []
-
-    def add(self, period: Period, *, second: bool, latest: bool) -> bool:
-        """False if nothing is of that period or near it."""
-        undated = [each for each in self._own if not each.identity.period.named_year]
-        tiers = self._tiers(period) if period.named_year else self._latest(period, latest)
-        pool = next(filter(None, tiers), [])
-        if not set(pool).isdisjoint(self.chosen):
-            return True
-        if not (ranked := sorted([*pool, *undated], key=self._rank)):
-            return False
-        # A filing has the statements, whatever else repeats the question's words.
-        filings = [each for each in ranked if each.identity.form in PERIODIC]
-        first = filings[0] if filings and (self._wants_statements or not second) else ranked[0]
-        others = ranked if period.named_year else sorted(self._own, key=self._rank)
-        rivals = [each for each in others if self._rivals(each, first)]
-        self.chosen += [each for each in (first, *rivals[:second]) if each not in self.chosen]
-        return True
-
-    def add_counterpart(self, attached: Sequence[Identity], *, later: bool) -> None:
-        """Where there is only one report to compare, add the last of its form before it or, if `later`, after it."""
-        at_hand = [*attached, *(each.identity for each in self.chosen)]
-        if len(reports := [each for each in at_hand if each.form in PERIODIC and each.period.named_year]) != 1:
-            return
-        alike = {_order(each.identity.period): each for each in self._own if each.identity.form == reports[0].form}
-        own = _order(reports[0].period)
-        if beyond := [when for when in alike if when[0] and (when > own if later else when < own)]:
-            self.chosen.append(alike[max(beyond)])
-
-    def _rivals(self, held: Held, first: Held) -> bool:
-        """Another of the same form says much the same, so it must fit far better."""
-        share = _FAR_BETTER if held.identity.form == first.identity.form else _AS_WELL
-        return self._scores.get(held, 0) > share * self._scores.get(first, 0) and held != first
-
-    def _rank(self, held: Held) -> tuple[float, str]:
-        return -self._scores.get(held, 0), held.path
-
-    def _tiers(self, asked: Period) -> Iterator[list[Held]]:
-        """Its own, one that repeats its figures for comparison, and those that look ahead to it."""
-        year = asked.named_year
-        yield [each for each in self._own if _is_for(each.identity, asked)]
-        later = [asked._replace(year=year + step, date_year=0) for step in range(1, _COMPARATIVES + 1)]
-        yield [each for each in self.chosen if any(_is_for(each.identity, period) for period in later)]
-        is_part = asked.quarter or asked.half or asked.month
-        for period in [later[0], Period(year)] if is_part else later:
-            yield [each for each in self._own if _is_for(each.identity, period)]
-        yield [
-            each
-            for each in self._own
-            if each.identity.period.named_year == year or _is_for(each.identity, Period(year - 1))
-        ]
-
-    def _latest(self, asked: Period, any_form: bool) -> Iterator[list[Held]]:
-        """Those of the last whole year, or of the last such quarter as is asked for."""
-        dated = [each for each in self._own if each.identity.period.named_year]
-        whole = [each for each in dated if _is_for(each.identity, asked._replace(year=each.identity.period.named_year))]
-        filings = [each for each in whole if each.identity.form in PERIODIC]
-        for group in (dated,) if any_form else (filings, whole, dated):
-            last = max((_order(each.identity.period) for each in group), default=None)
-            yield [each for each in group if _order(each.identity.period) == last]
-
-
-def _order(period: Period) -> tuple[int, int]:
-    is_day = period.month and not period.months
-    return period.named_year, period.quarter or 2 * period.half or (0 if is_day else 4)
-
-
-def _is_for(identity: Identity, asked: Period) -> bool:
-    """A year's documents are its annual report and those of its last quarter."""
-    held = identity.period
-    if asked.month and asked.date_year:
-        return (asked.date_year, asked.month) == (held.date_year, held.month)
-    quarter = asked.quarter or 2 * asked.half or (asked.months // 3 if 3 < asked.months < 12 else 4)
-    is_event = identity.form == "8-K" and not held.quarter
-    return _order(held) == (asked.named_year, quarter) and not is_event
-
-
-def _serves(attached: Identity, period: Period, forms: frozenset[str]) -> bool:
-    is_timely = not (period.named_year and attached.period.named_year) or _is_for(attached, period)
-    return is_timely and (not forms or attached.form in forms)
 
 
 def _paired(question: str, mentions: Sequence[Mention], periods: Sequence[Period]) -> dict[Company, list[Period]]:

@@ -16,8 +16,9 @@ from gateway.domain.material import File, Material
 from gateway.domain.question import OPERATOR, Caller, Turn
 from gateway.domain.source import Origin, Source
 from gateway.library import folder
-from gateway.library.choice import Catalogue, Held
+from gateway.library.choice import Catalogue
 from gateway.library.identity import Identity, identify
+from gateway.library.picking import Document
 from gateway.library.store import Snapshot, version
 from gateway.settings import LibrarySettings
 from gateway.sources.reader import Reader
@@ -42,15 +43,15 @@ class OpenLibraries:
         self.opened, self.faults = opened, faults
         self._reader = reader
         self._folders = {library.name: library.path for library in opened}
-        self._held = {
+        self._documents = {
             library.name: {
-                each.path: Held(library.name, each.path, each.digest, each.identity)
+                each.path: Document(library.name, each.path, each.digest, each.identity)
                 for each in snapshot.entries
                 if not each.fault
             }
             for library, snapshot in opened.items()
         }
-        self.catalogue = Catalogue([each for held in self._held.values() for each in held.values()], self._search)
+        self.catalogue = Catalogue([each for own in self._documents.values() for each in own.values()], self._search)
 
     async def find(
         self, question: str, history: Sequence[Turn] = (), at_hand: Sequence[Source] = (), *, beside: bool = False
@@ -68,43 +69,43 @@ class OpenLibraries:
         digests, ids = {each.content.digest for each in at_hand}, {each.id for each in at_hand}
         read = {(each.origin.library, each.id) for each in at_hand}
         materials = []
-        for held in (
+        for document in (
             each for each in documents if each.digest not in digests and (each.library, each.path) not in read
         ):
-            name = f"{held.library}/{held.path}" if held.path in ids else held.path
+            name = f"{document.library}/{document.path}" if document.path in ids else document.path
             try:
-                file, identity = await self._read(held)
+                file, identity = await self._read(document)
             except Unreadable as error:
-                remarks.append(f"{held.path} is in the library's index, but could not be read: {error}.")
+                remarks.append(f"{document.path} is in the library's index, but could not be read: {error}.")
                 continue
-            if self._owner(identity) != self._owner(held.identity) or identity.period != held.identity.period:
-                remarks.append(f"{held.path} is now of another company or period: run citation-gateway index.")
+            if self._owner(identity) != self._owner(document.identity) or identity.period != document.identity.period:
+                remarks.append(f"{document.path} is now of another company or period: run citation-gateway index.")
             params = {"company": owner} if (owner := self._owner(identity)) else {}
             materials.append(
-                Material(name, Origin("file", name, identity.description, params, library=held.library), file)
+                Material(name, Origin("file", name, identity.description, params, library=document.library), file)
             )
             ids.add(name)
         return Found(materials, remarks if documents or remarks or beside or not self.opened else [NOTHING_FITS])
 
-    async def _read(self, held: Held) -> tuple[File, Identity]:
-        file = File(await asyncio.to_thread(folder.read, self._folders[held.library], held.path), held.path)
-        if (await asyncio.to_thread(sha256, file.data)).hexdigest() == held.digest:
-            return file, held.identity
-        source = await self._reader.read(Material(held.path, Origin("file", held.path), file))
-        return file, await compute(identify, source.content, held.path)
+    async def _read(self, document: Document) -> tuple[File, Identity]:
+        file = File(await asyncio.to_thread(folder.read, self._folders[document.library], document.path), document.path)
+        if (await asyncio.to_thread(sha256, file.data)).hexdigest() == document.digest:
+            return file, document.identity
+        source = await self._reader.read(Material(document.path, Origin("file", document.path), file))
+        return file, await compute(identify, source.content, document.path)
 
     def _owner(self, identity: Identity) -> str:
         company = self.catalogue.companies.of(identity)
         return company.name if company else identity.company or identity.filed_under
 
     def _search(
-        self, phrases: Mapping[Phrase, float], among: Sequence[Held], naming: Sequence[Phrase] = ()
-    ) -> dict[Held, float]:
-        found: dict[Held, float] = {}
+        self, phrases: Mapping[Phrase, float], among: Sequence[Document], naming: Sequence[Phrase] = ()
+    ) -> dict[Document, float]:
+        found: dict[Document, float] = {}
         for library, snapshot in self.opened.items():
             paths = [each.path for each in among if each.library == library.name]
             scores = snapshot.scores(phrases, paths, naming)
-            found |= {self._held[library.name][path]: score for path, score in scores.items()}
+            found |= {self._documents[library.name][path]: score for path, score in scores.items()}
         return found
 
 

@@ -19,10 +19,10 @@ from gateway.domain.source import Excerpt, Source, pointer
 from gateway.gathering.gathered import Gathered, is_heavy
 from gateway.rendering import shorten
 from gateway.rounds.changes import changes_asked
-from gateway.sources.selection.choice import Selection, select, tokens
+from gateway.sources.selection.choice import Selection, select
 from gateway.sources.selection.contents import brief
 from gateway.sources.selection.coverage import omission, page_runs
-from gateway.sources.selection.tokens import cost
+from gateway.sources.selection.tokens import cost, tokens
 from gateway.threads import compute, compute_if
 from gateway.tools.documents import documents
 from gateway.tools.tool import Result

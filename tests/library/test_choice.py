@@ -3,8 +3,9 @@
 import pytest
 
 from gateway.domain.question import Turn
-from gateway.library.choice import MOST, Catalogue, Held
+from gateway.library.choice import MOST, Catalogue
 from gateway.library.identity import identify
+from gateway.library.picking import Document
 from gateway.sources.formats.dispatch import Format, parse
 from tests.support.filings import FILING
 
@@ -62,7 +63,7 @@ def test_a_document_knows_its_company_form_and_period(path, text, company, descr
 
 def catalogue(texts):
     """Its search finds nothing, so the choice is by names and periods alone."""
-    return Catalogue([Held("", path, path, identity(path, text)) for path, text in texts.items()], lambda *_: {})
+    return Catalogue([Document("", path, path, identity(path, text)) for path, text in texts.items()], lambda *_: {})
 
 
 @pytest.fixture(scope="module")

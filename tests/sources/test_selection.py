@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from gateway.domain.content import Content, Table
 from gateway.domain.locator import Span
 from gateway.domain.source import Origin, Source
-from gateway.sources.selection.choice import select, tokens
+from gateway.sources.selection.choice import select
+from gateway.sources.selection.tokens import tokens
 from tests.support.large_sources import FILLER, filing, prices, read
 
 

@@ -7,7 +7,7 @@ from gateway.domain.errors import ToolError
 from gateway.domain.material import File, Material
 from gateway.domain.question import Question
 from gateway.domain.source import Origin
-from gateway.sources.selection.choice import tokens
+from gateway.sources.selection.tokens import tokens
 from gateway.tools.search import search_tool
 from tests.support.large_sources import FILLER, filing, read
 from tests.support.model_server import Call, Reply, pointer_to, prompt_text

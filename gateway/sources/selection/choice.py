@@ -14,9 +14,7 @@ from gateway.facts.sections import section_in
 from gateway.sources.selection import tabulation
 from gateway.sources.selection.coverage import omission
 from gateway.sources.selection.passages import excerpts, passages, stands_alone
-from gateway.sources.selection.tokens import cost, overhead, tokens
-
-__all__ = ["Selection", "select", "tokens"]
+from gateway.sources.selection.tokens import cost, overhead
 
 # A smaller share shows too little to be of use, so the least relevant parts get nothing instead.
 _SMALLEST_SHARE = 600

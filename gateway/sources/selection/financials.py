@@ -4,10 +4,11 @@ from gateway.domain.content import Content
 from gateway.facts.statements import FILINGS, STATEMENTS, Statement, find_statements, statement_pages
 from gateway.language.spelling import listed
 from gateway.language.vocabulary import vocabulary
-from gateway.sources.selection.index import Phrase, stems
+from gateway.sources.selection.index import Phrase, keywords, stems
 from gateway.sources.selection.passages import leaves, passages
 
 _MOST_SYNONYMS = 200
+_SYNONYM_WEIGHT = 0.5
 
 
 def statements_for(query: str) -> list[Statement]:
@@ -23,6 +24,11 @@ def synonyms(query: str) -> list[Phrase]:
     names = [name for subject in FILINGS["subjects"] if _has(words, subject) for name in listed(subject)]
     names += [name for measure in _measures(query) for name in (measure[1:], *known.measures[measure].names)]
     return list(dict.fromkeys(filter(None, map(stems, names))))[:_MOST_SYNONYMS]
+
+
+def search_phrases(query: str) -> dict[Phrase, float]:
+    """Its own words and, at a lower weight, their synonyms."""
+    return dict.fromkeys(synonyms(query), _SYNONYM_WEIGHT) | keywords(query)
 
 
 def statement_leaves(content: Content) -> dict[Statement, list[int]]:

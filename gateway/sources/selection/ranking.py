@@ -7,13 +7,12 @@ from gateway.domain.content import Content
 from gateway.domain.source import Source
 from gateway.facts.sections import section_in
 from gateway.sources.selection import financials
-from gateway.sources.selection.index import Phrase, keywords, page_index, passage_index, stems
+from gateway.sources.selection.index import Phrase, page_index, passage_index, stems
 from gateway.sources.selection.passages import leaves, numbers_over, passages
 from gateway.sources.selection.tokens import overhead, tokens
 
 # With this many tokens to spend, a passage is shown with the rest of its page.
 _ROOM_FOR_PAGES = 5000
-_SYNONYM_WEIGHT = 0.5
 _NEIGHBOUR_WEIGHT = 0.25
 _COVER_LENGTH = 1500
 _COVER_WEIGHT = 0.2
@@ -82,7 +81,7 @@ def _section_first(found: list[Hit], numbers: Sequence[int]) -> list[Hit]:
 
 def _phrases(query: str, content: Content) -> dict[Phrase, float]:
     """A name on a document's cover, such as the filer's, says which document is meant and not which page."""
-    phrases = dict.fromkeys(financials.synonyms(query), _SYNONYM_WEIGHT) | keywords(query)
+    phrases = financials.search_phrases(query)
     names = set(stems(" ".join(word for word in query.split()[1:] if word[0].isupper() and word[-1].isalpha())))
     names &= set(stems(content.text[:_COVER_LENGTH])) if content.pages else set()
     return {phrase: weight * (_COVER_WEIGHT if names.issuperset(phrase) else 1) for phrase, weight in phrases.items()}
