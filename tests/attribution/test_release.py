@@ -14,7 +14,7 @@ from tests.support.figures import DOUBTED, GOOD, UNTRACED, SetJudge
 
 
 def released(deltas, *, withhold=False, between=lambda claim: claim):
-    judge = SetJudge()
+    judge = SetJudge("", [])
     judge.add(SOURCE)
     attributor, release = Attributor(judge), Release(withhold=withhold)
     judged = [event for delta in deltas for event in attributor.feed(delta)] + attributor.finish()
