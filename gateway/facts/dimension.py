@@ -73,6 +73,10 @@ class Dimension(_Members[tuple[str, ...]]):
             self._labels[member] = self._read(self.keys[member])
         return self._labels[member]
 
+    def section(self, member: int) -> Wording:
+        """The heading that it stands under."""
+        return self._read(("".join(self.keys[member][1:2]),))
+
     def label_of(self, line: int) -> Wording:
         return self.label(self.of[line])
 

@@ -1,6 +1,8 @@
 """A table of any layout, as values along dimensions: records or a grid, long or wide, all come to the same."""
 
+import re
 from array import array
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,6 +23,9 @@ from gateway.language.wording import Wording, joined, label, merged, units_of
 _KINDS = {Holds.LABELS: Kind.LABEL, Holds.KEYS: Kind.LABEL, Holds.ENTITIES: Kind.ENTITY, Holds.NOTES: Kind.NOTE}
 # Only a table of at most this many rows is read for section headings, and for periods within its labels.
 _STATEMENT_ROWS = 400
+_SHARE_COUNTS = re.compile(r"[\w -]{0,40}\bshares (?:outstanding )?used\b", re.IGNORECASE)
+# What the SEC adds to a heading, and a heading that only names the statement.
+_SEC_MARK = re.compile(r"^.*\bStatements?\b.*\[Abstract\]$| \[(?:Abstract|Member)\]")
 
 
 class Grid:
@@ -200,7 +205,7 @@ class Grid:
     def _sectioned(self, body: range) -> tuple[list[int], dict[int, str]]:
         if len(body) > _STATEMENT_ROWS or self.table.keys:
             return list(body), {}
-        rows, sections, section = [], {}, ""
+        rows, headings = [], {}
         for row in body:
             cells = self.table.rows[row]
             texts = [text for cell in cells if (text := cell_text(cell).strip())]
@@ -208,13 +213,10 @@ class Grid:
             is_dated = len(texts) == 1 and label(texts[0]).period.is_dated and texts[0] == cell_text(cells[0]).strip()
             if any(read_cell(cell) or cell_text(cell).strip() in ("-", "–", "—") for cell in values) and not is_dated:
                 rows.append(row)
-                sections[row] = section
-                if label(texts[0]).has("total") and not label(section).period.is_dated:
-                    section = ""
             # The SEC puts such a row, which names nothing, under each segment's.
             elif texts and not texts[0].endswith("[Line Items]"):
-                section = " ".join(texts)
-        return rows, sections
+                headings[row] = _SEC_MARK.sub("", " ".join(texts))
+        return rows, _sections(self.table, rows, headings)
 
     def _keys(self, column: int) -> list[tuple[str, ...]]:
         texts = [cell_text(self.table.rows[row][column]).strip() for row in self.rows]
@@ -270,11 +272,32 @@ class Grid:
 _NAMING = (Holds.LABELS, Holds.KEYS, Holds.ENTITIES, Holds.PERIODS)
 
 
+def _sections(table: Table, rows: Sequence[int], headings: dict[int, str]) -> dict[int, str]:
+    """The headings that each row stands under. One above a heading that recurs, as a segment's does, holds with it."""
+    counts = Counter(headings.values())
+    sections, outer, section = {}, "", ""
+    for row in sorted([*rows, *headings]):
+        if row not in headings:
+            sections[row] = f"{outer} {section}".strip()
+            first = next(text for cell in table.rows[row] if (text := cell_text(cell).strip()))
+            section = "" if label(first).has("total") and not label(section).period.is_dated else section
+        elif counts[headings[row]] > 1:
+            section = headings[row]
+        elif counts[headings.get(row + 1, "")] > 1:
+            outer = headings[row]
+        else:
+            outer, section = "", headings[row]
+    return sections
+
+
 def _read_key(table: Table, key: tuple[str, ...]) -> Wording:
     own = joined(label(text, table.day_first) for text in (key[0], *key[2:]))
     if not any(key[1:2]):
         return own
     section = label(key[1], table.day_first)
+    if _SHARE_COUNTS.match(key[1]) and (counted := label(f"{key[0].partition('(')[0]} shares")).measures:
+        # "Diluted" under "Shares used in computing earnings per share" is no amount per share.
+        return replace(counted, terms=counted.terms | section.terms - section.measures, text=key[0])
     if units_of(section) == {"per share"} and units_of(own) == {"money"} and _has_cents(table, key[0]):
         # "Net income" under "Earnings per share" is so much a share.
         own = own.without(own.measures)

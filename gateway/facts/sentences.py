@@ -6,15 +6,15 @@ Indexing only finds each sentence's numbers. A sentence is read in full when one
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
 
 from gateway.domain.content import Content, cell_text
 from gateway.domain.locator import CellAt, Span
 from gateway.facts.fact import Fact, Value
 from gateway.facts.speech import transcripts
-from gateway.language.amounts import read_cell
+from gateway.language.amounts import NO_CURRENCY, Unit, read_cell
 from gateway.language.clauses import until
 from gateway.language.fiscal import Calendar
 from gateway.language.mentions import Mention, Role, mentions
@@ -27,11 +27,14 @@ from gateway.language.wording import Wording, joined, wording
 
 _NUMBER = re.compile(r"\d{1,3}(?:[ \xa0\u202f]\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*")
 _NIL = re.compile(r"(?<=[$€£])nil\b", re.IGNORECASE)
+_BRACKETED = re.compile(r" \((?:[A-Z]{3,4} |[$€£])?[-−–]?\d[\d.,\s]*(?:%|m|bn|p)?\)")
 _MOST_ROWS = 5000
 _LONGEST = 2000
 _HEADING = 90
 # A heading is taken to govern this much of the text below it.
 _HEADING_REACH = 2500
+# A day this close under a title is when the text was issued, and not the period that it is about.
+_DATELINE_REACH = 300
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -67,7 +70,8 @@ class Sentence:
 
     @cached_property
     def figures(self) -> list[Told]:
-        run = tokens(_NIL.sub("0", self.text[:_LONGEST]).replace("\n", " "), decimal_comma=self.decimal_comma)
+        text = _NIL.sub("0", self.text[:_LONGEST]).replace("\n", " ")
+        run = tokens(text, decimal_comma=self.decimal_comma)
         before = tokens(self.before[-_LONGEST:].replace("\n", " "), decimal_comma=self.decimal_comma)
         speaker = " ".join((self.speech.speaker, *roles_in(self.speech.role))) if self.speech else ""
         above = tokens(f"{self.heading} {speaker.lower()}", amounts=False)
@@ -79,7 +83,7 @@ class Sentence:
         turned = wording(list(takewhile(lambda each: each.term != ",", before[1:5]))).names if is_turn else NO_TERMS
         dates = _dates(run) or _dates(before)[:1]
         found = []
-        for mention in mentions(run):
+        for mention in _with_comparatives(mentions(run), text):
             amount, subject = mention.amount, _subject(mention, topic)
             is_earlier = mention.role is Role.BASE or (mention.role is Role.LEVEL and mention.own.has("year_before"))
             wider = dates[0] if len(dates) == 1 and dates[0] != mention.base else self.period
@@ -91,7 +95,8 @@ class Sentence:
                 else subject.sign * (not amount.sign)
             )
             value = Value(amount.signed * (sign or 1), amount.scale, amount.currency, amount.unit)
-            is_named = subject.names - subject.openers or any(head for _, head in subject.narrowing)
+            heads = {head for _, head in subject.narrowing if head}
+            is_named = subject.names - subject.openers or heads - vocabulary()["move"]
             lent = joined(each for each in mention.borrowed if not each.measures)
             whose = (
                 lent.segments
@@ -109,6 +114,22 @@ class Sentence:
             )
             found.append(Told(fact, mention, NO_TERMS if is_named else whose, is_earlier))
         return found
+
+
+def _with_comparatives(found: list[Mention], text: str) -> list[Mention]:
+    """In "SEK 4,382m (4,051)" and "4,382 (4,051) million" the second is last year's, and the two share one unit."""
+    for last, mention in pairwise(found):
+        one, other = last.amount, mention.amount
+        is_bracketed = _BRACKETED.match(text, one.end) and other.start <= one.end + 2
+        is_alike = other.unit in (one.unit, Unit.PLAIN) or (one.is_bare and text[other.start] == "(")
+        if is_bracketed and is_alike and other.currency in (one.currency, NO_CURRENCY) and other.digits > 1:
+            scale, unit = one.scale or other.scale, other.unit if one.is_bare else one.unit
+            sign = 0 if text[other.start] == "(" else other.sign
+            last.amount = replace(one, scale=scale, unit=unit)
+            mention.amount = replace(other, sign=sign, scale=other.scale or scale, unit=unit, currency=one.currency)
+            last.periods, mention.periods = last.periods or mention.periods, []
+            mention.role = Role.BASE
+    return found
 
 
 def _dates(run: Sequence[Token]) -> list[Period]:
@@ -155,8 +176,9 @@ def _of_text(content: Content, calendar: Calendar | None) -> Iterator[Sentence]:
         before = sentence
         if len(sentence) < _HEADING and sentence[-1] not in ".!?" and not re.search(r"[$€£%]", sentence):
             before, heading, heading_at = "", sentence, start
-            if not content.pages:
-                period = next((found for _, _, found in find_periods(sentence)), period)
+            if not content.pages and (found := next((each for _, _, each in find_periods(sentence)), None)):
+                is_dateline = found.day and not found.months and period.year and start < _DATELINE_REACH
+                period = period if is_dateline else found
 
 
 def _of_cells(content: Content, calendar: Calendar | None) -> Iterator[Sentence]:

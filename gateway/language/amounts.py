@@ -110,15 +110,19 @@ _DIGITS = (
 )
 # Chinese, Japanese and Korean set no space around a figure.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# The scale in TEUR, k€ and MSEK.
+_PREFIX = rf"(?-i:[TKkM](?=€|{_CODES}))"
 _AMOUNT = re.compile(
     rf"(?<![^\W{_UNSPACED}])(?<!\.)(?=[-−–+(.\d$€£¥₹₩a-z])(?P<open>\( ?)?(?P<sign>(?<![%)])[-−–+])?"
-    rf"(?:(?P<currency>{_SIGNS}|(?:{_CODES})(?: ?\$)?)(?:(?<=s)\.)? {{0,3}})?"
+    rf"(?:(?P<prefix>{_PREFIX})?(?P<currency>{_SIGNS}|(?:{_CODES})(?: ?\$)?)(?:(?<=s)\.)? {{0,3}})?"
     rf"(?P<inner>\( ?)?(?P<late_sign>(?<![%)])[-−–])?"
     rf"(?P<digits>{_DIGITS}|(?:{'|'.join(NUMBER_WORDS)})(?= (?:{_SCALE_WORDS}|per ?cent|basis)))"
     rf"(?P<close> ?\))?(?:[ -]?(?P<scale>(?:{_SCALE_WORDS})s?|{_LONG_LETTERS}|(?<![ -])[kmbt]|(?<!-)(?-i:[KMB]))"
     r"(?![\w&])(?:\.(?= ?(?:€|eur|usd)))?)?"
     rf"(?:[ \xa0\u202f-]?(?:{_UNIT})(?![^\W\d{_UNSPACED}]))?"
-    rf"(?: ?(?P<after>(?:{_CODES}|(?:US )?(?:{'|'.join(CURRENCY_WORDS)})s?|cents?)\b|[€¢$])(?! ?[\d(])"
+    rf"(?: ?(?P<late_prefix>{_PREFIX})?"
+    rf"(?P<after>(?:{_CODES}|(?:US )?(?:{'|'.join(CURRENCY_WORDS)})s?|cents?)\b|[€¢$])"
+    r"(?! ?\d)(?(late_prefix)|(?! ?\())"
     r"|(?P<pence> ?pence|(?-i:p)(?!\.m\b))\b)?"
     r"(?P<late_close>\))?",
     re.IGNORECASE,
@@ -234,14 +238,19 @@ def _amount(match: re.Match[str], decimal_comma: bool, in_cell: bool = False) ->
     written = match["sign"] or match["late_sign"]
     sign = -1 if bracketed or written in ("-", "−", "–") else 1 if written else 0
     if match["close"] and not bracketed:
-        return Amount(size, decimals, sign, None, Unit.PLAIN, currency_named(match["currency"] or ""), start, end)
-    scale = _scale(match["scale"]) if match["scale"] else None
+        currency = currency_named(match["currency"] or "")
+        return Amount(size, decimals, sign, _prefixed(match["prefix"]), Unit.PLAIN, currency, start, end)
+    scale = _scale(match["scale"]) if match["scale"] else _prefixed(match["prefix"] or match["late_prefix"])
     unit = next((unit for unit in _UNITS if match[unit.name]), Unit.PLAIN)
     after = (match["after"] or "").lower()
     if after.startswith(("cent", "¢")) or match["pence"]:
         scale = 0.01
     currency = currency_named("GBP" if match["pence"] else after) or currency_named(match["currency"] or "")
     return Amount(size, decimals, sign, scale, unit, currency, start, end) if math.isfinite(size) else None
+
+
+def _prefixed(letter: str | None) -> float | None:
+    return (1e6 if letter == "M" else 1e3) if letter else None
 
 
 def _scale(written: str) -> float:

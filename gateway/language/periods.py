@@ -156,8 +156,10 @@ _SPELLINGS = (
     rf"(?! (?:{'|'.join(LISTS['counted'])}|[mb]illion|thousand)\b)",
 )
 _PERIOD = re.compile(rf"(?<![^\W_])(?<![$€£¥])(?<!\d[.,])(?:{'|'.join(_SPELLINGS)})(?![^\W_])", re.IGNORECASE)
+_WEEKS = {name: months for months in (3, 6, 9, 12) for name in LISTS[f"weeks_in_{months}"]}
 _LENGTH = re.compile(
-    r"\b(?:(three|six|nine|twelve|3|6|9|12)[ -]months?|(1[2-46]|2[4678]|3[69]|40|52|53)[ -]weeks?"
+    r"\b(?:(three|six|nine|twelve|3|6|9|12)[ -]months?"
+    rf"|(1[2-46]|2[4678]|3[69]|40|52|53|{'|'.join(_WEEKS).replace(' ', '[ -]')})[ -]weeks?"
     r"|(quarter|year)(?:s|ly period)?)"
     r"(?:(?: periods?)?[ -]end(?:ed|ing)?(?: on)?|(?<=months))",
     re.IGNORECASE,
@@ -213,7 +215,9 @@ def length_in(text: str) -> int:
         return 0
     if match[1]:
         return NUMBER_WORDS.get(match[1].lower()) or int(match[1])
-    return 3 * round(int(match[2]) / 13) if match[2] else 3 if match[3].lower() == "quarter" else 12
+    if match[2]:
+        return _WEEKS.get(match[2].lower().replace("-", " ")) or 3 * round(int(match[2]) / 13)
+    return 3 if match[3].lower() == "quarter" else 12
 
 
 def _year(text: str | None) -> int:

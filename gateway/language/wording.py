@@ -194,7 +194,7 @@ def _label(text: str, day_first: bool | None, known: Vocabulary) -> Wording:
         period = period if period.months else period._replace(months=months)
         run = tokens(without_length(name), amounts=False, day_first=day_first)
     said = wording(run)
-    if len(said.terms) == 1 and (basis := known.sole_bases.get(min(said.terms))):
+    if basis := len(said.terms) == 1 and known.sole_bases.get(min(said.terms)):
         said = replace(said, terms=said.terms | {basis})
     if said.has("full_year") and not period.quarter:
         period = period._replace(months=period.months or 12)
@@ -205,6 +205,8 @@ def _label(text: str, day_first: bool | None, known: Vocabulary) -> Wording:
         depth += (token.term == "(") - (token.term == ")")
         if token.term in said.terms and (depth <= 0 or token.term[0] == BASIS):
             needed.add(token.term)
+    # A column headed "Group" is what is meant where nothing else is said.
+    needed -= said.terms if basis == "#consolidated" else set()
     needed -= known["minor"] | known["full_year"] | known["year_on_year"]
     # The consensus is the average estimate.
     needed -= known["average"] if "#estimate" in said.terms else set()

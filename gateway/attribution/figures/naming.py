@@ -85,10 +85,21 @@ def named(dimension: Dimension, query: Query) -> Named | None:
         for words, group in groups.items()
         if not any(words < other or _narrows(other, words, groups[other], dimension, query) for other in groups)
     ]
-    tied = [[each for each in group if scored[each][0] == max(scored[one][0] for one in group)] for group in kept]
+    tied = [_best({each: scored[each][0] for each in group}, dimension, query) for group in kept]
     members = tuple(sorted(member for group in tied for member in group))
     said = NO_TERMS.union(*groups, *(dimension.label(member).written | scored[member][1] for member in members))
     return Named(members, -top.nearness, said, top.is_whole, top.is_exact, any(len(group) > 1 for group in tied))
+
+
+def _best(scores: dict[int, _Score], dimension: Dimension, query: Query) -> list[int]:
+    """Of lines that differ only in their sections, none is meant for having the shorter heading left unsaid."""
+    best = max(scores, key=scores.__getitem__)
+
+    def is_twin(each: int) -> bool:
+        is_alike = scores[each][:-1] == scores[best][:-1] and dimension.keys[each][0] == dimension.keys[best][0]
+        return is_alike and not dimension.section(best).keywords - query.all_terms <= dimension.section(each).written
+
+    return [each for each, score in scores.items() if score == scores[best] or is_twin(each)]
 
 
 def _narrows(words: Terms, broader: Terms, members: list[int], dimension: Dimension, query: Query) -> bool:

@@ -14,6 +14,7 @@ from gateway.sources.formats.pdf.jobs import read_pages
 from tests.attribution.figures.checking import assert_twins, assert_warns, claim, filing, source
 from tests.support.files import as_csv, as_html, as_xlsx, xlsx
 from tests.support.filings import FILING, company_facts
+from tests.support.pdfs import drawn
 from tests.support.slides import deck
 
 FILES = Path(__file__).parents[2] / "fixtures" / "files"
@@ -172,3 +173,75 @@ def test_freds_json_is_dated_by_its_observations():
 )
 def test_a_decks_tiles_notes_tables_and_charts_are_cited_by_slide(twins, slide):
     assert place(assert_twins(twins, opened(File(deck()))).evidence[0]).startswith(f"slide {slide}")
+
+
+@pytest.mark.parametrize("repeats_headings", [False, True])
+def test_a_segments_lines_below_a_statement_are_not_the_companys(repeats_headings):
+    def lines(revenue, cost):
+        rows = [["Revenues [Abstract]"], ["Total revenues", revenue], ["Costs [Abstract]"], ["Cost of revenues", cost]]
+        return rows if repeats_headings else rows[1:2]
+
+    head = [["Statements of Operations - USD ($) $ in Millions", "12 Months Ended"], [None, "Dec. 31, 2025"]]
+    rows = [*head, ["Income Statement [Abstract]"], *lines(4187, 2310), ["Services [Member]"], *lines(1130, 472)]
+    file = opened(File(xlsx({"Operations": rows})))
+    assert_twins("Total revenues were <$4,187|$1,130> million in 2025.", file)
+    assert_twins("Services revenue was <$1,130|$4,187> million in 2025.", file)
+    if repeats_headings:
+        assert_twins("Cost of revenues was <$2,310|$472> million in 2025.", file)
+
+
+def test_no_section_is_meant_for_having_the_shorter_heading():
+    rows = [YEARS, ["Marine"], ["Revenue", "912", "874"], ["Power and grid services"], ["Revenue", "455", "470"]]
+    assert_twins("<Marine revenue|Revenue> was 912 in 2025.", source(rows))
+
+
+def test_shares_used_for_earnings_per_share_are_a_count():
+    rows = [["shares in Thousands, $ in Millions", "2025"], ["Earnings per share:", ""], ["Diluted", "6.12"]]
+    rows += [["Shares used in computing earnings per share:", ""], ["Basic", "1,231,008"], ["Diluted", "1,247,220"]]
+    assert_twins("Diluted shares were <1,247|1,231> million in 2025.", source(rows))
+    assert_twins("Diluted EPS was <$6.12|$1,247,220> in 2025.", source(rows))
+
+
+def test_a_retailers_weeks_are_spelled_out_and_its_years_defined_by_reference():
+    said = 'References to "fiscal 2025" are to the 52 weeks ending January 31, 2026.'
+    head = ["$ million", "Thirteen Weeks Ended November 1, 2025", "Thirty-Nine Weeks Ended November 1, 2025"]
+    file = opened(File(f"<p>{said}</p>".encode() + as_html([head, ["Net sales", "684", "1,938"]]).data, "10q.htm"))
+    assert_twins("Net sales were $684 million in the <third|fourth> quarter of fiscal 2025.", file)
+    assert_twins("Net sales were <$1,938|$684> million in the first nine months of fiscal 2025.", file)
+
+
+def test_group_and_parent_each_head_the_columns_that_they_are_centred_over():
+    def page(canvas):
+        canvas.setFont("Helvetica", 9)
+        canvas.drawCentredString(320, 740, "Group")
+        canvas.drawCentredString(470, 740, "Parent Company")
+        rows = [["SEK m", *YEARS[1:] * 2], ["Net sales", "23 718", "21 964", "4 382", "4 051"]]
+        for line, (label, *cells) in enumerate([*rows, ["Tax", "746", "689", "112", "138"]]):
+            canvas.drawString(50, 725 - 14 * line, label)
+            for x, cell in zip((300, 365, 450, 515), cells, strict=True):
+                canvas.drawRightString(x, 725 - 14 * line, cell)
+
+    file = opened(File(drawn(page)))
+    assert_twins("Net sales were SEK <23,718|4,382> million in 2025.", file)
+    assert_twins("Group net sales were SEK <21,964|4,051> million in 2024.", file)
+    assert_twins("The parent company's net sales were SEK <4,382|23,718> million in 2025.", file)
+
+
+@pytest.mark.parametrize(
+    ("text", "twins"),
+    [
+        ("Orders were TEUR 455,920 in 2025.", "Orders were €455.9 <million|thousand> in 2025."),
+        ("Orders were 455,920 T€ in 2025.", "Orders were €455.9 <million|thousand> in 2025."),
+        ("In 2025 sales were 120 MSEK (110).", "Sales were SEK <120|110> million in 2025."),
+        ("In 2025 sales were SEK 4,382 (4,051) million.", "Sales were SEK <4,382|4,051> million in 2025."),
+        ("In 2025 gross margin was 12.3% (11.1%).", "Gross margin was <12.3%|11.1%> in 2025."),
+        ("Headcount was 11 342 (10 876) in 2025.", "Headcount was <11,342|10,876> in 2025."),
+        ("The Marine division did well. Revenue rose to £486m.", "<Marine|Total> revenue was £486 million."),
+        (
+            "Q3 2025 Earnings Call\n\nOctober 28, 2025\n\nGross margin was 43.8%.",
+            "Gross margin was 43.8% in <Q3|Q4> 2025.",
+        ),
+    ],
+)
+def test_prose_has_scales_before_currencies_last_year_in_brackets_and_datelines(text, twins):
+    assert_twins(twins, source(text))

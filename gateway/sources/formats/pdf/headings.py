@@ -60,7 +60,7 @@ def headings(above: Sequence[Line], columns: Sequence[Column]) -> Headings | Non
     labels = [""] * len(columns)
     groups: list[list[int]] = []
     for phrases in filter(None, reversed(heads[first : last + 1])):
-        spans = _whole_groups(_covered(phrases, edges, labels), groups)
+        spans = _whole_groups(_covered(phrases, edges, columns, labels), groups)
         groups = [*spans, *(group for group in groups if not any(group[0] in span for span in spans))]
         for phrase, covered in zip(phrases, spans, strict=True):
             for column in covered:
@@ -112,7 +112,9 @@ def _heading_phrases(line: Line, left: float) -> list[Phrase]:
     ]
 
 
-def _covered(phrases: Sequence[Phrase], edges: Sequence[float], below: Sequence[str]) -> list[list[int]]:
+def _covered(
+    phrases: Sequence[Phrase], edges: Sequence[float], columns: Sequence[Column], below: Sequence[str]
+) -> list[list[int]]:
     """The columns under each phrase of one line. `below` has the labels from the lines under it."""
     count = len(below)
     middles = [(edges[column] + edges[column + 1]) / 2 for column in range(count)]
@@ -126,7 +128,7 @@ def _covered(phrases: Sequence[Phrase], edges: Sequence[float], below: Sequence[
         not rest
         and all(below)
         and (len(phrases) > 1 or all(spreads))
-        and _are_centred(phrases, edges, 4 if all(spreads) else 10)
+        and _are_centred(phrases, edges, columns, 4 if all(spreads) else 10)
     ):
         return [list(range(at * share, (at + 1) * share)) for at in range(len(phrases))]
     covered: list[list[int]] = [[] for _ in phrases]
@@ -139,11 +141,16 @@ def _covered(phrases: Sequence[Phrase], edges: Sequence[float], below: Sequence[
     return [columns if home in columns else [home] for columns, home in zip(covered, homes, strict=True)]
 
 
-def _are_centred(phrases: Sequence[Phrase], edges: Sequence[float], strictness: int) -> bool:
-    """Whether each stands over the middle of an equal share of the columns, to that fraction of its width."""
-    share = (len(edges) - 1) // len(phrases)
-    groups = ((edges[at * share], edges[(at + 1) * share]) for at in range(len(phrases)))
-    return all(
-        abs(phrase.centre - (left + right) / 2) < (right - left) / strictness
-        for phrase, (left, right) in zip(phrases, groups, strict=True)
+def _are_centred(phrases: Sequence[Phrase], edges: Sequence[float], columns: Sequence[Column], strictness: int) -> bool:
+    """Whether each stands over the middle of an equal share of the columns, to that fraction of its width.
+
+    A share starts where the one before ends, or where its own figures do.
+    """
+    share = len(columns) // len(phrases)
+    return any(
+        all(
+            abs(phrase.centre - (left + right) / 2) < (right - left) / strictness
+            for phrase, left, right in zip(phrases, lefts[::share], edges[share::share], strict=True)
+        )
+        for lefts in (edges[:-1], [left for left, _ in columns])
     )
