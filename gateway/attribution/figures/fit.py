@@ -88,7 +88,7 @@ def left_over(query: Query, account: Account, holding: Holding, holdings: Holdin
     Another measure, another name or a word that narrows the measure leaves a doubt. Other words do too, unless the
     same layer names the measure: in "breakages came to 5" nothing says that sales are meant.
     """
-    is_none, depth = True, account.depth
+    is_none, is_named, depth = True, False, account.depth
     for at, layer in enumerate(query.layers[: max(depth + 1, query.near)]):
         left = {
             term
@@ -96,14 +96,20 @@ def left_over(query: Query, account: Account, holding: Holding, holdings: Holdin
             if account.settled.get(term, at) >= at and not _is_excused(term, layer, account, holding, holdings)
         }
         is_none = is_none and not (left if at <= depth else at < query.local and left - layer.measures)
-        strangers = {term for term in left & layer.names if term[0] == ENTITY or term not in layer.openers}
+        strangers = {
+            term
+            for term in left & layer.names
+            if term[0] == ENTITY or term not in layer.openers or holding.document.grids_naming(term)
+        }
         narrowing = {word for word, head in layer.narrowing if word in left and (head in account.named or not head)}
         if at > depth:
-            doubted = strangers if layer.keywords <= layer.names and at < query.local else strangers & layer.owners
+            is_subject = at < query.local and layer.keywords - layer.measures <= layer.names and not is_named
+            doubted = strangers if is_subject else strangers & layer.owners
         elif at >= query.local:
             doubted = left & layer.measures if at < depth else strangers & layer.owners | narrowing & layer.names
         else:
             doubted = left if at < depth else strangers | narrowing | left & layer.measures
+        is_named = is_named or (bool(layer.measures) and not layer.names.isdisjoint(account.explained))
         # "Over the four quarters" is no single period's figure.
         doubted |= {term for term in left if at < query.local and (is_span(term) or term in vocabulary()["shifting"])}
         if doubted:
@@ -147,7 +153,9 @@ def _is_excused(term: str, layer: Wording, account: Account, holding: Holding, h
     if term not in layer.names:
         return term in holding.owners
     before = (word for word, head in layer.narrowing if head == term and word in layer.names)
-    if holding.is_called(term) or (not holding.is_named_in_full and any(map(holding.is_called, before))):
+    # "Walmart Stores" is Walmart, but "Walmart U.S." is a part of it.
+    may_continue = not holding.is_named_in_full and term[0] != ENTITY
+    if holding.is_called(term) or (may_continue and any(map(holding.is_called, before))):
         return True
     is_company = term in layer.owners or term in known.companies
     is_open = not (holding.owners or holding.source.origin.library)
