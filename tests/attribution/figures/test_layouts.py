@@ -242,3 +242,23 @@ def test_a_segments_total_is_not_the_companys():
     assert {each.locator.page for each in judged.evidence} == {1}
     assert claim("Total revenue was $1,842.6 million in 2024.", report).vouched
     assert claim("The Marine segment's total revenue was $603.9 million in 2024.", report).vouched
+
+
+@pytest.mark.parametrize(
+    "twins",
+    [
+        "Marine Systems had sales of $603.9 million in 2024, and <$71.3|$248.6> million of operating income.",
+        "Costco U.S. had sales of <$912.4|$1,516.3> million in 2024.",
+    ],
+)
+def test_a_part_that_the_sentence_names_keeps_its_own_figures(twins):
+    years = ("", "2024", "2023")
+    whole = [("Net sales", "$ 1,516.3", "$ 1,402.8"), ("Operating income", "248.6", "231.9")]
+    marine = [("Net sales", "$ 603.9", "$ 641.7"), ("Operating income", "71.3", "80.2")]
+    home = [("Net sales", "$ 912.4", "$ 761.1"), ("Operating income", "177.3", "151.7")]
+    report = filing(
+        ["Costco Inc.", "Annual report", "(in millions)", years, *whole],
+        ["Marine Systems segment", "(in millions)", years, *marine],
+        ["Costco U.S. segment", "(in millions)", years, *home],
+    )
+    assert_twins(twins, report)
