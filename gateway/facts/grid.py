@@ -322,5 +322,5 @@ def _heading(table: Table, column: int) -> str:
 
 def _unit_of(words: Wording) -> str | None:
     units = {vocabulary().measures[term].unit for term in words.measures}
-    is_relative = words.has("change") or words.has("share")
+    is_relative = any(map(words.has, ("change", "share", "year_on_year")))
     return units.pop() if len(units) == 1 and not is_relative else None

@@ -148,7 +148,7 @@ _SPELLINGS = (
     rf"(?P<month_first>1[0-2]|0[1-9])/(?P<year_last>{_YEAR})",
     rf"(?P<fiscal>fiscal )?(?P<part>{_PART})(?:(?:,? (?:of )?|[-/_])?(?P<part_year>{_NAMED_YEAR})|(?P<short>\d\d))?",
     rf"(?:the )?first (?P<opening>three|six|nine)[ -]months(?: (?:of|in) (?P<opening_year>{_NAMED_YEAR}))?",
-    rf"(?:(?P<from_month>{_MONTH})\.? ?[-–] ?)?"
+    rf"(?:(?:{'|'.join(LISTS['weekdays'])}),? )?(?:(?P<from_month>{_MONTH})\.? ?[-–] ?)?"
     rf"(?:(?P<day_first>{_DAY})(?: of)?[ -])?(?P<month>{_MONTH})(?:\.? ?(?P<day>{_DAY}))?"
     rf"(?:\.?,?[ -]?(?:of )?(?P<year>{_YEAR})|(?:-| ')(?P<short_year>\d\d))?(?P<quarterly> quarter)?",
     rf"(?P<named>{_NAMED_YEAR})"

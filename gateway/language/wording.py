@@ -14,7 +14,7 @@ from gateway.language.vocabulary import BASIS, ENTITY, MEASURE, NO_TERMS, Terms,
 
 # Footnote marks on a label: "Revenue (1)", "Adjusted EPS1,4", "dividends1"; and the letter of "d. Rent".
 _FOOTNOTES = re.compile(
-    r"\((?:\d|[a-z])\)|(?<=[a-z]{5})\d(?:,\d)*(?=\s|$)|(?<=\))\d(?:,\d)*$|(?<=[a-z]{6}s) \d$|^[a-z]\. "
+    r"\((?:\d|[a-z]| *)\)|(?<=[a-z]{5})\d(?:,\d)*(?=\s|$)|(?<=\))\d(?:,\d)*$|(?<=[a-z]{6}s) \d$|^[a-z]\. "
 )
 _LONGEST_LABEL = 300
 T = TypeVar("T")

@@ -206,6 +206,7 @@ DAYS = source(
     "twins",
     [
         "Volume was 9.4 million on September 15 and 5.7 million on September 16, when it closed at <$76.97|$75.62>.",
+        "After closing at $82.48 on Friday, September 12, it opened at <$76.40|$83.15> on Monday, September 15.",
         "From its September 15 close of <$75.62|$82.48>, it has gained 1.8% to $76.97.",
     ],
 )
@@ -237,3 +238,14 @@ def test_a_verb_between_two_figures_parts_them():
 )
 def test_a_guess_at_what_is_meant_contradicts_nothing(answer, question, table):
     assert claim(answer, table, question=question).verdict != "contradicted"
+
+
+def test_a_loss_is_printed_without_its_sign_under_a_label_with_a_unit():
+    table = source([["Year", "Catastrophe losses ($m)"], ["2023", "187"], ["2024", "296"]])
+    assert_twins("Catastrophe losses were <$296|$187> million in 2024.", table)
+
+
+@pytest.mark.parametrize("column", ["retail_sales_mom", "retail_sales_yoy"])
+def test_a_column_of_growth_rates_holds_no_money(column):
+    table = source(records(f"date {column}", ("2025-05-01", 0.7), ("2025-06-01", 0.4)))
+    assert_twins("Retail sales rose <0.4%|0.7%> in June 2025.", table)
