@@ -315,8 +315,8 @@ async def test_a_line_per_share_says_so_and_a_note_on_the_scale_is_no_heading(as
     lines = ["Statement of income ($ in millions)", ",2024", "(In millions except per share data),", "Revenue,900"]
     table = file("income.csv", "\n".join([*lines, "Tax,40", "Earnings per share:,", "Net income,2.20"]))
     assert claims(await ask("What was revenue?", table)) == [REVENUE_2024]
-    report = (await answer(Question("What was net income?", (table,))))[-1].report
-    assert claims(report) == ["Net income for Earnings per share in 2024: $2.20."]
+    assert claims(await ask("What were earnings per share?", table)) == ["Earnings per share in 2024: $2.20."]
+    assert claims((await answer(Question("What was net income?", (table,))))[-1].report) == []
 
 
 ANNUAL = file(

@@ -101,7 +101,9 @@ def _row(sheet: Sheet, row: int) -> Iterator[Entry]:
         # "Diluted" under "Earnings per share" means what the two say together.
         first, whole = min(names), grid.down[0].label_of(row)
         if key[0] == texts[first].strip() and whole.measures != names[first].measures:
-            names[first] = label(" ".join(dict.fromkeys(filter(None, (*key[:0:-1], key[0])))))
+            # "Net income" under it adds nothing, and is not the company's net income.
+            own = key[0] if names[first].keywords - (names[first].measures - whole.terms) else ""
+            names[first] = label(" ".join(dict.fromkeys(filter(None, (*key[:0:-1], own)))))
     dated = grid.row_periods.period_of(row) if grid.rows else UNDATED
     for at, holds in enumerate(grid.holds):
         fact = grid.fact(row, at, sheet.holding.notation) if grid.rows and holds is Holds.VALUES else None
