@@ -88,6 +88,7 @@ class _Job(Generic[T]):
 
 
 def _must_finish(code: CodeType) -> bool:
-    """A library that was half imported may never import again, and the collector would swallow the exception."""
+    """A library that was half imported may never import again, and a finaliser would swallow the exception."""
     callbacks = (getattr(each, "__code__", None) for each in gc.callbacks)
-    return "importlib" in code.co_filename or code.co_name == "__del__" or code in callbacks
+    is_finaliser = code.co_name == "__del__" or code.co_filename.endswith(("weakref.py", "_weakrefset.py"))
+    return "importlib" in code.co_filename or is_finaliser or code in callbacks

@@ -1,6 +1,7 @@
 import asyncio
 import sys
 import threading
+import weakref
 
 import pytest
 
@@ -47,17 +48,26 @@ async def test_an_import_is_let_finish(tmp_path, monkeypatch):
     assert sys.modules.pop("slow_library").WHOLE
 
 
-async def test_a_cancel_is_not_lost_in_a_finaliser():
+@pytest.mark.parametrize("by_weak_reference", [False, True])
+async def test_a_cancel_is_not_lost_in_a_finaliser(by_weak_reference):
     entered, gate, ended = threading.Event(), [], threading.Event()
+
+    def linger():
+        entered.set()
+        while not gate:
+            pass
 
     class Garbage:
         def __del__(self):
-            entered.set()
-            while not gate:
-                pass
+            linger()
 
     def work():
-        Garbage()
+        if by_weak_reference:
+            garbage = set()
+            weakref.finalize(garbage, linger)
+            del garbage
+        else:
+            Garbage()
         spin(threading.Event(), ended)
 
     working = asyncio.create_task(compute(work))
