@@ -41,6 +41,11 @@ async def test_check_hands_back_the_file_and_the_tie_out_and_libreoffice_opens_b
     assert "Contradicted,$421.5 million,$412.5 million" in (tmp_path / "a.csv").read_text(errors="replace")
 
 
+async def test_a_new_file_may_be_written_into_a_folder_of_sources(run, tmp_path):
+    status, _, progress = await run("check", "note.docx", ".", "--out", "tie-out.xlsx")
+    assert (status, progress.splitlines()[-1]) == (1, "Wrote tie-out.xlsx")
+
+
 async def test_ask_writes_a_new_document_under_its_question(run, tmp_path):
     status, _, progress = await run("ask", "What was revenue in Q2 2025?", "rev.csv", "--out", "answer.docx")
     texts = [each.text for each in docx.Document(tmp_path / "answer.docx").paragraphs]
@@ -54,6 +59,7 @@ async def test_ask_writes_a_new_document_under_its_question(run, tmp_path):
     [
         (["note.docx", "rev.csv", "--out", "./note.docx"], "is never overwritten"),
         (["note.docx", "rev.csv", "model.xlsx", "--out", "link.xlsx"], "is never overwritten"),
+        (["note.docx", ".", "--out", "model.xlsx"], "is never overwritten"),
         (["note.docx", "rev.csv", "--out", "a.pdf"], "must end in .docx or .xlsx"),
         (["note.docx", "rev.csv", "--out", "absent/a.docx"], "a folder that exists"),
         (["model.xlsx", "rev.csv", "--out", "a.docx"], "a source but not the draft"),
