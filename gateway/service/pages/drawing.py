@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from pydantic import BaseModel, Field
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from gateway.domain.claim import Verdict
@@ -79,6 +79,8 @@ class Drawing:
                     raise Refused("This answer is too long to draw.")
             async with self._turn:
                 html = await asyncio.to_thread(_draw, body)
+        except ClientDisconnect:
+            return Response(status_code=400)
         except Refused as error:
             return JSONResponse({"error": str(error)}, 413)
         except (ValueError, LookupError):
