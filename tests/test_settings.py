@@ -21,6 +21,12 @@ def test_the_shipped_file_gives_the_defaults():
     assert load_settings(ROOT / "config.toml") == Settings()
 
 
+def test_every_key_of_the_first_release_still_loads(monkeypatch):
+    monkeypatch.setenv("SECRET", "a-key-that-is-long-enough")
+    settings = load_settings(ROOT / "tests/fixtures/first-release.toml")
+    assert (settings.model.fallbacks[0].name, settings.mcp_servers[0].tools) == ("openai/y", ("t",))
+
+
 def test_the_file_is_optional(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert load_settings().model.name == "extractive"

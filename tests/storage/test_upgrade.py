@@ -7,6 +7,7 @@ from pathlib import Path
 import asyncpg
 import pytest
 
+from gateway.service.pages import downloads
 from tests.a2a.samples import QUESTION
 from tests.support.a2a_client import connect, report_of
 
@@ -34,5 +35,9 @@ async def test_what_the_first_release_stored_opens_whole(request, gateway, tmp_p
         task = await agent.get(task_id)
         assert (task.status.state, "412.5" in report_of(task)["answer"]) == ("completed", True)
         assert "412.5" in (await agent.http.get(link)).text
+        for name in ("audit.json", *downloads.NAMES):
+            assert (await agent.http.get(f"{link.removesuffix('/1')}/{name}")).status_code == 200
+        listed = await agent.http.post("/a2a", json={"jsonrpc": "2.0", "id": 1, "method": "ListTasks"})
+        assert [each["id"] for each in listed.json()["result"]["tasks"]] == [task_id]
         [citation] = (await agent.ask(QUESTION, contextId="chat")).citations
         assert citation.title == "revenue.csv"
