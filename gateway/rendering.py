@@ -3,10 +3,10 @@
 import json
 import re
 from collections.abc import Iterable
+from datetime import datetime
 
 from gateway.domain.claim import Claim, Evidence, Fault, Figure, Verdict
-from gateway.domain.locator import CellAt, JsonPointer, OnPage, Span
-from gateway.domain.locator import column_letters as column_letters
+from gateway.domain.locator import CellAt, JsonPointer, OnPage, Span, column_letters
 from gateway.domain.parts import found_as
 from gateway.domain.question import Turn
 from gateway.domain.report import Report
@@ -21,6 +21,7 @@ VERDICT_WORDS = {
 }
 DOUBT_WORD = "Confirm"
 UNCHECKED_WORD = "Not checked"
+WITHHELD = "(claim withheld)"
 CLOSING_TITLE = "Check before you rely on this"
 NOTES_TITLE = "About the sources"
 SHUT_DOWN = "The service was shut down before this answer was complete. Please ask again."
@@ -34,7 +35,7 @@ _WARNINGS = re.compile(rf"\*\*⚠ {CLOSING_TITLE}\*\*\n((?:\n- .*)+)")
 def mark(claim: Claim) -> str:
     """What follows a claim or a part of one in the text, or stands in place of a withheld one. Safe as Markdown."""
     if claim.withheld:
-        return "⚠ (claim withheld)"
+        return f"⚠ {WITHHELD}"
     if not claim.warns:
         return ""
     if claim.verdict is Verdict.CONTRADICTED:
@@ -206,6 +207,12 @@ def markdown_text(text: str) -> str:
     line = re.sub(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
     line = re.sub(r"^(\d+)([.)] )", r"\1\\\2", re.sub(r"^(?:[#>]|[+-] )", r"\\\g<0>", line))
     return line.replace("<", "&lt;")
+
+
+def moment(time: str | datetime) -> str:
+    """A time in UTC, which a stored record gives in ISO 8601."""
+    when = datetime.fromisoformat(time) if isinstance(time, str) else time
+    return f"{when.day} {when:%B %Y, %H:%M} UTC"
 
 
 def shorten(text: str, length: int) -> str:

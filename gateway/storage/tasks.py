@@ -49,7 +49,6 @@ _RECEIVED = select(receipts.c.task).where(receipts.c.key == bindparam("key"), re
 class StoredTask:
     body: bytes
     inbox: tuple[str, ...]
-    ended: bool
     abandoned: bool
 
 
@@ -79,7 +78,7 @@ class Tasks:
             "session": null() if database.is_sqlite else func.pg_backend_pid(),
         }
         self._open = insert(tasks).values(ended=False, stop_requested=False, inbox="", **alive)
-        self._read = select(tasks.c.body, tasks.c.inbox, tasks.c.ended, abandoned).where(
+        self._read = select(tasks.c.body, tasks.c.inbox, abandoned).where(
             _OWNED, _OPEN | (tasks.c.expires_at > bindparam("now"))
         )
         self._give_up = update(tasks).where(_OWNED, abandoned).values(ended=True, given_up=True)
@@ -132,8 +131,8 @@ class Tasks:
         values = {"task": task_id, "owner": caller, "now": time.time()}
         if (row := await self._database.run(lambda connection: connection.execute(self._read, values).first())) is None:
             return None
-        body, inbox, ended, abandoned = row
-        return StoredTask(body, tuple(inbox.split("\n")[:-1]), ended, abandoned and self._may_be_lost(task_id))
+        body, inbox, abandoned = row
+        return StoredTask(body, tuple(inbox.split("\n")[:-1]), abandoned and self._may_be_lost(task_id))
 
     async def latest(self, caller: str, most: int, containing: bytes, tail: int) -> list[tuple[str, bytes, bool]]:
         """Of the caller's `most` latest tasks, those whose body has these bytes: its id, its tail, and if abandoned."""

@@ -12,20 +12,20 @@ from gateway.domain.question import Caller
 from gateway.rendering import SHUT_DOWN
 from protocols.a2a.receipts import receipt_of
 from protocols.a2a.request import Ask, Call
-from protocols.a2a.run import Means, Outcome, Run
+from protocols.a2a.run import Outcome, Run, Stores
 from protocols.a2a.tasks import new_task
 
 
 class Executor:
-    def __init__(self, admit: Admit, means: Means) -> None:
+    def __init__(self, admit: Admit, stores: Stores) -> None:
         self._admit = admit
-        self._means = means
+        self._stores = stores
         self._runs: dict[str, Run] = {}
         self.stopped = asyncio.Event()
 
     async def execute(self, ask: Ask, call: Call) -> Run | Task:
         """The message's run, if it has one here. Otherwise its task: one that was rejected, or that it had before."""
-        store, caller = self._means.store, call.caller
+        store, caller = self._stores.tasks, call.caller
         task, receipt = new_task(ask.context_id, ask.keepable), await receipt_of(ask)
         try:
             seat = self._admit(caller)
@@ -45,7 +45,7 @@ class Executor:
         if task_id != task.id:
             seat.give_back()
             return await self._find(task_id, caller)
-        run = self._runs[task.id] = Run(task, ask, call, seat, self._means)
+        run = self._runs[task.id] = Run(task, ask, call, seat, self._stores)
         run.life.add_done_callback(lambda _: self._runs.pop(task_id))
         if self.stopped.is_set():
             run.stop(Outcome(TaskState.failed, SHUT_DOWN))
@@ -67,7 +67,7 @@ class Executor:
         await asyncio.gather(*(run.life for run in self._runs.values()))
 
     async def _find(self, task_id: str, caller: Caller) -> Run | Task:
-        return self.running(task_id, caller) or await self._means.store.get(task_id, caller)
+        return self.running(task_id, caller) or await self._stores.tasks.get(task_id, caller)
 
     def _cancel(self, task_id: str) -> None:
         if run := self._runs.get(task_id):

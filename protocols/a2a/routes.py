@@ -31,7 +31,7 @@ from protocols.a2a.handler import Handler
 from protocols.a2a.identity import CALLER_PREFIX, Verifier, issuing_dialect
 from protocols.a2a.platform import Platform
 from protocols.a2a.request import Call
-from protocols.a2a.run import Means
+from protocols.a2a.run import Stores
 from protocols.a2a.services import Services
 from protocols.a2a.tasks import TaskStore
 
@@ -62,7 +62,7 @@ class A2ADoor:
         self._store = TaskStore(Tasks(database, keep_seconds), count_task)
         conversations = Conversations(database, keep_seconds, most_bytes)
         contexts = Contexts(conversations, Services(settings.agentstack, platform, fetcher), platform, most_bytes)
-        self._executor = Executor(admit, Means(contexts, evidence, self._store))
+        self._executor = Executor(admit, Stores(contexts, evidence, self._store))
         self._card = Card(settings)
         self._blocking_by_default = settings.a2a.blocking_by_default
         self.routes = [

@@ -40,10 +40,10 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True, slots=True)
-class Means:
+class Stores:
     contexts: Contexts
     evidence: EvidenceStore
-    store: TaskStore
+    tasks: TaskStore
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,7 @@ class Outcome:
 
 
 class Run:
-    def __init__(self, submitted: Task, ask: Ask, call: Call, seat: Seat, means: Means) -> None:
+    def __init__(self, submitted: Task, ask: Ask, call: Call, seat: Seat, stores: Stores) -> None:
         self.submitted = submitted
         # The task as it ended, once `life` is done.
         self.task = submitted
@@ -62,11 +62,11 @@ class Run:
         self._ask = ask
         self._call = call
         self._seat = seat
-        self._means = means
+        self._stores = stores
         self._updates: list[Update] = []
         self._listeners: set[asyncio.Event] = set()
         self._is_muted = False
-        self._record = means.evidence.begin(ask.question, call.base_url)
+        self._record = stores.evidence.begin(ask.question, call.base_url)
         self._stream = AnswerStream(self._record, self._send)
         self._stopped = Outcome(TaskState.canceled)
         self._report_so_far: Callable[[], Report] = Report
@@ -117,7 +117,7 @@ class Run:
 
     async def _answer(self) -> Outcome:
         try:
-            question = await self._means.contexts.question(self._ask, self._call, self._warn)
+            question = await self._stores.contexts.question(self._ask, self._call, self._warn)
         except (Refused, StorageUnavailable) as error:
             self._seat.note(Failure(str(error), cause=error.cause))
             return Outcome(TaskState.rejected if isinstance(error, Refused) else TaskState.failed, str(error))
@@ -157,14 +157,14 @@ class Run:
             log.exception("task failed")
             self._fail(BROKE, GatewayError.cause)
         finally:
-            self._means.store.release(self.task.id)
+            self._stores.tasks.release(self.task.id)
             self._seat.leave()
             # It refers back to this run, and the cycle would keep the sources in memory.
             del self._stream
 
     async def _conclude(self, outcome: Outcome, deadline: float) -> Task:
         """Stores all that the answer leaves behind, and returns the task as it should end."""
-        task, stream, contexts = self.task, self._stream, self._means.contexts
+        task, stream, contexts = self.task, self._stream, self._stores.contexts
         ending = {"status": status(task, outcome.state, outcome.error)}
         if outcome.state is TaskState.rejected:
             return task.model_copy(update=ending)
@@ -198,7 +198,7 @@ class Run:
             self._wake()
 
     async def _end(self, ended: Task, deadline: float) -> None:
-        store = self._means.store
+        store = self._stores.tasks
         if not await _patiently(lambda: store.end(ended, self.caller), deadline):
             # Another replica has canceled it, and what that one wrote stands.
             ended = await _patiently(lambda: store.get(ended.id, self.caller), deadline)
@@ -207,7 +207,7 @@ class Run:
     def _fail(self, error: str, cause: str) -> None:
         self._seat.note(Failure(error, cause=cause))
         self.task = self.task.model_copy(update={"status": status(self.task, TaskState.failed, error)})
-        self._means.store.end_later(self.task, self.caller)
+        self._stores.tasks.end_later(self.task, self.caller)
 
 
 def _joined(updates: list[Update]) -> list[Update]:

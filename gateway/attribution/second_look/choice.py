@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from gateway.attribution.claims.query import Query
 from gateway.attribution.figures.expr import Expr
+from gateway.attribution.figures.findings import Finding
 from gateway.attribution.figures.places import places
 from gateway.attribution.figures.search import Search
 from gateway.attribution.prose.passages import Passages
@@ -39,7 +40,7 @@ def choose(volumes: Sequence[Volume], entries: Sequence[Entry], search: Search, 
         return everything
     finder = _Finder(volumes, search, question)
     small = (_within(_lines(volume), room // (2 * len(volumes))) for volume in volumes)
-    offers = [finder.for_figure(entry, blank.finding.query) for entry in entries for blank in entry.asked]
+    offers = [finder.for_figure(blank.finding) for entry in entries for blank in entry.asked]
     offers += [finder.for_words(entry) for entry in entries if entry.asks_words or entry.asked]
     offers += [finder.beside(entries), finder.statements()]
     chosen: set[Line] = set()
@@ -57,8 +58,8 @@ class _Finder:
         self._volumes = {volume.holding.source: volume for volume in volumes}
         self._search, self._question = search, question
 
-    def for_figure(self, entry: Entry, query: Query) -> Iterator[Piece]:
-        finding = next(each for each in entry.judgement.findings if each.query is query)
+    def for_figure(self, finding: Finding) -> Iterator[Piece]:
+        query = finding.query
         holding = sorted(places(self._search, query.as_printed()), key=lambda place: -place.shared)
         values = [*filter(None, [finding.expr]), *finding.candidates, *(place.expr for place in holding[:_PLACES])]
         return _in_turn(self._picked(query), chain(*map(self._around, values)), self._operands(query))

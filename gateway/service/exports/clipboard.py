@@ -5,7 +5,7 @@ from html import escape
 
 from gateway.service.exports.findings import cautions, checked_claims
 from gateway.service.exports.layout import Block, Grid, Run, lay_out
-from gateway.service.exports.provenance import NOTES_TITLE, origin_of
+from gateway.service.exports.provenance import SOURCE_NOTES_TITLE, origin_of
 from gateway.storage.evidence_format import Saved
 
 _TAGS = ("strong", "em", "s", "code")
@@ -17,11 +17,11 @@ def with_sources(saved: Saved) -> dict[str, str]:
     blocks = lay_out(saved["report"]["answer"], claims)
     notes = [f"[{number}] " + "\n".join(claim.lines()) for number, claim in enumerate(claims, 1)]
     closing = [*cautions(saved), origin_of(saved)]
-    listed = "\n".join([NOTES_TITLE, *(note.replace("\n", "\n    ") for note in notes)])
+    listed = "\n".join([SOURCE_NOTES_TITLE, *(note.replace("\n", "\n    ") for note in notes)])
     return {
         "text/plain": "\n\n".join([*map(_plain_block, blocks), *([listed] if notes else []), *closing]) + "\n",
         "text/html": "".join(map(_html_block, blocks))
-        + (f"<h3>{NOTES_TITLE}</h3>" if notes else "")
+        + (f"<h3>{SOURCE_NOTES_TITLE}</h3>" if notes else "")
         + "".join(f"<p><small>{_escaped(line)}</small></p>" for line in (*notes, *closing)),
     }
 

@@ -19,7 +19,7 @@ from gateway.rendering import CLOSING_TITLE, DOUBT_WORD, shorten
 from gateway.service.exports.comments import AUTHOR, add_comment
 from gateway.service.exports.findings import Checked, cautions, checked_claims
 from gateway.service.exports.layout import Grid, Paragraph, Run, lay_out, words
-from gateway.service.exports.provenance import NOTES_TITLE, SOURCES_TITLE, described, origin_of
+from gateway.service.exports.provenance import SOURCE_NOTES_TITLE, SOURCES_TITLE, described, origin_of
 from gateway.sources.formats.notation import is_figure
 from gateway.storage.evidence_format import Saved
 
@@ -128,7 +128,7 @@ def _add_notes(file: WordFile, claims: Sequence[Checked]) -> None:
     for number, finding in problems:
         file.add_paragraph(f"{finding.lines()[0]} See note {number}.", "List Bullet")
     if claims:
-        file.add_heading(NOTES_TITLE, 2)
+        file.add_heading(SOURCE_NOTES_TITLE, 2)
     for number, claim in enumerate(claims, 1):
         paragraph = _hanging(file, f"[{number}]", 1.5)
         paragraph.add_run("\n".join([*claim.lines(), *([f"In the draft: {claim.where}."] if claim.where else [])]))

@@ -13,9 +13,9 @@ from typing import Literal
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from gateway.rendering import WITHHELD
 from gateway.service.exports.findings import Checked, Finding
 
-WITHHELD = "(claim withheld)"
 _EDGE = f"§{secrets.token_hex(8)}"
 _MARKER = re.compile(rf"{_EDGE}(\d+)§")
 _BREAK = re.compile(r"<br ?/?>")

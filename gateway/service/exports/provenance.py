@@ -1,11 +1,10 @@
 """What an export says of how and from what it was made."""
 
-from datetime import datetime
-
+from gateway.rendering import moment
 from gateway.service.exports.findings import source_name
 from gateway.storage.evidence_format import Saved, SavedSource
 
-NOTES_TITLE = "Source notes"
+SOURCE_NOTES_TITLE = "Source notes"
 SOURCES_TITLE = "Sources"
 
 
@@ -19,8 +18,3 @@ def origin_of(saved: Saved) -> str:
 def described(source: SavedSource) -> str:
     read = f"read on {moment(source['read_at'])}" if source["read_at"] else ""
     return ", ".join(filter(None, (source_name(source), source["url"], read, f"SHA-256 {source['sha256']}")))
-
-
-def moment(timestamp: str) -> str:
-    time = datetime.fromisoformat(timestamp)
-    return f"{time.day} {time:%B %Y, %H:%M} UTC"

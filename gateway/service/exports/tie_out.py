@@ -9,7 +9,7 @@ from datetime import datetime
 
 from xlsxwriter import Workbook
 
-from gateway.rendering import DOUBT_WORD
+from gateway.rendering import DOUBT_WORD, moment
 from gateway.service.exports.comments import AUTHOR
 from gateway.service.exports.findings import (
     CONTRADICTED,
@@ -25,7 +25,7 @@ from gateway.service.exports.findings import (
     source_name,
 )
 from gateway.service.exports.layout import claim_words, lay_out
-from gateway.service.exports.provenance import SOURCES_TITLE, moment, origin_of
+from gateway.service.exports.provenance import SOURCES_TITLE, origin_of
 from gateway.storage.evidence_format import Saved
 
 Row = Mapping[str, str]

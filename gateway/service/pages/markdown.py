@@ -14,9 +14,9 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from gateway.rendering import WITHHELD
 from gateway.storage.evidence_excerpts import is_aligned
 
-WITHHELD = "(claim withheld)"
 EDGE = f"§{secrets.token_hex(8)}"
 MARKER = re.compile(rf"{EDGE}f?\d+§")
 MARKED = re.compile(rf"{EDGE}(\d+)§(.*?){EDGE}\1§", re.DOTALL)

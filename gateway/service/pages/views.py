@@ -2,13 +2,13 @@
 
 import json
 import re
-from datetime import datetime
 from typing import Any
 from urllib.parse import quote, urldefrag
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gateway.rendering import CLOSING_TITLE, NOTES_TITLE, column_letters
+from gateway.domain.locator import column_letters
+from gateway.rendering import CLOSING_TITLE, NOTES_TITLE, moment
 from gateway.service.pages import verdicts
 from gateway.service.pages.markdown import answer_html, claim_html, unbroken
 from gateway.storage.evidence_excerpts import is_aligned
@@ -64,11 +64,6 @@ def _compact(text: str) -> str:
     return re.sub(r"\n\s*\n", "\n", text)
 
 
-def _moment(time: str | datetime) -> str:
-    moment = datetime.fromisoformat(time) if isinstance(time, str) else time
-    return f"{moment.day} {moment:%B %Y, %H:%M} UTC"
-
-
 _templates = Environment(
     loader=PackageLoader("gateway.service.pages"),
     autoescape=True,
@@ -90,7 +85,7 @@ _templates.filters.update(
     look=verdicts.look,
     fault_look=verdicts.fault_look,
     figures=verdicts.figures,
-    moment=_moment,
+    moment=moment,
     letters=column_letters,
     argument=_argument,
     compact=_compact,

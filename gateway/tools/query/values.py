@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gateway.domain.content import Cell, Table, cell_text
 from gateway.domain.derivation import Value
-from gateway.rendering import column_letters
+from gateway.domain.locator import column_letters
 
 # An aggregate over more cells than this names their range, and cites the two ends of it.
 MOST_CITED = 20

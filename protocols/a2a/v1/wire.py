@@ -14,7 +14,7 @@ from protocols.a2a.tasks import has_ended
 from protocols.a2a.v1 import params, results
 from protocols.a2a.v1.results import Json
 
-# No file of these kinds is read. Any other type may be a mislabelled one that is, so its content decides.
+# Files of these kinds alone ask nothing. Any other type may be a mislabelled one that is read, so its content decides.
 UNREAD_TYPES = ("image/", "audio/", "video/")
 
 error = results.error
