@@ -38,7 +38,7 @@ UNSAID = Notation()
 _WORDS = "|".join(SCALE_WORDS)
 _LETTERS = "|".join(SCALE_LETTERS)
 _MONEY = "|".join([*map(re.escape, CURRENCY_SIGNS), *CURRENCY_CODES])
-_NO_NAME = "".join(rf"(?<!\b{word} )" for word in LISTS["lettered"]) + "(?-i:(?!B$))"
+_NO_NAME = "".join(rf"(?<!\b{word} )" for word in LISTS["lettered"]) + "(?-i:(?!(?<=[a-z] )[A-Z]$))"
 # "(b)" is a footnote's mark, and the letter of "Vessel B" or "class k" is part of a name.
 _SCALE = re.compile(
     rf"(?<![\d.] )\b(?P<word>{_WORDS})s?\b|(?:{_MONEY}) ?(?P<after>{_LETTERS})\b"
@@ -65,6 +65,7 @@ _SCALE_LINE = re.compile(
     re.IGNORECASE,
 )
 _FOR_ALL_TABLES = re.compile(rf"\b(?:{'|'.join(LISTS['tabular'])})\b[^.()]{{0,60}}?\bin\s({_WORDS})s\b", re.IGNORECASE)
+_LONE_LETTER = re.compile(r"(?<![^ _])[a-z]$", re.IGNORECASE)
 _SCALE_CLUE = re.compile(r"in \w+s\b|\(", re.IGNORECASE)
 
 
@@ -86,6 +87,12 @@ def read_notation(label: str) -> Notation:
         shares and SCALE_WORDS[shares[1].lower()],
     )
     return UNSAID if notation == UNSAID else notation
+
+
+def notation_of_name(name: str) -> Notation:
+    """A lone letter in a file's name, as in "project_k", is a scale only beside a currency."""
+    whole = read_notation(name)
+    return whole if whole.currency else read_notation(_LONE_LETTER.sub("", name))
 
 
 def without_notation(label: str) -> str:

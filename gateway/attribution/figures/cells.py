@@ -153,7 +153,7 @@ class Cells:
             is_apart = label.keywords and label.keywords.isdisjoint(query.own.derive(meanings))
             is_unlike = label.terms.isdisjoint(NO_TERMS.union(*(each.keywords for each in rivals)))
             if is_rival and is_apart and is_unlike and found.depth == 0 and query.role is Role.LEVEL:
-                return Fit("the label", Agreement.CONFLICTS, label.text)
+                return Fit(fit.LABEL, Agreement.CONFLICTS, label.text)
         held, when = self.grid.period_at(row, column), query.when
         is_other = when.periods and all(overlap(each, held) is Overlap.NO for each in when.periods)
         if is_other and when.is_own and when.back is Back.NOT:

@@ -29,6 +29,9 @@ class Fit(NamedTuple):
 
 
 _WORDS = {Agreement.CONFLICTS: "conflicts", Agreement.SILENT: "is not confirmed", Agreement.AGREES: "agrees"}
+# The second look treats these apart.
+LABEL, PLACE = "the label", "the place"
+ELSEWHERE = Fit(PLACE, Agreement.SILENT, "the words point elsewhere")
 
 
 def worst(fits: Iterable[Fit]) -> Agreement:

@@ -10,7 +10,7 @@ from gateway.facts.dimension import Kind
 from gateway.facts.document import Document
 from gateway.facts.titles import introduction
 from gateway.language.amounts import currency_named
-from gateway.language.notation import Notation, read_notation
+from gateway.language.notation import Notation, notation_of_name, read_notation
 from gateway.language.periods import read_period
 from gateway.language.vocabulary import Terms, vocabulary
 from gateway.language.wording import joined, label
@@ -26,7 +26,7 @@ class Holding:
         keys = {key: label(key) for key in params}
         companies = [params[key] for key in params if keys[key].has("ticker_column") or keys[key].has("name_column")]
         self.words = joined([label(name), label(origin.description), *map(label, params.values())])
-        self.notation = read_notation(name).under(read_notation(origin.description[:200]))
+        self.notation = notation_of_name(name).under(read_notation(origin.description[:200]))
         for key in params:
             if keys[key].has("currency_column") or keys[key].has("unit_column"):
                 self.notation = self.notation.under(read_notation(params[key]))

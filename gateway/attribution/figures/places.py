@@ -127,7 +127,7 @@ def fits_cell(picked: Cells, query: Query, row: int, column: int) -> Sequence[Fi
     timed = picked.at(query)
     if row not in timed.rows or column not in timed.columns:
         return [
-            Fit("the place", Agreement.SILENT, "the words point elsewhere"),
+            fit.ELSEWHERE,
             *(each for each in timed.fits if each.agreement is Agreement.SILENT),
         ]
     others = (value for place in timed.filled(_MOST_CELLS) if (value := timed.expr(*place)))
@@ -135,9 +135,7 @@ def fits_cell(picked: Cells, query: Query, row: int, column: int) -> Sequence[Fi
         is_comparable(query, each) and is_of_kind(query, each) and not has_size(query, each) for each in others
     )
     return (
-        [*timed.fits, Fit("the place", Agreement.SILENT, "the words fit other cells as well")]
-        if is_open
-        else timed.fits
+        [*timed.fits, Fit(fit.PLACE, Agreement.SILENT, "the words fit other cells as well")] if is_open else timed.fits
     )
 
 

@@ -44,7 +44,7 @@ def verdict(search: Search, query: Query, established: Iterable[Result]) -> Find
             if not (better := _outranking(place, looked_up, query)):
                 return vouched(query, place.expr, fit.reasons(place.fits), _rival(search, place, looked_up, query))
             other = f"one that the words fit better gives {instead(query, better)}"
-            place = replace(place, fits=[Fit("the place", Agreement.SILENT, other)])
+            place = replace(place, fits=[Fit(fit.PLACE, Agreement.SILENT, other)])
         seen.append(place)
     tried, looked_up = [], looked_up or _looked_up(search, query, printed)
     is_printed = any(is_comparable(query, each.expr) for each in looked_up)

@@ -34,6 +34,7 @@ class Standing(IntEnum):
 class Objection(NamedTuple):
     standing: Standing
     reason: str = ""
+    dimension: str = ""
 
 
 def objection(
@@ -41,7 +42,7 @@ def objection(
 ) -> Objection:
     """A formula reaches to other periods and lines by its nature, so its best operand decides."""
     found = max(_of_leaf(search, statement, query, leaf, spots.get(leaf.fact)) for leaf in expr.leaves())
-    if expr.parts and found.standing is Standing.RULED_OUT and found.reason.startswith("the label"):
+    if expr.parts and found.standing is Standing.RULED_OUT and found.dimension == fit.LABEL:
         # Revenue less costs is profit, though the table has a line for a profit of another kind.
         return Objection(Standing.DISPUTED, found.reason)
     return found
@@ -64,11 +65,9 @@ def _of_leaf(search: Search, statement: Statement, query: Query, leaf: Expr, spo
         return Objection(Standing.RULED_OUT, "the source is another company's")
     conflicts = [each for each in fits if each.agreement is Agreement.CONFLICTS]
     if firm := next((each for each in conflicts if _is_firm(each, statement, query, leaf, spot)), None):
-        return Objection(Standing.RULED_OUT, str(firm))
-    if weak := next((each for each in fits if each in conflicts or each.dimension == "the place"), None):
-        return Objection(
-            Standing.DISPUTED if weak in conflicts or "elsewhere" in weak.detail else Standing.OPEN, str(weak)
-        )
+        return Objection(Standing.RULED_OUT, str(firm), firm.dimension)
+    if weak := next((each for each in fits if each in conflicts or each.dimension == fit.PLACE), None):
+        return Objection(Standing.DISPUTED if weak in conflicts or weak == fit.ELSEWHERE else Standing.OPEN, str(weak))
     return Objection(Standing.AGREED if fit.worst(fits) is Agreement.AGREES else Standing.OPEN)
 
 

@@ -95,7 +95,7 @@ class Settling:
             return self._left(old, "not_found", "named no place")
         if reading is None:
             return self._left(old, "unusable", "gave no reply that could be used")
-        standing, reason = reading.objection
+        standing, reason, _ = reading.objection
         # A careless model may misread a cell as the writer did, but will not hit on the same sum.
         is_weak = not reading.has_size or (self._is_poor and not reading.expr.parts)
         if standing is Standing.RULED_OUT or (standing is Standing.DISPUTED and is_weak):

@@ -170,8 +170,14 @@ def test_a_claim_that_cannot_be_checked_warns_and_the_answer_goes_on(monkeypatch
 
 
 @pytest.mark.parametrize(
-    ("first", "second"), [("Class A", "Class B"), ("fund_j", "fund_k"), ("Plan L", "Plan M"), ("Vessel A", "Vessel B")]
+    ("first", "second"), [("Class A", "Class B"), ("fund_j", "fund_k"), ("Plan L", "Plan M"), ("Vessel J", "Vessel K")]
 )
 def test_a_letter_that_tells_names_apart_is_no_scale(first, second):
     table = source([["year", first, second], ["2025", "141", "37"]])
     assert_twins(f"{second.replace('_', ' ')} was <37|141|37 billion|37 million|37,000> in 2025.", table)
+
+
+@pytest.mark.parametrize("name", ["Project K.csv", "venture_k.csv", "m.csv"])
+def test_a_lone_letter_in_a_files_name_is_no_scale(name):
+    table = source(records("year revenue", (2025, 133.25)), name)
+    assert_twins("Revenue was <133.25|133.25 thousand|133.25 million> in 2025.", table)
