@@ -27,6 +27,7 @@ from gateway.attribution.stream.attributor import Attributor
 from gateway.domain.claim import Claim
 from gateway.domain.source import Source
 from gateway.service.batch import CaseSource
+from gateway.service.collector import THRESHOLDS
 
 # A question, its answer and its source.
 Case = tuple[str, str, Source]
@@ -152,6 +153,7 @@ def main() -> int:
     # As in a running service, the code is warm and the collector leaves it alone.
     judged(*table_case(-1))
     gc.freeze()
+    gc.set_threshold(*THRESHOLDS)
     met = [is_quick("250-row table", [table_case(number) for number in range(TABLES)], 1)]
     met.append(is_quick("250-row list, taken whole", [list_case(number) for number in range(TABLES)], 1))
     met.append(is_quick("100,000 rows, taken whole", [long_table_case()], 50))

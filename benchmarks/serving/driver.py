@@ -61,5 +61,5 @@ class Driver:
         except (aiohttp.ClientError, TimeoutError):
             received.clear()
         whole, citations = time.perf_counter() - began, received.count(target.citation)
-        ended = workload.LAST_WORD.encode() in received and not any(each in received for each in FAILURES)
+        ended = workload.ENDING in received and not any(each in received for each in FAILURES)
         return Timing(first, whole, ended and citations > 0, citations)

@@ -15,7 +15,8 @@ from benchmarks.serving.wording import free_claim
 
 ROWS, CLAIMS, TOKENS = 250, 15, 300
 LAST_DAY = date(2024, 12, 16)
-LAST_WORD = "else?"
+# How an answer ends in JSON, wherever its text is cut into events.
+ENDING = b'?"'
 WIDGET_UUID = "000000a1-5c1e-4b7a-9d42-7e0f3a6b00a1"
 
 
@@ -62,7 +63,7 @@ def _prices(chance: random.Random, rows: int, last_day: date) -> list[dict]:
 
 def _tokens(text: str) -> list[str]:
     cuts = [len(text) * n // (TOKENS - 1) for n in range(TOKENS)]
-    return [*(text[a:b] for a, b in pairwise(cuts)), f" Anything {LAST_WORD}"]
+    return [*(text[a:b] for a, b in pairwise(cuts)), " Anything else?"]
 
 
 def _claim(kind: int, records: list[dict], row: int) -> str:

@@ -56,9 +56,9 @@ class Document:
             (abs(number), (grid, row, column))
             for grid in self.grids
             if grid not in self.large
-            for column in grid.columns
+            for column, numbers in zip(grid.columns, map(grid.numbers, grid.columns), strict=True)
             for row in grid.rows
-            if (number := grid.numbers(column)[row]) == number
+            if (number := numbers[row]) == number
         ]
         sentences = read_sentences(content, self.calendar)
         told = [(size, each) for each in sentences for size in each.sizes()]

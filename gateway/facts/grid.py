@@ -192,11 +192,10 @@ class Grid:
                 else self.numbers(column)[self.table.body :][:500]
             )
             sizes = [abs(each) for each in like if each == each]
-            is_fine = any(round(each, 2) != each for each in sizes)
             largest = max(sizes, default=0)
             if largest >= 10 or (marked and largest > 1):
                 self._percents[key] = (1,)
-            elif largest < 1 and is_fine:
+            elif largest < 1 and any(round(each, 2) != each for each in sizes):
                 self._percents[key] = (100, 1) if marked else (100,)
             else:
                 self._percents[key] = (100, 1) if largest < 1 and not marked else (1, 100)

@@ -191,6 +191,8 @@ def read_number(cell: Cell, decimal_comma: bool = False) -> float:
     """A cell's number as printed, with its sign. NaN if it holds none."""
     if type(cell) is float or (type(cell) is str and not decimal_comma and _PLAIN.fullmatch(cell)):
         return float(cell)
+    if type(cell) is int and abs(cell) < 10**_LONGEST_DIGITS:
+        return float(cell)
     return amount.signed if (amount := read_cell(cell, decimal_comma)) else math.nan
 
 

@@ -108,6 +108,8 @@ def wording(run: Sequence[Token]) -> Wording:
     said = [
         (at, each) for at, each in enumerate(run) if each.term and each.term not in function and each.term not in MARKS
     ]
+    if not said:
+        return NOTHING
     names, keywords, narrowing, owners = set[str](), set[str](), set[tuple[str, str]](), set[str]()
     for at, (term, _, _, text, *_) in said:
         following = run[at + 1].term if at + 1 < len(run) else ""

@@ -22,6 +22,8 @@ PATIENCE_SECONDS = 60
 
 _M_ARENA_MAX = -8
 _MEMORY = Path("/proc/self/statm")
+# Most of what an answer makes is freed by the time that it ends. Of the rest, little piles up unvisited.
+THRESHOLDS = (5000, 10, 2)
 
 
 class Collector:
@@ -36,8 +38,7 @@ class Collector:
     def start(self) -> None:
         # What was imported lives for good.
         gc.freeze()
-        # Most of what an answer makes is freed by the time that it ends. Of the rest, little piles up unvisited.
-        gc.set_threshold(5000, 10, 2)
+        gc.set_threshold(*THRESHOLDS)
         if _MEMORY.exists():
             self._idle = self._swept = _resident()
             gc.callbacks.append(self._note)
