@@ -42,6 +42,8 @@ def span_in(text: str, plain_text: str, start: int, end: int) -> tuple[int, int]
     if text == plain_text:
         return start, end
     wanted = plain_text[start:end]
+    if text.count(wanted) == plain_text.count(wanted) == 1:
+        return text.index(wanted), text.index(wanted) + len(wanted)
     pattern = r"[*_~\\{}]*".join(r"\s*" if each.isspace() else re.escape(each) for each in wanted)
     found = list(re.finditer(pattern, text)) or list(
         re.finditer(re.escape(wanted.strip("$€£-−+%() ").split()[0]), text)

@@ -4,6 +4,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 
 import structlog
 
@@ -52,14 +53,7 @@ class Document:
                 self._by_term.setdefault(term, []).append(grid)
             for column in grid.columns:
                 grid.numbers(column)
-        cells = [
-            (abs(number), (grid, row, column))
-            for grid in self.grids
-            if grid not in self.large
-            for column, numbers in zip(grid.columns, map(grid.numbers, grid.columns), strict=True)
-            for row in grid.rows
-            if (number := numbers[row]) == number
-        ]
+        self._cells = _CellIndex(grid for grid in self.grids if grid not in self.large)
         sentences = read_sentences(content, self.calendar)
         told = [(size, each) for each in sentences for size in each.sizes()]
         self.few_sentences = sentences if len(sentences) <= _FEW_SENTENCES else []
@@ -67,9 +61,7 @@ class Document:
         self.headed = NO_TERMS.union(
             *(label(each).names for each in {each.heading for each in sentences} if len(each) < 40)
         )
-        cells.sort(key=lambda entry: entry[0])
         told.sort(key=lambda entry: entry[0])
-        self._cell_sizes, self._cells = array("d", (size for size, _ in cells)), [cell for _, cell in cells]
         self._told_sizes, self._told = array("d", (size for size, _ in told)), [each for _, each in told]
 
     def grids_naming(self, term: str) -> Sequence[Grid]:
@@ -78,7 +70,7 @@ class Document:
 
     def cells_holding(self, ranges: Iterable[Range]) -> list[Cell]:
         """The cells of all but the large tables whose size as printed is in one of the ranges."""
-        return list(dict.fromkeys(self._cells[at] for at in _within(self._cell_sizes, ranges)))
+        return list(dict.fromkeys(self._cells.holding(ranges)))
 
     def sentences_holding(self, ranges: Iterable[Range]) -> list[Sentence]:
         return list(dict.fromkeys(self._told[at] for at in _within(self._told_sizes, ranges)))
@@ -112,6 +104,26 @@ class Document:
             (each for each in periods if each.months), periods[0] if periods and len(cover) < _COVER else UNDATED
         )
         return self.calendar.named(period) if self.calendar else period
+
+
+class _CellIndex:
+    """Cells by the size of their numbers. It keeps no object for a cell, which would keep the collector busy."""
+
+    def __init__(self, grids: Iterable[Grid]) -> None:
+        self._columns = [(grid, column) for grid in grids for column in grid.columns]
+        # Cells are counted down each column in turn.
+        self._starts = [0, *accumulate(len(grid.rows) for grid, _ in self._columns)]
+        sizes: list[float] = []
+        for grid, column in self._columns:
+            sizes += map(abs, map(grid.numbers(column).__getitem__, grid.rows))
+        self._order = array("l", sorted((at for at, size in enumerate(sizes) if size == size), key=sizes.__getitem__))
+        self._sizes = array("d", map(sizes.__getitem__, self._order))
+
+    def holding(self, ranges: Iterable[Range]) -> Iterator[Cell]:
+        for count in (self._order[at] for at in _within(self._sizes, ranges)):
+            at = bisect_right(self._starts, count) - 1
+            grid, column = self._columns[at]
+            yield grid, grid.rows[count - self._starts[at]], column
 
 
 def _share_scales(grids: Sequence[Grid]) -> None:

@@ -34,9 +34,7 @@ def tokens(
 ) -> list[Token]:
     """In a label, which has no `amounts`, a number is a word."""
     known = vocabulary()
-    rest = blanked(text, (match.span() for match in _FOOTNOTE.finditer(text)))
-    found = [Token("", start, end, period=period) for start, end, period in find_periods(rest, day_first)]
-    rest = blanked(rest, ((each.start, each.end) for each in found))
+    found, rest = _periods(text, day_first)
     found += [
         Token(_ESTIMATED[text[each.end - 1].upper()], each.end, each.end)
         for each in found
@@ -65,6 +63,18 @@ def tokens(
             result.append(token)
             at = token.end
     return result
+
+
+def amounts_in(text: str) -> list[Amount]:
+    """Those that `tokens` gives, without the cost of reading the words."""
+    return find_amounts(_periods(text, None)[1], False, _is_known)
+
+
+def _periods(text: str, day_first: bool | None) -> tuple[list[Token], str]:
+    """With the text that is left without them, and without its footnote marks."""
+    rest = blanked(text, (match.span() for match in _FOOTNOTE.finditer(text)))
+    found = [Token("", start, end, period=period) for start, end, period in find_periods(rest, day_first)]
+    return found, blanked(rest, ((each.start, each.end) for each in found))
 
 
 def _is_known(word: str) -> bool:

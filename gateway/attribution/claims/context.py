@@ -11,7 +11,7 @@ from gateway.language.clauses import periods_in
 from gateway.language.mentions import Mention, Role, assertions, mentions
 from gateway.language.notation import UNSAID, Notation, read_notation
 from gateway.language.periods import Period, blanked
-from gateway.language.tokens import tokens
+from gateway.language.tokens import amounts_in, tokens
 from gateway.language.vocabulary import NO_TERMS, vocabulary
 from gateway.language.wording import NOTHING, Wording, bare, joined, label, wording
 
@@ -81,9 +81,7 @@ class Context:
         if self._asked and _stands_alone(self._asked[0].words):
             # A question that stands by itself does not go on about an earlier one's period.
             self._asked[1:] = [replace(each, periods=(), base=None) for each in self._asked[1:]]
-        self.supplied = [
-            each.amount for text in user_texts for each in tokens(text[: 4 * _LONGEST_CONTEXT]) if each.amount
-        ]
+        self.supplied = [each for text in user_texts for each in amounts_in(text[: 4 * _LONGEST_CONTEXT])]
         self.supposes = any(each.words.has("supposing") for each in self._asked)
         self._earlier: list[list[Stretch]] = []
         self._stretches: dict[tuple[str, bool], Stretch] = {}

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 
 from gateway.attribution.second_look.addresses import Number, Volume
@@ -21,7 +21,7 @@ _WORDED = re.compile(r"[\s{}|]")
 _letters = cache(column_letters)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Line:
     """A row of a table or, without one, a passage."""
 
@@ -42,8 +42,13 @@ class Line:
         if self.table is None:
             span = self.volume.layout.passages[self.index]
             return span.end - span.start + 10
-        texts = map(cell_text, self.volume.table(self.table).rows[self.index])
-        return 6 + sum(min(len(text), _LONGEST_CELL) + 5 for text in texts if text)
+        return 6 + sum(map(len, self.texts)) + 5 * (len(self.texts) - self.texts.count(""))
+
+    @cached_property
+    def texts(self) -> Sequence[str]:
+        """A row's cells."""
+        assert self.table is not None
+        return [cell_text(cell)[:_LONGEST_CELL] for cell in self.volume.table(self.table).rows[self.index]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +129,7 @@ class Exhibit:
 
     def _row(self, line: Line, table: int) -> str:
         volume, row = line.volume, line.index
-        texts = [cell_text(cell)[:_LONGEST_CELL] for cell in volume.table(table).rows[row]]
+        texts = list(line.texts)
         if _WORDED.search("".join(texts)):
             for address, spot in _cells(volume, table, row):
                 assert isinstance(spot.place, CellAt)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from gateway.attribution.second_look.doubts import Blank
 from gateway.language.amounts import Amount
-from gateway.language.tokens import tokens
+from gateway.language.tokens import amounts_in
 
 HIDDEN = "{?}"
 _DIGITS = re.compile(r"\.?\d(?:[\d.,'’ \xa0\u202f\u2009]*\d)?")
@@ -53,7 +53,7 @@ class Mask:
         )
 
     def _line(self, line: str, every: bool) -> str:
-        for amount in reversed([each.amount for each in tokens(line) if each.amount]):
+        for amount in reversed(amounts_in(line)):
             if every or self.hides(amount):
                 line = line[: amount.start] + _blanked(line[amount.start : amount.end], HIDDEN) + line[amount.end :]
         return _NUMBER.sub(lambda found: HIDDEN if self._spells(found[0]) else found[0], line)

@@ -12,7 +12,7 @@ from gateway.attribution.second_look.exhibit import Exhibit, Spots
 from gateway.attribution.second_look.masking import Mask
 from gateway.domain.question import Question
 from gateway.language.amounts import Amount
-from gateway.language.tokens import tokens
+from gateway.language.tokens import amounts_in
 
 TASK = """\
 You help to check a text against its sources. The text's figures are hidden, as {F1}, {F2} and so on. For each one \
@@ -124,7 +124,7 @@ def _turn(text: str, mask: Mask, supplied: dict[str, Amount] | None) -> str:
     if supplied is None:
         return text
     pieces, at = [], 0
-    for amount in (each.amount for each in tokens(text) if each.amount):
+    for amount in amounts_in(text):
         supplied[name := f"U{len(supplied) + 1}"] = amount
         pieces += [text[at : amount.end], f"{{{name}}}"]
         at = amount.end

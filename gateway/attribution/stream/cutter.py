@@ -18,7 +18,7 @@ from gateway.attribution.stream.fence import OPENING, Fence
 from gateway.attribution.stream.outline import BOLD_LEVEL, Outline
 from gateway.attribution.stream.pointers import Hint
 from gateway.language.sentences import STOPS, is_wrapped, sentence_end
-from gateway.language.tokens import tokens
+from gateway.language.tokens import amounts_in
 from gateway.language.window import Undecided, Window
 
 _ITEM = r"(?:[-*+•]|\d{1,3}[.)])[ \t]{1,8}"
@@ -229,7 +229,7 @@ class Cutter:
         """A line with an amount is no header, or that amount would go unchecked."""
         if "\t" not in line.strip() or not self._opens_line or self._outline.in_list:
             return False
-        return not any(each.amount for each in tokens(line)) and bool(self._window.match(_TABBED_LINE, at))
+        return not amounts_in(line) and bool(self._window.match(_TABBED_LINE, at))
 
     def _goes_on(self, said: str, line: str, at: int) -> bool:
         following = self._window.match(_LINE, at + 1)
