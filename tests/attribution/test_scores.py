@@ -18,6 +18,7 @@ CHECK = [str(Path(sys.executable).with_name("citation-gateway")), "check", "--ba
         ("brief", "natural", 57, 98, 34, 0, 0),
         # One strike is labelled as a figure, and takes the verdict of its wrong sentence.
         ("desk", "natural", 66, 96, 32, 0, 0.4),
+        ("fresh", "natural", 59, 94, 27, 0, 0),
         ("plain", "widgets", 87, 99, 53, 0, 0),
         ("other", "widgets", 54, 93, 43, 3, 0),
     ],

@@ -158,7 +158,10 @@ class Context:
         periods = main[0].periods if main and main[0].is_stated else () if found else whole.periods
         subject = [Stretch(found[0].own)] if found else []
         # What a figure is only compared with does not become the subject.
-        words = whole.words.without(NO_TERMS.union(*(each.other.names for each in found if each.role is Role.CHANGE)))
+        others = [each.other for each in found if each.role is Role.CHANGE and each.other.terms]
+        subjects = NO_TERMS.union(*(layer.names for each in found for layer in each.layers[: each.local]))
+        rivals = (whole.words.names - subjects).union(*(each.names for each in others)) if others else NO_TERMS
+        words = whole.words.without(rivals)
         rest = replace(whole, words=words, periods=periods)
         self._earlier.insert(0, [*([_IN_LIST] if statement.in_list else []), *subject, rest])
         del self._earlier[_SENTENCES_RECALLED:]
@@ -183,7 +186,7 @@ class Context:
         local = (own, *mention.borrowed, *(each.words for each in headers[2:]))
         layers = (*local, *(each.words for each in (*above, *before)))
         # "Compared with last year, sales rose 5%."
-        leads = [each for each in mention.borrowed if role is Role.CHANGE and not each.keywords][-1:]
+        leads = [each for each in mention.borrowed[-1:] if role is Role.CHANGE and not each.keywords]
         leads = [] if own.has("step_before") else leads
         # Within a paragraph the sentence before is nearer than the heading.
         is_first = statement.opens_block or statement.kind == "cell"

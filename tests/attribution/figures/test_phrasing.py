@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.attribution.figures.checking import assert_twins, claim, filing, records, source
+from tests.attribution.figures.checking import assert_twins, claim, claims, filing, records, source
 
 BANK = source(
     records(
@@ -249,3 +249,18 @@ def test_a_loss_is_printed_without_its_sign_under_a_label_with_a_unit():
 def test_a_column_of_growth_rates_holds_no_money(column):
     table = source(records(f"date {column}", ("2025-05-01", 0.7), ("2025-06-01", 0.4)))
     assert_twins("Retail sales rose <0.4%|0.7%> in June 2025.", table)
+
+
+def test_a_rival_that_is_named_after_a_comparison_does_not_become_the_subject():
+    peers = source(
+        records("name operating_margin dividend_yield", ("Brenwick", 0.178, 0.021), ("Caldon", 0.234, 0.016))
+    )
+    lead = "Brenwick is mid-pack. It earns a 17.8% operating margin, 5.6 points behind the leader, Caldon."
+    right, wrong = (claims(f"{lead} The dividend yield is {each}.", peers)[-1] for each in ("2.1%", "1.6%"))
+    assert right.vouched
+    assert wrong.warns
+
+
+def test_a_change_does_not_borrow_another_figures_base():
+    said = "Net income rose to $77.8 million in Q3 2025 from $70.4 million in the prior quarter and is up"
+    assert_twins(f"{said} <27%|11%> in a year.", BANK)
