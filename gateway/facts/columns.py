@@ -121,12 +121,9 @@ def with_lengths(periods: Sequence[Period]) -> Sequence[Period]:
     are_starts = all(each.day == 1 and (each.month - 1) % length == 0 and not each.year for each in dates)
 
     def named(date: Period) -> Period:
-        quarter = (date.month + 2) // 3 * (length == 3)
-        return (
-            date._replace(months=length, year=date.date_year, quarter=quarter)
-            if are_starts
-            else date._replace(months=length)
-        )
+        if not are_starts:
+            return date._replace(months=length)
+        return date._replace(months=length, year=date.date_year, quarter=(date.month + 2) // 3 if length == 3 else 0)
 
     return [named(each) if each in dates else each for each in periods]
 

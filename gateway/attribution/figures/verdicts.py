@@ -107,10 +107,8 @@ def _half_digit(fact: Fact) -> float:
 
 
 def _is_same_line(one: Fact, other: Fact) -> bool:
-    is_beside = (one.row_label, one.period) == (
-        other.row_label,
-        other.period,
-    ) and one.column_label != other.column_label
+    is_same_row = one.row_label == other.row_label and one.period == other.period
+    is_beside = is_same_row and one.column_label != other.column_label
     return one.label.measures == other.label.measures and not is_beside
 
 
